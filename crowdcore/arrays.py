@@ -1,0 +1,32 @@
+"""Array types, and the few array operations that every part of the core needs."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def read_only(array: _Array) -> _Array:
+    """A view that cannot be written, so that one result can be shared between threads."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def softmax(scores: FloatArray, axis: int = -1) -> FloatArray:
+    weights = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    weights /= weights.sum(axis=axis, keepdims=True)
+    return weights
+
+
+def normalise(weights: NDArray[Any], axis: int = -1) -> FloatArray:
+    """Scale weights to sum to 1 along an axis. Weights that are all zero become uniform."""
+    totals = weights.sum(axis=axis, keepdims=True)
+    uniform = np.full(weights.shape, 1 / weights.shape[axis])
+    return np.divide(weights, totals, out=uniform, where=totals > 0)

@@ -1,0 +1,1 @@
+"""What labels and expert answers buy, and which to buy next."""

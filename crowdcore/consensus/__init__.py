@@ -1,0 +1,1 @@
+"""Estimating the class of each item from its labels: one file per method."""

@@ -1,0 +1,66 @@
+"""The consensus methods by name, and `aggregate`, which runs one."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from crowdcore.annotations import Annotations, Answers
+from crowdcore.consensus.dawid_skene import dawid_skene
+from crowdcore.consensus.loop import FitOptions
+from crowdcore.consensus.majority import majority
+from crowdcore.consensus.result import Consensus
+from crowdcore.errors import InputError, NeedsTwoClasses
+from crowdcore.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Method:
+    fit: Callable[..., Consensus]
+    title: str
+    summary: str
+    two_classes_only: bool = False
+
+    def suits(self, data: Annotations) -> bool:
+        return not self.two_classes_only or data.n_classes == 2
+
+
+METHODS: dict[str, Method] = {
+    "majority": Method(majority, "Majority vote", "Every vote counts the same."),
+    "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
+}
+
+DEFAULT_METHOD = "dawid-skene"
+
+
+def aggregate(
+    data: Annotations,
+    method: str = DEFAULT_METHOD,
+    *,
+    gold: Answers | None = None,
+    max_iter: int = 100,
+    tol: float = 1e-5,
+    seed: int = 0,
+    progress: Progress = silent,
+    **method_options: Any,
+) -> Consensus:
+    """Estimate each item's class with one of `METHODS`.
+
+    `gold` gives answers that the fit may use. `tol=0` runs all `max_iter` iterations. Any other keyword is
+    an option of the method, such as `smoothing` for Dawid-Skene or `phi` for ExpertS.
+    """
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
+    chosen = METHODS[method]
+    if not data.n_labels:
+        raise InputError("There are no labels to aggregate.")
+    if not chosen.suits(data):
+        raise NeedsTwoClasses(chosen.title, data.n_classes, "Choose another method, or merge classes.")
+    offered = list(inspect.signature(chosen.fit).parameters)[2:]
+    if unknown := [name for name in method_options if name not in offered]:
+        raise InputError(
+            f"{chosen.title} has no option {unknown[0]!r}. Its own options are: {', '.join(offered) or 'none'}."
+        )
+    codes = None if gold is None else data.encode_answers(gold)
+    options = FitOptions(gold=codes, max_iter=max_iter, tol=tol, seed=seed, progress=progress)
+    return chosen.fit(data, options, **method_options)

@@ -1,0 +1,33 @@
+"""A number together with its uncertainty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crowdcore.arrays import FloatArray
+
+Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of_share(cls, hits: float, trials: float) -> "Estimate":
+        low, high = wilson_interval(hits, trials)
+        return cls(hits / trials, float(low), float(high))
+
+
+def wilson_interval(hits: ArrayLike, trials: ArrayLike, z: float = Z_95) -> tuple[FloatArray, FloatArray]:
+    """Wilson's score interval for a share. Counts may be fractional; no trials give 0 to 1."""
+    successes, n = np.asarray(hits, dtype=float), np.asarray(trials, dtype=float)
+    variance = np.maximum(successes * (n - successes), 0) / np.where(n > 0, n, 1)
+    centre = (successes + z**2 / 2) / (n + z**2)
+    half_width = z * np.sqrt(variance + z**2 / 4) / (n + z**2)
+    return np.clip(centre - half_width, 0, 1), np.clip(centre + half_width, 0, 1)

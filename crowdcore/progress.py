@@ -1,0 +1,15 @@
+"""How long work reports its progress, and how it is cancelled."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Called with the share done (0 to 1) and what is being done. It cancels the work by raising `Cancelled`."""
+
+
+def silent(share: float, doing: str) -> None:
+    """The default callback, which shows nothing and never cancels."""
+
+
+def stage(progress: Progress, start: float, end: float, doing: str | None = None) -> Progress:
+    """A callback for one stage of a longer task, which covers the span from `start` to `end` of the whole."""
+    return lambda share, inner: progress(start + share * (end - start), doing or inner)

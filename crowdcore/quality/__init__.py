@@ -1,0 +1,1 @@
+"""Judging annotators and results: verdicts, rings, agreement, calibration and scores."""

@@ -1,0 +1,34 @@
+"""Scoring a posterior against true answers."""
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+
+
+def accuracy(winner: IntArray, truth: IntArray) -> float:
+    """The share of the items with a known truth whose winning class is right; NaN if there are none."""
+    known = truth != UNKNOWN
+    return float(np.mean(winner[known] == truth[known])) if known.any() else float("nan")
+
+
+def auc(posterior: FloatArray, truth: IntArray) -> float:
+    """Area under the ROC curve: the mean over classes, each against the rest. NaN if the truth has one class."""
+    known = truth != UNKNOWN
+    present = np.unique(truth[known])
+    if len(present) < 2:
+        return float("nan")
+    if posterior.shape[1] == 2:
+        # The smaller of two probabilities keeps its digits where the larger has rounded to 1.
+        tiny = np.finfo(float).tiny
+        log_odds = np.log(posterior[known, 1] + tiny) - np.log(posterior[known, 0] + tiny)
+        return binary_auc(log_odds, truth[known] == 1)
+    return float(np.mean([binary_auc(posterior[known, code], truth[known] == code) for code in present]))
+
+
+def binary_auc(score: FloatArray, positive: BoolArray) -> float:
+    """The chance that a positive outscores a negative, with ties counting half."""
+    negatives = np.sort(score[~positive])
+    below = np.searchsorted(negatives, score[positive], side="left")
+    not_above = np.searchsorted(negatives, score[positive], side="right")
+    return float((below + not_above).mean() / (2 * len(negatives)))

@@ -1,0 +1,1 @@
+"""Simulated crowds, each with its truth."""

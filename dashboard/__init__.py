@@ -1,0 +1,1 @@
+"""The Crowdcore application: files, plots, pages and the command. Its modules are internal."""

@@ -1,0 +1,1 @@
+"""The controls, text, tables and live plots that pages are built from."""

@@ -1,0 +1,1 @@
+"""Reading annotation files, saving projects and writing exports. Nothing here imports Panel."""

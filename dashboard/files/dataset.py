@@ -1,0 +1,40 @@
+"""One question's labels, with everything else that their files said."""
+
+from dataclasses import dataclass
+
+from crowdcore import Annotations
+from crowdcore.arrays import FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as it was given. Readers never see a path, so a visitor to the page cannot name one."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Ids and classes are text. Arrays line up with the rows or the items of `data`."""
+
+    name: str
+    data: Annotations
+    gold: IntArray | None = None
+    """Per item, the class code of a known answer that a fit may use, or `UNKNOWN`."""
+    truth: IntArray | None = None
+    """Per item, the class code of a known answer that only scores a fit, or `UNKNOWN`."""
+    ordered: bool = False
+    """Whether the classes form a scale, in the order of `data.classes`."""
+    positive: int = -1
+    """The position in `data.classes` of the class that counts as "yes"."""
+    item_text: tuple[str, ...] | None = None
+    item_image: tuple[str, ...] | None = None
+    seconds: FloatArray | None = None
+    """Per label, the time spent on it; NaN where the file does not say."""
+    timestamps: FloatArray | None = None
+    """Per label, when it was given, in seconds since 1970; NaN where the file does not say."""
+    credit: str = ""
+    simulated: bool = False
+    warnings: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()

@@ -1,0 +1,1 @@
+"""A finished table in, a HoloViews object out. Nothing is fitted here."""

@@ -1,0 +1,1 @@
+"""One Viewer per page. Views do not import each other."""

@@ -1,0 +1,1 @@
+"""Small samples that ship with Crowdcore. README.md gives their origin."""

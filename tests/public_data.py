@@ -1,0 +1,46 @@
+"""The public datasets and platform exports, which are other people's and live outside the repository."""
+
+import csv
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from crowdcore import Annotations
+
+VARIABLE = "CROWDCORE_REFERENCE_DATA"
+
+BENCHMARK = (
+    "bluebird", "rte", "trec", "web", "dog", "product", "adult", "weather_cf", "weather_amt", "polarity",
+    "polarity_amt", "zencrowd_in", "zencrowd_us", "ducks",
+)  # fmt: skip
+QUIZZES = ("quiz_english", "quiz_medicine", "quiz_science")
+
+
+def folder():
+    """The folder that holds `datasets/` and `exports/`. A test that asks for it is skipped where it is unset."""
+    if not os.environ.get(VARIABLE):
+        pytest.skip(f"{VARIABLE} does not name a folder of public datasets and exports")
+    return Path(os.environ[VARIABLE]).resolve()
+
+
+def _rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))[1:]
+
+
+@cache
+def load(name):
+    """A public dataset's labels and its truth codes, read without the product's own file readers."""
+    home = folder() / "datasets" / name
+    items, annotators, labels = zip(*_rows(home / "label.csv"), strict=True)
+    data = Annotations.from_columns(items, annotators, labels)
+    return data, data.encode_answers(dict(_rows(home / "truth.csv")))
+
+
+def reference():
+    """Peers' figures, as {dataset: {column: value}}."""
+    with (folder() / "datasets" / "reference.csv").open(newline="", encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    return {row.pop("dataset"): {key: float(value) for key, value in row.items() if value} for row in rows}
