@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crowdcore.annotations import Annotations, Answers
+from crowdcore.consensus.auto import auto
 from crowdcore.consensus.dawid_skene import dawid_skene
 from crowdcore.consensus.loop import FitOptions
 from crowdcore.consensus.majority import majority
@@ -26,11 +27,12 @@ class Method:
 
 
 METHODS: dict[str, Method] = {
+    "auto": Method(auto, "Automatic", "Weighs several models of the crowd, and counts a ring of copiers once."),
     "majority": Method(majority, "Majority vote", "Every vote counts the same."),
     "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
 }
 
-DEFAULT_METHOD = "dawid-skene"
+DEFAULT_METHOD = "auto"
 
 
 def aggregate(
