@@ -7,10 +7,17 @@ from typing import Any
 
 from crowdcore.annotations import Annotations, Answers
 from crowdcore.consensus.auto import auto
+from crowdcore.consensus.bwa import bwa
 from crowdcore.consensus.dawid_skene import dawid_skene
+from crowdcore.consensus.ebcc import ebcc
+from crowdcore.consensus.glad import glad
+from crowdcore.consensus.ibcc import ibcc
 from crowdcore.consensus.loop import FitOptions
+from crowdcore.consensus.mace import mace
 from crowdcore.consensus.majority import majority
+from crowdcore.consensus.one_coin import one_coin
 from crowdcore.consensus.result import Consensus
+from crowdcore.consensus.welinder import welinder
 from crowdcore.errors import InputError, NeedsTwoClasses
 from crowdcore.progress import Progress, silent
 
@@ -30,6 +37,18 @@ METHODS: dict[str, Method] = {
     "auto": Method(auto, "Automatic", "Weighs several models of the crowd, and counts a ring of copiers once."),
     "majority": Method(majority, "Majority vote", "Every vote counts the same."),
     "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
+    "one-coin": Method(one_coin, "One-coin", "Learns one accuracy for each annotator."),
+    "ibcc": Method(ibcc, "IBCC", "Dawid-Skene that is cautious about annotators with few labels."),
+    "ebcc": Method(ebcc, "EBCC", "Allows for kinds of item on which annotators go wrong together."),
+    "bwa": Method(bwa, "BWA", "Weighs each vote by how close the annotator stays to the consensus."),
+    "mace": Method(mace, "MACE", "Learns how often each annotator guesses, and what they then say."),
+    "glad": Method(glad, "GLAD", "Learns each annotator's ability and each item's difficulty."),
+    "welinder": Method(
+        welinder,
+        "Welinder (BIAS)",
+        "Learns each annotator's skill and lean, and how clear each item is.",
+        two_classes_only=True,
+    ),
 }
 
 DEFAULT_METHOD = "auto"
