@@ -4,6 +4,7 @@ import numpy as np
 
 from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.estimate import Estimate, wilson_interval
 
 
 def accuracy(winner: IntArray, truth: IntArray) -> float:
@@ -32,3 +33,18 @@ def binary_auc(score: FloatArray, positive: BoolArray) -> float:
     below = np.searchsorted(negatives, score[positive], side="left")
     not_above = np.searchsorted(negatives, score[positive], side="right")
     return float((below + not_above).mean() / (2 * len(negatives)))
+
+
+def auc_estimate(posterior: FloatArray, truth: IntArray) -> Estimate | None:
+    """The AUC with a score interval that treats it as a share of as many trials as carry its variance.
+
+    The variance is Hanley and McNeil's (Radiology 143, 1982), for the rarest class against the rest.
+    """
+    area = auc(posterior, truth)
+    if np.isnan(area):
+        return None
+    sizes = np.unique(truth[truth != UNKNOWN], return_counts=True)[1]
+    rare, rest = sizes.min(), sizes.sum() - sizes.min()
+    trials = rare * rest / (1 + (rare - 1) * (1 - area) / (2 - area) + (rest - 1) * area / (1 + area))
+    low, high = wilson_interval(area * trials, trials)
+    return Estimate(area, float(low), float(high))

@@ -1,0 +1,123 @@
+"""One browser tab's application: the frame, the navigation, and the views behind it."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.components.navigation import Navigation
+from dashboard.components.status import NoticeBar, ProgressStrip
+from dashboard.components.text import Text
+from dashboard.components.view import View
+from dashboard.files.dataset import Dataset
+from dashboard.files.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from dashboard.pages import PAGE_OF, PAGES, TABS
+from dashboard.plots.theme import BLUE, SKY
+from dashboard.state.link import apply_query, on_link_change, query_of
+from dashboard.state.workspace import Workspace
+from dashboard.wording import count
+
+_THEME = {
+    "light": {"palette": {"primary": {"main": BLUE}}, "typography": {"button": {"textTransform": "none"}}},
+    "dark": {"palette": {"primary": {"main": SKY}}, "typography": {"button": {"textTransform": "none"}}},
+}
+
+
+def create_app(dataset: Dataset | None = None, folder: Path | None = None) -> pmui.Page:
+    """The page for a new tab, on `dataset` or else on the sample that its link names."""
+    pn.extension("tabulator")
+    query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
+    workspace = _workspace_for(query, dataset, folder)
+    app = App(workspace)
+    if pn.state.location:
+        location = pn.state.location
+        on_link_change(workspace, lambda: location.param.update(search=f"?{query_of(workspace)}"))
+    pn.state.onload(workspace.start)
+    pn.state.on_session_destroyed(lambda _context: workspace.close())
+    return app.page
+
+
+def _workspace_for(query: dict[str, str], dataset: Dataset | None, folder: Path | None) -> Workspace:
+    sample = query.get("sample", "" if dataset else DEFAULT_SAMPLE)
+    refused = [] if sample in ("", *SAMPLES) else ["sample"]
+    if sample not in SAMPLES:
+        sample = "" if dataset else DEFAULT_SAMPLE
+    workspace = Workspace(dataset, sample=sample, folder=folder)
+    refused += apply_query(workspace, query)
+    if sample:
+        workspace.dataset = load_sample(sample, workspace.fit.seed)
+    if workspace.page not in TABS:
+        refused.append("page")
+        workspace.page = Workspace.page
+    if refused:
+        workspace.tell(f"The link's {', '.join(refused)} could not be used, so the default stands.", "warning")
+    return workspace
+
+
+class App:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._built: dict[str, tuple[list[View], list[Any]]] = {}
+        self._shown: list[View] = []
+        self._pages = Navigation(entries=[[tabs[0].name, page] for page, tabs in PAGES.items()], label="Pages")
+        self._tabs = Navigation(label="Parts of this page", secondary=True)
+        self._about_data = Text(style="hint")
+        self._controls = pn.Column(sizing_mode="stretch_width")
+        self._content = pn.Column(sizing_mode="stretch_width", margin=(0, 6, 60, 6))
+        self.page = pmui.Page(
+            title="Crowdcore",
+            header=[self._pages],
+            sidebar=[pn.Column(self._about_data, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
+            main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace)],
+            sidebar_width=280,
+            busy_indicator=None,
+            site_url="",
+            theme_config=_THEME,
+        )
+        for navigation in (self._pages, self._tabs):
+            navigation.on_choice = lambda name: workspace.param.update(page=name)
+        workspace.param.watch(self._turn_page, "page")
+        workspace.param.watch(self._describe_data, "dataset")
+        self._describe_data()
+        self._turn_page()
+
+    def _describe_data(self, *_events: Any) -> None:
+        dataset = self._workspace.dataset
+        data = dataset.data
+        marked = dataset.simulated and "simulated" not in dataset.name.lower()
+        self._about_data.show(
+            f"{dataset.name}{' (simulated)' if marked else ''}\n{count(data.n_labels, 'label')} on "
+            f"{count(data.n_items, 'item')} by {count(data.n_annotators, 'annotator')}"
+        )
+
+    def _turn_page(self, *_events: Any) -> None:
+        name = self._workspace.page
+        tabs = PAGES[PAGE_OF[name]]
+        for view in self._shown:
+            view.shown = False
+        self._shown, controls = self._views_of(name)
+        with pn.io.hold():
+            for view in self._shown:
+                view.shown = True
+            self._pages.current = tabs[0].name
+            self._tabs.param.update(
+                entries=[[tab.name, tab.title] for tab in tabs], current=name, visible=len(tabs) > 1
+            )
+            self._controls.objects = controls
+            self._content.objects = self._shown
+
+    def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
+        if name not in self._built:
+            views = []
+            for path in TABS[name].views:
+                module, view_class = path.split(":")
+                if (
+                    not (Path(__file__).parent / "views" / module).with_suffix(".py").exists()
+                    and not (Path(__file__).parent / "views" / module).exists()
+                ):  # TEMPORARY
+                    continue
+                views.append(getattr(import_module(f"dashboard.views.{module}"), view_class)(self._workspace))
+            self._built[name] = views, [control for view in views for control in view.controls()]
+        return self._built[name]

@@ -1,0 +1,40 @@
+"""Colours and options that all plots share. They read on both themes, so a change of theme redraws nothing."""
+
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.bokeh  # Importing the backend registers it.
+
+hv.Store.set_current_backend("bokeh")
+
+# Okabe and Ito's palette, which people with the common kinds of colour blindness can tell apart.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+VERMILION = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+YELLOW = "#C9B800"
+GREY = "#8A8A8A"
+SERIES = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, YELLOW, GREY)
+
+VERDICT_COLOURS = {
+    "expert": BLUE,
+    "ordinary": SKY,
+    "undecided": GREY,
+    "spammer": ORANGE,
+    "adversary": VERMILION,
+    "colluder": PURPLE,
+}
+
+
+def _tidy(plot: Any, _element: Any) -> None:
+    plot.state.toolbar.logo = None
+    plot.state.toolbar.autohide = True
+
+
+def framed(plot: hv.core.Dimensioned, **options: Any) -> hv.core.Dimensioned:
+    """Give a whole plot the common frame: a grid, a quiet toolbar, and a wheel that scrolls the page."""
+    hooks = [_tidy, *options.pop("hooks", ())]
+    defaults = {"active_tools": ["pan"], "show_grid": True, "toolbar": "right", "shared_axes": False, "title": ""}
+    return plot.opts(hooks=hooks, **{**defaults, **options})

@@ -1,0 +1,1 @@
+"""What one browser tab holds: data, settings and results. No widgets."""

@@ -1,0 +1,139 @@
+"""Slow work off the event loop, where the last request wins."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import panel as pn
+import param
+from panel.io.state import set_curdoc
+
+from crowdcore import Cancelled, InputError
+from crowdcore.progress import Progress
+
+Result = TypeVar("Result")
+
+# Work that ends sooner than this shows no progress, so that a quick slider sends nothing but its plots.
+_REPORT_EVERY_SECONDS = 0.3
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Request:
+    work: Callable[[Progress], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[str], None]
+    withdrawn: threading.Event = field(default_factory=threading.Event)
+
+
+class Job(param.Parameterized):
+    """Runs one piece of work at a time in a thread. A new request withdraws the one before it.
+
+    `work` must touch no page and no parameter. `done` and `failed` run on the event loop, and only for the last
+    request. Outside a server everything runs at once, in the caller's thread.
+    """
+
+    running = param.Boolean(doc="Whether a request is still to be answered.")
+    share = param.Number(None, doc="The share done, once the work has proved slow; otherwise None.")
+    doing = param.String(doc="What the work is doing now.")
+    cancelled = param.Boolean(doc="Whether the user stopped the last request.")
+
+    def __init__(self, title: str, failed: Callable[[str], None]) -> None:
+        super().__init__()
+        self.title = title
+        self._failed = failed
+        document = pn.state.curdoc
+        self._document = document if document and document.session_context else None
+        self._latest: _Request | None = None
+        self._thread_is_busy = False
+
+    def start(
+        self,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], None],
+        failed: Callable[[str], None] | None = None,
+    ) -> None:
+        self.withdraw()
+        self._latest = _Request(work, done, failed or self._failed)
+        self.param.update(running=True, cancelled=False)
+        if not self._thread_is_busy:
+            self._launch(self._latest)
+
+    def withdraw(self) -> None:
+        """Stop the work because its result is no longer wanted."""
+        if self._latest:
+            self._latest.withdrawn.set()
+
+    def cancel(self) -> None:
+        """Stop the work at the user's wish. `resume` starts it again."""
+        self.withdraw()
+        self.param.update(running=False, share=None, cancelled=True)
+
+    def resume(self) -> None:
+        if self._latest:
+            self.start(self._latest.work, self._latest.done, self._latest.failed)
+
+    def _launch(self, request: _Request) -> None:
+        self._thread_is_busy = True
+        if self._document is None:
+            self._run(request)
+        else:
+            threading.Thread(target=self._run, args=(request,), daemon=True).start()
+
+    def _run(self, request: _Request) -> None:
+        last_report = time.monotonic()
+
+        def progress(share: float, doing: str) -> None:
+            nonlocal last_report
+            if request.withdrawn.is_set():
+                raise Cancelled
+            if time.monotonic() - last_report > _REPORT_EVERY_SECONDS:
+                last_report = time.monotonic()
+                self._on_event_loop(partial(self._report, request, share, doing))
+
+        answer = None
+        try:
+            answer = partial(request.done, request.work(progress))
+        except Cancelled:
+            request.withdrawn.set()
+        except InputError as error:
+            answer = partial(request.failed, str(error))
+        except Exception as error:
+            if self._document is None:
+                raise
+            _log.exception("%s failed", self.title)
+            answer = partial(request.failed, f"{self.title} failed on an internal error: {error!r}.")
+        self._on_event_loop(partial(self._finish, request, answer))
+
+    def _report(self, request: _Request, share: float, doing: str) -> None:
+        if not request.withdrawn.is_set():
+            self.param.update(share=share, doing=doing)
+
+    def _finish(self, request: _Request, answer: Callable[[], None] | None) -> None:
+        self._thread_is_busy = False
+        if self._latest and self._latest is not request and not self._latest.withdrawn.is_set():
+            self._launch(self._latest)
+            return
+        if not self.cancelled:
+            self._latest = None
+        self.param.update(running=False, share=None)
+        if answer and not request.withdrawn.is_set():
+            answer()
+
+    def _on_event_loop(self, callback: Callable[[], None]) -> None:
+        document = self._document
+        if document is None:
+            callback()
+            return
+
+        def in_one_message() -> None:
+            with set_curdoc(document), pn.io.hold(document):
+                callback()
+
+        if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
+            document.add_next_tick_callback(in_one_message)

@@ -1,0 +1,150 @@
+"""The one object that a browser tab's pages share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import param
+
+from crowdcore.analysis import Analysis, Settings, analyze
+from dashboard.files.dataset import Dataset
+from dashboard.state.confidence import ConfidenceState
+from dashboard.state.fit import FitState
+from dashboard.state.jobs import Job
+from dashboard.state.lesson import LessonState
+from dashboard.state.plan import PlanState
+from dashboard.state.policy import PolicyState
+from dashboard.state.review import ReviewState
+
+
+@dataclass(frozen=True, eq=False)
+class Notice:
+    text: str
+    kind: Literal["error", "warning", "success", "info"]
+
+
+class Workspace(param.Parameterized):
+    """The data, the settings and the analysis that follows from them."""
+
+    dataset = param.ClassSelector(class_=Dataset, doc="Change it with `open` or `revise`.")
+    analysis = param.ClassSelector(class_=Analysis, doc="Of `dataset`; None until its first fit ends.")
+    sample = param.String(doc="The name of the sample that is open, or empty for other data.")
+    folder = param.ClassSelector(class_=Path, doc="The folder whose datasets the gallery lists, if one is served.")
+    selected = param.Integer(None, doc="The code of the annotator who is selected.")
+    page = param.String("annotators", doc="The name of the view that is shown.")
+    notice = param.ClassSelector(class_=Notice, doc="The message above the page.")
+    jobs = param.List(item_type=Job)
+    opened = param.Event(doc="Fires just before other data replaces the dataset, and not when it is revised.")
+
+    def __init__(self, dataset: Dataset | None, **params: Any) -> None:
+        super().__init__(dataset=dataset, **params)
+        self.fit = FitState()
+        self.confidence = ConfidenceState()
+        self.policy = PolicyState()
+        self.plan = PlanState()
+        self.lesson = LessonState()
+        self.review = ReviewState()
+        self.analysis_job = self.job("Analysing the labels")
+        self._requested: object = None
+        self._started = False
+        self.fit.param.watch(self._refit, list(self.fit.param))
+        self.review.param.watch(self._refit, ["rulings", "blocked", "kept"])
+
+    def start(self) -> None:
+        """Begin analysing. Until now a link or a project can set things up at no cost."""
+        self._started = True
+        self._refit()
+
+    def open(self, dataset: Dataset, *, sample: str = "") -> None:
+        """Replace the data with other data, and forget what belonged to the old."""
+        started, self._started = self._started, False
+        # `opened` fires first, so that the old data's saved project is let go before its decisions are cleared.
+        self.param.trigger("opened")
+        self.review.clear()
+        self.fit.param.update(phi=None, lam=0.0, k=None, prevalence=None)
+        self.param.update(dataset=dataset, analysis=None, sample=sample, selected=None, notice=None)
+        self._started = started
+        self._refit()
+
+    def revise(self, dataset: Dataset) -> None:
+        """Replace the data with another reading or a larger batch of it, and keep the settings and decisions."""
+        self.param.update(dataset=dataset, analysis=None, sample="", selected=None, notice=None)
+        self._refit()
+
+    def tell(self, text: str, kind: Literal["error", "warning", "success", "info"] = "error") -> None:
+        self.notice = Notice(text, kind)
+
+    def job(self, title: str) -> Job:
+        """A background job whose progress and Cancel button the page shows, and whose errors become notices."""
+        job = Job(title, failed=self.tell)
+        self.jobs = [*self.jobs, job]
+        return job
+
+    def close(self) -> None:
+        for job in self.jobs:
+            job.withdraw()
+
+    @property
+    def settings(self) -> Settings:
+        return settings_for(self.dataset, self.fit, self.review)
+
+    @property
+    def rulings(self) -> dict[str, str]:
+        return rulings_for(self.dataset, self.review)
+
+    def _refit(self, *_events: Any) -> None:
+        dataset, settings, rulings = self.dataset, self.settings, self.rulings
+        # A slider that the chosen method does not read must cost nothing.
+        request = (dataset, settings.method, settings.method_options(), settings.blocked, settings.kept)
+        if not self._started or (*request, settings.seed, rulings) == self._requested:
+            return
+        self._requested = (*request, settings.seed, rulings)
+        self.analysis_job.start(
+            lambda progress: analyze(
+                dataset.data,
+                settings,
+                gold=dataset.gold,
+                truth=dataset.truth,
+                rulings=rulings,
+                seconds=dataset.seconds,
+                progress=progress,
+            ),
+            done=lambda analysis: self.param.update(analysis=analysis),
+            failed=self._fit_failed,
+        )
+
+    def _fit_failed(self, message: str) -> None:
+        self.param.update(analysis=None, notice=Notice(message, "error"))
+
+
+def settings_for(dataset: Dataset, fit: FitState, review: ReviewState) -> Settings:
+    """The core's settings. Decisions on annotators who are not in this reading of the data lie dormant."""
+    present = dataset.data.annotator_ids
+    return Settings(
+        method=fit.method,
+        phi=fit.phi,
+        lam=fit.lam,
+        k=fit.k,
+        prevalence=_class_shares(dataset, fit.prevalence),
+        as_published=fit.phi_as_published,
+        smoothing=fit.smoothing,
+        blocked=review.blocked.intersection(present) if review.blocked else frozenset(),
+        kept=review.kept.intersection(present) if review.kept else frozenset(),
+        seed=fit.seed,
+    )
+
+
+def rulings_for(dataset: Dataset, review: ReviewState) -> dict[str, str]:
+    """The rulings whose item and class are in this reading of the data. The others lie dormant."""
+    data = dataset.data
+    return {
+        item: answer for item, answer in review.rulings.items() if item in data.item_index and answer in data.classes
+    }
+
+
+def _class_shares(dataset: Dataset, positive_share: float | None) -> tuple[float, ...] | None:
+    if positive_share is None or dataset.data.n_classes != 2:
+        return None
+    shares = [1 - positive_share] * 2
+    shares[dataset.positive] = positive_share
+    return tuple(shares)
