@@ -1,0 +1,80 @@
+"""Accuracy against spending, for a policy with one of its settings turned from thrifty to lavish."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from crowdcore.annotations import Annotations, Answers
+from crowdcore.arrays import FloatArray
+from crowdcore.online.policy import Policy, as_policy
+from crowdcore.online.replays import Outcome, replay_many
+from crowdcore.progress import Progress, silent
+
+Setting = Literal["sigma", "ask_rate", "delta", "beta", "query_rate"]
+
+# Each setting's rule, and its values from the thrifty end to the lavish one.
+_SPANS: dict[Setting, tuple[dict[str, Any], float, float]] = {
+    "sigma": ({"who": "reliable"}, 1e-5, 3.0),
+    "ask_rate": ({"who": "random"}, 0.03, 1.0),
+    "delta": ({"when": "margin"}, 0.005, 10.0),
+    "beta": ({"when": "difference"}, 0.5, 0.001),
+    "query_rate": ({"when": "random"}, 0.01, 1.0),
+}
+SMALLEST_PUBLISHED_SIGMA = 1e-45
+"""Eq. 5 as published takes the exponential of whole losses, so σ must go this low to leave out a fair annotator."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """The outcomes along one sweep. Each array has one entry per outcome."""
+
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def fold_accuracy(self) -> FloatArray:
+        """Outcomes × folds."""
+        return np.array([outcome.fold_accuracy for outcome in self.outcomes])
+
+    @property
+    def accuracy(self) -> FloatArray:
+        return self.fold_accuracy.mean(axis=1)
+
+    @property
+    def label_share(self) -> FloatArray:
+        return np.array([outcome.label_share for outcome in self.outcomes])
+
+    @property
+    def query_share(self) -> FloatArray:
+        return np.array([outcome.query_share for outcome in self.outcomes])
+
+    @property
+    def cost_share(self) -> FloatArray:
+        return np.array([outcome.cost_share for outcome in self.outcomes])
+
+
+def vary(policy: Policy | str, setting: Setting, points: int = 9) -> list[Policy]:
+    """The policy under the rule that the setting belongs to, at values that span the budgets on a log scale."""
+    policy = as_policy(policy)
+    rule, thrifty, lavish = _SPANS[setting]
+    values = np.geomspace(thrifty, lavish, points)
+    if setting == "sigma" and policy.charge_unasked:
+        values = lavish * (SMALLEST_PUBLISHED_SIGMA / lavish) ** (np.linspace(1, 0, points) ** 2.5)
+    return [replace(policy, **rule, **{setting: value}) for value in values.tolist()]
+
+
+def sweep(
+    data: Annotations,
+    truth: Answers,
+    lines: Mapping[str, Sequence[Policy]],
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> dict[str, Curve]:
+    """One curve for each named list of policies, with all settings and folds replayed as one batch."""
+    policies = [policy for line in lines.values() for policy in line]
+    outcomes = iter(replay_many(data, truth, policies, folds=folds, seed=seed, progress=progress))
+    return {name: Curve(tuple(islice(outcomes, len(line)))) for name, line in lines.items()}

@@ -1,0 +1,86 @@
+"""Run a batch of policies through all folds at once: learn on each stream, then label what was held out."""
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.online import forecasters, when, who
+from crowdcore.online.batch import CLASSES, SEATS, Batch
+from crowdcore.online.folds import Folds, Step
+from crowdcore.online.record import Record, blank_records
+from crowdcore.online.trace import Recorder
+from crowdcore.progress import Progress, stage
+
+_CELLS_IN_CACHE = 2**16
+_STEPS_PER_REPORT = 64
+_TIE_TOLERANCE = 1e-9
+
+
+class Run:
+    """A batch's records and its totals, which are shaped policies × folds."""
+
+    def __init__(self, batch: Batch, folds: Folds, recorder: Recorder | None = None) -> None:
+        self.batch, self.folds, self.recorder = batch, folds, recorder
+        self.records = blank_records(batch.size, folds.n_slots)
+        shape = batch.size, folds.n_folds
+        self.hits = np.zeros(shape)
+        self.bought = np.zeros(shape, dtype=np.int64)
+        self.unpaid = np.zeros(shape, dtype=np.int64)
+        self.queries = np.zeros(shape, dtype=np.int64)
+
+    def complete(self, progress: Progress) -> None:
+        self._learn(stage(progress, 0, 0.5, "Learning whom to trust"))
+        self._label_held_out(stage(progress, 0.5, 1, "Labelling the held-out items"))
+
+    def _learn(self, progress: Progress) -> None:
+        for number, step in enumerate(self.folds.steps()):
+            if number % _STEPS_PER_REPORT == 0:
+                progress(number / self.folds.n_steps, "")
+            self._take_step(number, step)
+
+    def _take_step(self, number: int, step: Step) -> None:
+        batch, active, n_queried = self.batch, self.folds.active[number], self.queries[:, None]
+        seated = self.records.take(step.slots, axis=-1)
+        record = Record(*seated)
+        trial = who.on_trial(batch, record, step.draws) if "reliable" in batch.who_rules else None
+        asked = who.ask(batch, who.risk(batch, record), step.draws, step.present, trial)
+        probabilities = forecasters.forecast(batch, forecasters.log_weights(batch, record), step.labels, asked)
+        chance = when.query_chance(batch, record, step.labels, asked, probabilities, number, n_queried)
+        queried = (self.folds.query_draws[number] < chance) & active
+        scored = asked
+        if batch.charge_unasked:
+            scored = np.ones_like(asked) if step.present is None else np.broadcast_to(step.present, asked.shape)
+            self.unpaid += np.add.reduce(scored & ~asked & queried, SEATS)
+        forecasters.charge(batch, record, step.wrong, scored, queried)
+        self.records[..., step.slots] = seated
+        self.bought += np.add.reduce(asked, SEATS) * active
+        n_queried += queried
+        if self.recorder:
+            self.recorder.note_step(number, asked[0], probabilities[0], queried[0, 0], self.records)
+
+    def _label_held_out(self, progress: Progress) -> None:
+        """No truth is queried here, so the records stand still and whole blocks of items go at once."""
+        batch, folds, data = self.batch, self.folds, self.folds.data
+        record = Record(*self.records.reshape(len(self.records), batch.size, folds.n_folds, -1))
+        says, risks = forecasters.log_weights(batch, record), who.risk(batch, record)
+        says, risks = (np.ascontiguousarray(values.swapaxes(0, 1)) for values in (says, risks))
+        done = 0
+        for items, rows in folds.blocks(_CELLS_IN_CACHE // batch.size):
+            progress(done / data.n_labels, "")
+            done += rows.size
+            annotators, labels = data.annotator[rows].astype(np.intp), data.label[rows].astype(np.intp)
+            draws, truth, home = folds.draws[rows], folds.truth[items], folds.fold[items]
+            for fold in range(folds.n_folds):
+                asked = who.ask(batch, risks[fold].take(annotators, axis=-1), draws)
+                probabilities = forecasters.forecast(batch, says[fold].take(annotators, axis=-1), labels, asked)
+                held_out = home != fold
+                self.bought[:, fold] += np.count_nonzero(asked & held_out, axis=(1, 2))
+                self.hits[:, fold] += _credit(probabilities, truth, held_out & (truth != UNKNOWN))
+                if self.recorder:
+                    self.recorder.note_block(fold, items, rows, asked[0], probabilities[0])
+
+
+def _credit(probabilities: FloatArray, truth: IntArray, scored: BoolArray) -> FloatArray:
+    """Per policy, how many of the scored items it gets right. A tie is shared among the leading classes."""
+    leaders = probabilities >= probabilities.max(CLASSES, keepdims=True) - _TIE_TOLERANCE
+    return (leaders[:, truth, np.arange(len(truth))] / leaders.sum(CLASSES)) @ scored
