@@ -10,6 +10,7 @@ from crowdcore.consensus.auto import auto
 from crowdcore.consensus.bwa import bwa
 from crowdcore.consensus.dawid_skene import dawid_skene
 from crowdcore.consensus.ebcc import ebcc
+from crowdcore.consensus.experts import experts
 from crowdcore.consensus.glad import glad
 from crowdcore.consensus.ibcc import ibcc
 from crowdcore.consensus.loop import FitOptions
@@ -17,6 +18,7 @@ from crowdcore.consensus.mace import mace
 from crowdcore.consensus.majority import majority
 from crowdcore.consensus.one_coin import one_coin
 from crowdcore.consensus.result import Consensus
+from crowdcore.consensus.spem import spem
 from crowdcore.consensus.welinder import welinder
 from crowdcore.errors import InputError, NeedsTwoClasses
 from crowdcore.progress import Progress, silent
@@ -37,6 +39,8 @@ METHODS: dict[str, Method] = {
     "auto": Method(auto, "Automatic", "Weighs several models of the crowd, and counts a ring of copiers once."),
     "majority": Method(majority, "Majority vote", "Every vote counts the same."),
     "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
+    "experts": Method(experts, "ExpertS", "Finds the experts among spammers, and counts only their votes."),
+    "spem": Method(spem, "SpEM", "Dawid-Skene that drops spammers as it goes.", two_classes_only=True),
     "one-coin": Method(one_coin, "One-coin", "Learns one accuracy for each annotator."),
     "ibcc": Method(ibcc, "IBCC", "Dawid-Skene that is cautious about annotators with few labels."),
     "ebcc": Method(ebcc, "EBCC", "Allows for kinds of item on which annotators go wrong together."),
