@@ -1,0 +1,70 @@
+"""Tables of owner × class that hold only the cells in use, and passes over the labels in blocks."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from crowdcore.arrays import FloatArray, IntArray
+
+_BLOCK = 1 << 16
+
+
+def blocks(n_rows: int) -> Iterator[slice]:
+    """Runs of rows whose temporary arrays fit the cache, so that memory does not grow with the labels."""
+    return (slice(start, start + _BLOCK) for start in range(0, n_rows, _BLOCK))
+
+
+def sum_into(target: IntArray, n_targets: int, values: FloatArray, source: IntArray) -> FloatArray:
+    """Per target, the sum of `values[source]` over its rows."""
+    sums = np.zeros(n_targets)
+    for rows in blocks(len(target)):
+        np.add.at(sums, target[rows], values.take(source[rows]))
+    return sums
+
+
+class Cells:
+    """The (owner, class) pairs that occur among the labels, where an owner is an item or an annotator.
+
+    With 200 classes nearly all of a full table is empty. Every owner has a cell for the classes in `always`.
+    """
+
+    def __init__(
+        self, owner: IntArray, label: IntArray, n_owners: int, n_classes: int, always: Sequence[int] = (0,)
+    ) -> None:
+        self.n_owners = n_owners
+        size = n_owners * n_classes
+        key = owner.astype(np.int32 if size < 2**31 else np.int64) * n_classes + label
+        in_use = np.zeros((n_owners, n_classes), dtype=bool)
+        in_use[:, list(always)] = True
+        if not in_use.all():
+            in_use.ravel()[key] = True
+        keys = np.flatnonzero(in_use)
+        self.owner, self.label = np.divmod(keys, n_classes)
+        if len(keys) < size:
+            position = np.empty(size, dtype=np.int32)
+            position[keys] = np.arange(len(keys))
+            key = position[key]
+        self.of_row: IntArray = key
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+    def count(self, rows: IntArray | slice = slice(None)) -> FloatArray:
+        return np.bincount(self.of_row[rows], minlength=len(self)).astype(float)
+
+    def total(self, values: FloatArray) -> FloatArray:
+        """Per owner, the sum over their cells."""
+        return np.bincount(self.owner, values, self.n_owners).astype(float, copy=False)
+
+    def largest(self, values: FloatArray) -> FloatArray:
+        """Per owner, the largest value among their cells."""
+        best = np.full(self.n_owners, -np.inf)
+        np.maximum.at(best, self.owner, values)
+        return best
+
+    def leader(self, values: FloatArray) -> IntArray:
+        """Per owner, the cell with the largest value. A tie goes to the first class."""
+        leading = np.flatnonzero(values >= self.largest(values)[self.owner])[::-1]
+        cell = np.zeros(self.n_owners, dtype=np.intp)
+        cell[self.owner[leading]] = leading
+        return cell

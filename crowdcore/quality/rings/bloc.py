@@ -1,0 +1,92 @@
+"""Growing a bloc: an answer sheet, and the annotators who follow it most closely.
+
+No two members need share an item, so this finds a ring whose members each label a few items.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import BoolArray, FloatArray, IntArray, softmax
+from crowdcore.quality.cells import Cells, blocks
+
+_RATES = np.append(np.linspace(0.025, 0.975, 20), 0.998)
+_BAND = 0.08
+_MOST_ROUNDS = 6
+_FEWEST_LABELS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Bloc:
+    members: BoolArray
+    sheet: IntArray
+    """Per item, the members' commonest label, or `UNKNOWN`."""
+    compared: FloatArray
+    """Per annotator, the labels on which the (other) members have a clear answer."""
+    matched: FloatArray
+
+    @property
+    def deviation(self) -> float:
+        """The share of the members' labels that leave the sheet."""
+        return float(1 - self.matched[self.members].sum() / max(self.compared[self.members].sum(), 1))
+
+    def is_even(self, among: BoolArray) -> bool:
+        """Whether these annotators all leave the sheet at one low rate, as copiers do and real people do not."""
+        n, matched = self.compared[among & (self.compared > 0)], self.matched[among & (self.compared > 0)]
+        if len(n) < 3:
+            return False
+        rate = matched.sum() / n.sum()
+        beyond_chance = ((matched - rate * n) ** 2 / n - rate * (1 - rate)).sum() / n.sum()
+        return bool(rate > 0.75 and beyond_chance < 0.035**2)
+
+
+def item_options(data: Annotations) -> Cells:
+    return Cells(data.item, data.label, data.n_items, data.n_classes, range(min(data.n_classes, 2)))
+
+
+def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
+    """Alternate between the members' sheet and its closest followers. From everyone, this finds the dominant bloc."""
+    bloc = bloc_of(data, options, seed)
+    for _ in range(_MOST_ROUNDS):
+        members = _closest_followers(bloc, quantile=0.75 if bloc.members.all() else 0.5)
+        moved = data.labels_per_annotator[members != bloc.members].sum()
+        if members.sum() < 2 or not moved:
+            break
+        bloc = bloc_of(data, options, members)
+        if moved < 0.02 * data.n_labels:
+            break
+    return bloc
+
+
+def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
+    inside = members[data.annotator]
+    votes = np.bincount(options.of_row[inside], minlength=len(options)).astype(float)
+    leader = options.leader(votes)
+    others = votes.copy()
+    others[leader] = 0
+    rival = votes[leader][options.owner]
+    rival[leader] = options.largest(others)
+    lead = (votes - rival).astype(np.int32)
+    outcomes = np.zeros(data.n_annotators * 3, dtype=np.int64)
+    for rows in blocks(data.n_labels):
+        np.add.at(outcomes, 3 * data.annotator[rows] + 1 + np.sign(lead.take(options.of_row[rows]) - inside[rows]), 1)
+    missed, _, matched = outcomes.reshape(-1, 3).T.astype(float)
+    return Bloc(members, np.where(votes[leader] > 0, options.label[leader], UNKNOWN), missed + matched, matched)
+
+
+def _closest_followers(bloc: Bloc, quantile: float) -> BoolArray:
+    """Fit the spread of everyone's rates of matching the sheet, and keep those likely to be at the members' rate."""
+    n, matched = bloc.compared, bloc.matched
+    counted = bloc.members & (n >= _FEWEST_LABELS)
+    if not counted.any():
+        return counted
+    rate = np.quantile(matched[counted] / n[counted], quantile, weights=n[counted], method="inverted_cdf")
+    records, record, n_alike = np.unique(n + 1j * matched, return_inverse=True, return_counts=True)
+    hits, misses = records.imag, records.real - records.imag
+    likelihood = softmax(np.outer(hits, np.log(_RATES)) + np.outer(misses, np.log(1 - _RATES)))
+    spread = np.ones(len(_RATES))
+    for _ in range(15):
+        spread = spread * ((n_alike / (likelihood @ spread)) @ likelihood) + 1e-3
+    near = likelihood @ (spread * (rate - _BAND <= _RATES)) / (likelihood @ spread)
+    return (near[record] > 0.5) & (n >= _FEWEST_LABELS)

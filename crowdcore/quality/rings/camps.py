@@ -1,0 +1,91 @@
+"""A crowd split between two answer sheets, where only known answers can say which is right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.quality.opinions import weighted_answers
+from crowdcore.quality.rings.bloc import Bloc
+
+_DECISIVE_LEAD = 4
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Camps:
+    """Two groups who each agree among themselves, and not with each other. Camp 0 gave more labels."""
+
+    side: IntArray
+    """Per annotator 0, 1, or −1 for those who follow neither."""
+    answers: IntArray
+    """2 × items: each camp's class code, or `UNKNOWN`."""
+    items: IntArray
+    """The disputed items that have no gold answer yet, with those on which both camps are surest first."""
+    item_names: tuple[str, ...]
+    """The ids of the first few, enough to settle it."""
+    n_disputed: int
+    gold_wins: tuple[int, int]
+    """On how many disputed gold items each camp is right."""
+    copy_like: tuple[bool, bool]
+    """Whether a camp's members all leave its answers at one low rate, as copiers do."""
+
+    @property
+    def trusted(self) -> int | None:
+        """The camp that gold favours so far. Looking like copiers costs a camp one and a half gold answers."""
+        if not any(self.gold_wins):
+            return None
+        lead = self.gold_wins[0] - self.gold_wins[1] - 1.5 * (self.copy_like[0] - self.copy_like[1])
+        return None if lead == 0 else int(lead < 0)
+
+    @property
+    def settled(self) -> bool:
+        return is_decisive(*self.gold_wins) or is_decisive(*self.gold_wins[::-1])
+
+
+def is_decisive(wins: int, losses: int) -> bool:
+    return wins - losses >= max(_DECISIVE_LEAD, 1.645 * np.sqrt(wins + losses))
+
+
+@dataclass(frozen=True, eq=False)
+class Dispute:
+    """A bloc's sheet against the answers of everyone else."""
+
+    answers: IntArray
+    """2 × items: the bloc's, then the others'."""
+    disputed: BoolArray
+    sureness: FloatArray
+    """Per item, the others' probability of their answer."""
+    n_disputed: FloatArray
+    """Per annotator, their labels on disputed items."""
+    sided: FloatArray
+    """2 × annotators: how many of those match each answer."""
+    by_habit: FloatArray
+    """2 × annotators: the share that would match if they labelled by habit alone."""
+
+    def followers(self, side: int, z: float = 2.5) -> BoolArray:
+        """Those who take a side on disputed items clearly more than half the time, and more than by habit."""
+        chance = np.clip(self.by_habit[side], 0.5, 0.95)
+        excess = self.sided[side] - chance * self.n_disputed
+        return (excess > z * np.sqrt(self.n_disputed * chance * (1 - chance))) & (excess > 0.12 * self.n_disputed)
+
+    def gold_wins(self, gold: IntArray | None) -> tuple[int, int]:
+        if gold is None:
+            return 0, 0
+        ours, theirs = ((self.answers == gold) & self.disputed).sum(axis=1).tolist()
+        return ours, theirs
+
+
+def dispute_with(data: Annotations, bloc: Bloc) -> Dispute:
+    answer, sureness = weighted_answers(data.where(~bloc.members[data.annotator]))
+    answers = np.array([bloc.sheet, answer])
+    disputed = (bloc.sheet != answer) & (answers != UNKNOWN).all(axis=0)
+    part = data.where(disputed[data.item])
+    n = part.labels_per_annotator.astype(float)
+    habits = data.class_counts
+    sided, by_habit = np.zeros((2, 2, data.n_annotators))
+    for side, sheet in enumerate(answers):
+        wanted = sheet[part.item]
+        sided[side] = np.bincount(part.annotator, part.label == wanted, data.n_annotators)
+        by_habit[side] = np.bincount(part.annotator, habits[part.annotator, wanted], data.n_annotators)
+    return Dispute(answers, disputed, sureness, n, sided, by_habit / np.maximum(n * data.labels_per_annotator, 1))
