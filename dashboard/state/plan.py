@@ -1,7 +1,73 @@
-"""Prices, targets and the size of the next batch."""
+"""Prices, targets, the size of the next batch and the share of audits."""
 
 import param
+
+from crowdcore.budget.review_queue import AUDIT_SHARE
+
+_MOST = 10**9
 
 
 class PlanState(param.Parameterized):
     """Every parameter is a plain value, which is saved in projects and carried in links."""
+
+    label_price = param.Number(
+        0.05,
+        bounds=(0, _MOST),
+        inclusive_bounds=(False, True),
+        label="Price of a label",
+        doc="What one crowd label costs you, fees included, in any currency. If a task holds several items, divide "
+        "its price by their number.",
+    )
+    expert_price = param.Number(
+        1.0,
+        bounds=(0, _MOST),
+        inclusive_bounds=(False, True),
+        label="Price of an expert's answer",
+        doc="What it costs to have an expert settle one item, in the same currency. The expert is taken to be right.",
+    )
+    job_items = param.Integer(
+        None,
+        bounds=(1, _MOST),
+        label="Items to label",
+        doc="The size of the job that you are planning, with items and a crowd like these. Left alone, it is the "
+        "number of items in the data.",
+    )
+    target_accuracy = param.Number(
+        0.95,
+        bounds=(0.5, 1),
+        label="Target accuracy",
+        doc="The share of final labels that must be right. The plan finds the cheapest way to reach it.",
+    )
+    sum_to_spend = param.Number(
+        None,
+        bounds=(0, _MOST**2),
+        label="Sum to spend",
+        doc="The plan splits this between the crowd and the expert. Left alone, it is what the job would cost at the "
+        "data's number of labels per item.",
+    )
+    batch_labels = param.Integer(
+        None,
+        bounds=(1, _MOST),
+        label="Labels to buy",
+        doc="The size of the next batch. Several small batches do better than one large one, as each learns from the "
+        "last. Left alone, it is a tenth of the labels that you have.",
+    )
+    max_per_item = param.Integer(
+        None,
+        bounds=(1, _MOST),
+        label="Most labels per item",
+        doc="No item is taken past this number, counting the labels that it already has. Empty means no limit.",
+    )
+    sure_enough = param.Number(
+        0.99,
+        bounds=(0.5, 1),
+        label="Sure enough at",
+        doc="An item whose label is at least this likely to be right gets no more labels.",
+    )
+    audit_share = param.Number(
+        AUDIT_SHARE,
+        bounds=(0, 1),
+        label="Share of random audits",
+        doc="This share of the items is drawn at random, to measure accuracy without bias. The rest are those whose "
+        "answers would teach most.",
+    )

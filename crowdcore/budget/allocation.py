@@ -1,0 +1,67 @@
+"""How many more labels each item should get."""
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.consensus.result import Consensus
+from crowdcore.errors import InputError
+
+MOST_LABELS = 10**12
+# An item that many labels have left in doubt is more likely ambiguous than unlucky, so its claim fades, slowly.
+_FADING = 0.25
+# Below this a posterior is rounding noise. The floor lets such items share what the others cannot take.
+_LEAST_DOUBT = 1e-9
+
+
+def allocate_labels(
+    fit: Consensus,
+    n_labels: int,
+    *,
+    room: IntArray | None = None,
+    gold: IntArray | None = None,
+    sure: float | None = None,
+    seed: int = 0,
+) -> IntArray:
+    """Share at most `n_labels` among the items, in proportion to the doubt that `fit` has about each.
+
+    No item gets more than its `room`. One that has a `gold` answer, or is at least `sure`, gets none.
+    """
+    if not 0 <= n_labels <= MOST_LABELS:
+        raise InputError(f"The number of labels to buy must lie between 0 and {MOST_LABELS:,}, and it is {n_labels:,}.")
+    if sure is not None and not 0 < sure <= 1:
+        raise InputError(f"The confidence at which to stop must be above 0 and at most 1, and it is {sure}.")
+    data = fit.data
+    room = np.full(data.n_items, n_labels) if room is None else np.clip(room, 0, n_labels)
+    if gold is not None:
+        room[gold != UNKNOWN] = 0
+    if sure is not None:
+        room[(fit.confidence >= sure) & (data.labels_per_item > 0)] = 0
+    doubt = np.maximum(1 - np.einsum("ic,ic->i", fit.posterior, fit.posterior, dtype=float), _LEAST_DOUBT)
+    # Ties fall differently in each round, so a tied item that cannot be labelled does not hold its place for good.
+    jitter = 1 + 1e-6 * np.random.default_rng([seed, data.n_labels]).random(data.n_items)
+    return apportion(doubt * jitter / (data.labels_per_item + 1) ** _FADING, n_labels, room)
+
+
+def apportion(claim: FloatArray, total: int, room: IntArray) -> IntArray:
+    """D'Hondt's method: an item's m-th unit is worth `claim / m`, and the `total` worthiest units are taken.
+
+    The worth of the last unit is found by bisection, so the time does not grow with `total`.
+    """
+    if room.sum(dtype=float) <= total:
+        return room.astype(np.int64)
+
+    def units(price: float) -> IntArray:
+        return np.minimum(claim / price, room).astype(np.int64)
+
+    too_low, enough = claim.min() / (total + 2), claim.max() * 2
+    taken = np.zeros(len(claim), dtype=np.int64)
+    while taken.sum() < total and too_low < (price := np.sqrt(too_low * enough)) < enough:
+        trial = units(price)
+        if trial.sum(dtype=float) > total:
+            too_low = price
+        else:
+            enough, taken = price, trial
+    tied = np.flatnonzero(units(too_low) > taken)
+    taken[tied[: total - taken.sum()]] += 1
+    return taken

@@ -1,0 +1,191 @@
+"""What each way of buying labels would have achieved, found by buying the recorded labels again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from crowdcore.analysis import Settings, fit_consensus
+from crowdcore.annotations import UNKNOWN, Annotations, Answers
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.budget.allocation import allocate_labels
+from crowdcore.budget.plan import EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
+from crowdcore.budget.recorded import RecordedCrowd
+from crowdcore.budget.sweeps import vary
+from crowdcore.consensus.registry import aggregate
+from crowdcore.consensus.result import Consensus
+from crowdcore.estimate import Estimate, wilson_interval
+from crowdcore.online import Policy, replay_many
+from crowdcore.progress import Progress, silent, stage
+
+FEWEST_TRUTHS = 30
+_MOST_LABELS = 60_000
+_MOST_REPLAYS = 5
+_FIXED_COUNTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50)
+_MOST_ROUNDS = 10
+_EXPERT_SHARES = np.concatenate([np.arange(0, 0.1, 0.0025), np.arange(0.1, 0.995, 0.01)])
+_FOLDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """The labels to replay, the gold that their fits may use, and the key that scores them."""
+
+    data: Annotations
+    gold: IntArray
+    scored: IntArray
+    key: FloatArray
+    """Scored items × classes: the chance that each class is the right one. No fit sees it."""
+    basis: Literal["truth", "model"]
+
+
+def measure_frontier(
+    data: Annotations,
+    *,
+    truth: Answers | None = None,
+    gold: Answers | None = None,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+) -> Frontier:
+    """Replay a fixed number per item, stopping when sure, and BALEA's policies, each at several budgets.
+
+    Every fit is by `auto` and sees only the labels bought; blocked annotators are never asked. With fewer than
+    `FEWEST_TRUTHS` true answers, a label is scored by the probability that the fit of all the labels gives it.
+    """
+    settings = replace(settings or Settings(), method="auto")
+    rng = np.random.default_rng(settings.seed)
+    trial = _prepare(data, truth, gold, settings, rng, stage(progress, 0, 0.1))
+    options = [Option(EXPERT_ONLY, 0.0, 1.0, Estimate(1.0, 1.0, 1.0))]
+    n_replays = int(np.clip(_MOST_LABELS // trial.data.n_labels, 1, _MOST_REPLAYS))
+    for strategy, buy, start in ((FIXED, _buy_fixed, 0.1), (UNTIL_SURE, _buy_until_sure, 0.5)):
+        replays = []
+        for done in range(n_replays):
+            span = (start + 0.4 * done / n_replays, start + 0.4 * (done + 1) / n_replays)
+            report = stage(progress, *span, "Buying the labels again")
+            replays.append([_score(trial, fit) for fit in buy(trial, RecordedCrowd(trial.data, rng), report)])
+        for steps in zip(*replays, strict=True):
+            options += _with_expert(strategy, steps, len(trial.scored))
+    options += _online_options(trial, rng, stage(progress, 0.9, 1, "Replaying BALEA's policies"))
+    return Frontier(tuple(options), trial.basis, len(trial.scored))
+
+
+def _prepare(
+    data: Annotations,
+    truth: Answers | None,
+    gold: Answers | None,
+    settings: Settings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> _Trial:
+    counted = fit_consensus(data, replace(settings, method="majority")).data
+    labelled = counted.labels_per_item > 0
+    true, known = (np.where(labelled, data.encode_answers({} if a is None else a), UNKNOWN) for a in (truth, gold))
+    needed = min(FEWEST_TRUTHS, np.count_nonzero(labelled))
+    if np.count_nonzero(true != UNKNOWN) < needed and np.mean(known[labelled] != UNKNOWN) >= 0.5:
+        true, needed = np.where(true != UNKNOWN, true, known), 1  # So much gold is worth more as the key.
+    on_truth = np.count_nonzero(true != UNKNOWN) >= needed
+    scorable = true != UNKNOWN if on_truth else labelled & (known == UNKNOWN)
+    items = _sample_items(counted, scorable, rng)
+    scored = np.flatnonzero(scorable[items])
+    if on_truth:
+        key = np.eye(data.n_classes)[true[items[scored]]]
+    else:
+        key = fit_consensus(data, settings, gold=known, progress=progress).posterior[items[scored]]
+    usable_gold = np.where(scorable, UNKNOWN, known)[items]
+    return _Trial(_only_items(counted, items), usable_gold, scored, key, "truth" if on_truth else "model")
+
+
+def _sample_items(data: Annotations, first: BoolArray, rng: np.random.Generator) -> IntArray:
+    """The labelled items, or a random sample of a large table that starts with those marked `first`."""
+    order = rng.permutation(np.flatnonzero(data.labels_per_item))
+    order = order[np.argsort(~first[order], kind="stable")]
+    labels = np.cumsum(np.minimum(data.labels_per_item[order], _FIXED_COUNTS[-1]))
+    return np.sort(order[labels <= _MOST_LABELS])
+
+
+def _only_items(data: Annotations, items: IntArray) -> Annotations:
+    part = data.where(np.isin(data.item, items))
+    annotators, annotator = np.unique(part.annotator, return_inverse=True)
+    return Annotations(
+        np.searchsorted(items, part.item),
+        annotator,
+        part.label,
+        tuple(items.tolist()),
+        tuple(annotators.tolist()),
+        data.classes,
+    )
+
+
+def _most_per_item(trial: _Trial) -> int:
+    """Past the count that a quarter of the items reach, a replay would mostly find nothing left to buy."""
+    usual = np.quantile(trial.data.labels_per_item[trial.scored], 0.75, method="lower")
+    return min(int(usual), _FIXED_COUNTS[-1])
+
+
+def _buy_fixed(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> Iterator[Consensus]:
+    most = _most_per_item(trial)
+    counts = [count for count in _FIXED_COUNTS if count < most] + [most]
+    for step, n_more in enumerate(np.diff(counts, prepend=0)):
+        yield aggregate(crowd.buy(n_more), gold=trial.gold, progress=_step(progress, step, len(counts)))
+
+
+def _buy_until_sure(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> Iterator[Consensus]:
+    """One label each, and then batches that go to the items in doubt."""
+    data, most = trial.data, _most_per_item(trial)
+    n_rounds = min(_MOST_ROUNDS, 3 * (most - 1))
+    totals = np.geomspace(data.n_items, np.minimum(data.labels_per_item, most).sum(), n_rounds + 1)
+    fit = aggregate(crowd.buy(1), gold=trial.gold, progress=_step(progress, 0, len(totals)))
+    yield fit
+    for step, total in enumerate(totals[1:], start=1):
+        room = data.labels_per_item - fit.data.labels_per_item
+        n_more = allocate_labels(fit, max(round(total) - fit.data.n_labels, 0), room=room, gold=trial.gold)
+        fit = aggregate(crowd.buy(n_more), gold=trial.gold, progress=_step(progress, step, len(totals)))
+        yield fit
+
+
+def _step(progress: Progress, step: int, n_steps: int) -> Progress:
+    return stage(progress, step / n_steps, (step + 1) / n_steps)
+
+
+def _score(trial: _Trial, fit: Consensus) -> tuple[float, FloatArray]:
+    """The labels per item, and the accuracy as the expert takes over each of `_EXPERT_SHARES` of the least sure."""
+    n_scored = len(trial.scored)
+    wrong = 1 - trial.key[np.arange(n_scored), fit.winner[trial.scored]]
+    # Equally sure items share their mistakes, so that the order of the file cannot matter.
+    _, level, sizes = np.unique(fit.confidence[trial.scored], return_inverse=True, return_counts=True)
+    corrected = np.interp(_EXPERT_SHARES * n_scored, np.cumsum([0, *sizes]), np.cumsum([0, *np.bincount(level, wrong)]))
+    return float(fit.data.labels_per_item[trial.scored].mean()), 1 - (wrong.sum() - corrected) / n_scored
+
+
+def _with_expert(strategy: str, replays: tuple[tuple[float, FloatArray], ...], n_scored: int) -> list[Option]:
+    labels = float(np.mean([labels for labels, _ in replays]))
+    accuracy = np.clip(np.mean([accuracy for _, accuracy in replays], axis=0), 0, 1)
+    low, high = wilson_interval(accuracy * n_scored, n_scored)
+    columns = np.column_stack([_EXPERT_SHARES, accuracy, np.maximum(low, _EXPERT_SHARES), high]).tolist()
+    return [Option(strategy, labels, share, Estimate(*estimate)) for share, *estimate in columns]
+
+
+def _online_options(trial: _Trial, rng: np.random.Generator, progress: Progress) -> list[Option]:
+    """BALEA's policies, which put their questions to the expert during the first tenth of the job."""
+    data = trial.data
+    if data.n_classes < 2 or len(trial.scored) < _FOLDS:
+        return []
+    # Without truth the expert's answers are drawn from the key, which keeps all accuracies on one scale.
+    answers = np.full(data.n_items, UNKNOWN)
+    drawn = (trial.key.cumsum(axis=1) <= rng.random((len(trial.scored), 1))).sum(axis=1)
+    answers[trial.scored] = np.minimum(drawn, data.n_classes - 1)
+    names = ("EW-All", "GF-All", "LO-All") if data.n_classes == 2 else ("EW-All", "LO-All")
+    policies = [
+        policy
+        for name in names
+        for delta in (0.05, 1.0)
+        for policy in vary(Policy.named(name, delta=delta), "sigma", points=5)
+    ]
+    all_labels = data.labels_per_item[trial.scored].mean()
+    options = []
+    for outcome in replay_many(data, answers, policies, folds=_FOLDS, seed=int(rng.integers(2**32)), progress=progress):
+        share, held_out = outcome.query_share / _FOLDS, outcome.accuracy
+        final = (share + (1 - share) * value for value in (held_out.value, held_out.low, held_out.high))
+        options.append(Option(outcome.policy.name, float(outcome.label_share * all_labels), share, Estimate(*final)))
+    return options

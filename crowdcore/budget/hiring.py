@@ -1,0 +1,73 @@
+"""Whom to ask for the next labels, and whom to avoid."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.consensus.result import Consensus
+from crowdcore.quality.verdicts import BAD_VERDICTS, Assessment
+
+# Each record starts with this many labels at the crowd's accuracy, so that three lucky answers do not top the list.
+_PRIOR_LABELS = 5
+MOST_NAMED = 10
+_DEEPEST_SEARCH = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Hiring:
+    """Arrays per annotator, in the order of `data.annotator_ids`."""
+
+    advice: NDArray[np.str_]
+    """"ask" (good, and better than the crowd's average), "neutral", or "avoid" (a bad verdict, or blocked)."""
+    rank: IntArray
+    """0 for the first to ask. Those to avoid come last."""
+
+    @property
+    def order(self) -> IntArray:
+        """The annotators' codes, the first to ask first."""
+        return np.argsort(self.rank)
+
+
+def rank_annotators(
+    fit: Consensus, assessment: Assessment, *, blocked: Collection[Any] = (), kept: Collection[Any] = ()
+) -> Hiring:
+    """Rank by the accuracy to expect of the next label. The user's `blocked` and `kept` ids overrule a verdict."""
+    data = assessment.data
+    hits = np.bincount(data.annotator, fit.posterior[data.item, data.label], data.n_annotators)
+    crowd = hits.sum() / data.n_labels
+    expected = (hits + _PRIOR_LABELS * crowd) / (data.labels_per_annotator + _PRIOR_LABELS)
+    avoid = (np.isin(assessment.verdict, BAD_VERDICTS) & ~_among(data, kept)) | _among(data, blocked)
+    good = (assessment.verdict == "expert") | ((assessment.verdict == "ordinary") & (expected >= crowd))
+    order = np.lexsort((-expected, avoid))
+    return Hiring(np.select([avoid, good], ["avoid", "ask"], "neutral"), np.argsort(order))
+
+
+def name_annotators(data: Annotations, hiring: Hiring, n_more: IntArray) -> IntArray:
+    """For each item with `n_more` above 0, the best annotators who have not labelled it, padded with `UNKNOWN`.
+
+    An item gets as many names as labels, and at most `MOST_NAMED`. Nobody who should be avoided is named.
+    """
+    items = np.flatnonzero(n_more)
+    wanted = np.minimum(n_more[items], MOST_NAMED)
+    named = np.full((len(items), wanted.max(initial=0)), UNKNOWN, dtype=np.int32)
+    n_named = np.zeros(len(items), dtype=np.intp)
+    candidates = hiring.order[: min(np.count_nonzero(hiring.advice != "avoid"), _DEEPEST_SEARCH)]
+    rows = np.flatnonzero((n_more[data.item] > 0) & (hiring.rank[data.annotator] < len(candidates)))
+    labeller, place = data.annotator[rows], (np.cumsum(n_more > 0) - 1)[data.item[rows]]
+    for annotator in candidates:
+        free = n_named < wanted
+        if not free.any():
+            break
+        free[place[labeller == annotator]] = False
+        named[free, n_named[free]] = annotator
+        n_named += free
+    return named
+
+
+def _among(data: Annotations, annotator_ids: Collection[Any]) -> BoolArray:
+    return np.isin(np.arange(data.n_annotators), [data.annotator_index[name] for name in annotator_ids])
