@@ -5,11 +5,22 @@ from typing import Protocol
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.consensus.kernels import LabelPasses
+from crowdcore.errors import InputError
 
 # A grid of labels is used while it has at most this many cells for each label in it.
 _CELLS_PER_LABEL = 8
+
+
+def checked_keep(keep: BoolArray | None, data: Annotations) -> BoolArray:
+    """The annotators whom the user will not have dropped."""
+    if keep is None:
+        return np.zeros(data.n_annotators, dtype=bool)
+    keep = np.asarray(keep)
+    if keep.shape != (data.n_annotators,) or keep.dtype != bool:
+        raise InputError(f"keep must hold True or False for each of the {data.n_annotators:,} annotators.")
+    return keep
 
 
 class Passes(Protocol):

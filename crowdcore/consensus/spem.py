@@ -12,7 +12,7 @@ import numpy as np
 
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import BoolArray, FloatArray, normalise, softmax
-from crowdcore.consensus.groups import LabelsByAnnotator
+from crowdcore.consensus.groups import LabelsByAnnotator, checked_keep
 from crowdcore.consensus.loop import FitOptions, pin_gold
 from crowdcore.consensus.result import Consensus, Stop
 
@@ -40,8 +40,9 @@ class SpemFit(Consensus):
     """How many annotators took part in each iteration."""
 
 
-def spem(data: Annotations, options: FitOptions) -> SpemFit:
-    """An iteration is a few EM steps and one update of the priors."""
+def spem(data: Annotations, options: FitOptions, *, keep: BoolArray | None = None) -> SpemFit:
+    """An iteration is a few EM steps and one update of the priors, which spares the annotators marked in `keep`."""
+    keep = checked_keep(keep, data)
     labels = LabelsByAnnotator(data)
     n_labels = data.labels_per_annotator
     members = np.flatnonzero(n_labels)
@@ -64,8 +65,8 @@ def spem(data: Annotations, options: FitOptions) -> SpemFit:
         rates[members] = fitted
         score = (fitted.sum(axis=1) - 1) ** 2
         penalty[members] = np.maximum(penalty_factor(old_penalty) / (score + variance), _LEAST_PENALTY)
-        limit = _DROP_PER_LABEL * n_labels[members]
-        dropped = penalty[members] > limit
+        penalty[keep] = _LEAST_PENALTY
+        dropped = penalty[members] > _DROP_PER_LABEL * n_labels[members]
         settled = np.all(penalty[members] <= old_penalty * (1 + _SETTLED_PENALTY))
         if dropped.any():
             members = members[~dropped]

@@ -9,6 +9,7 @@ from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray, normalise, read_only, softmax
 from crowdcore.consensus.experts.result import Evaluation
 from crowdcore.consensus.groups import LabelsByAnnotator, Passes
+from crowdcore.consensus.kernels import check_table_size
 from crowdcore.consensus.loop import FitOptions, iterate
 from crowdcore.quality.entropy import asymmetric_entropy
 from crowdcore.quality.spammer_score import chance_score, spammer_score
@@ -23,6 +24,11 @@ class Evaluator:
     """Ranks the annotators of one table, and runs EM on groups of them."""
 
     def __init__(self, data: Annotations) -> None:
+        check_table_size(
+            f"ExpertS's confusion matrices for {data.n_annotators:,} annotators and {data.n_classes:,} classes",
+            3 * data.n_annotators * data.n_classes**2,
+            "Merge rare classes, or choose a method that needs none, such as one-coin or MACE.",
+        )
         self.labels = LabelsByAnnotator(data)
         self._class_counts = class_counts = data.class_counts
         # Annotators with the same label counts tie on entropy. Those who agree more with the crowd go first,

@@ -12,6 +12,7 @@ from crowdcore.quality.spammer_score import roc_point
 OUTCOMES = {
     "expert": "Kept: their labels follow the items.",
     "inverted": "Kept with their votes turned round: their labels follow the items, the wrong way.",
+    "kept by you": "Kept because you said so: ExpertS would have left them out.",
     "spammer": "Dropped: their score is no higher than φ, or than luck would give.",
     "too few labels": "Dropped: with so few labels, even a good annotator could not be told from a spammer.",
     "low entropy": "Never evaluated: their entropy is no higher than λ.",

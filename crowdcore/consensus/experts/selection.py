@@ -15,6 +15,8 @@ from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
 from crowdcore.consensus.experts.evaluation import Evaluator, evaluator_of
 from crowdcore.consensus.experts.result import ExpertsFit, Round
+from crowdcore.consensus.groups import checked_keep
+from crowdcore.consensus.kernels import check_table_size
 from crowdcore.consensus.loop import FitOptions, pin_gold
 from crowdcore.consensus.result import Stop
 from crowdcore.errors import InputError
@@ -36,14 +38,17 @@ def experts(
     k: int | None = None,
     prevalence: Prevalence | None = None,
     as_published: bool = False,
+    keep: BoolArray | None = None,
 ) -> ExpertsFit:
     """For T annotators, `phi` is 1/T and `k` is 0.3 T unless given.
 
     `prevalence` is where the entropy peaks; by default, at the shares of all labels. An expert's score must also
-    be significant at 1%, unless `as_published`, which leaves φ to decide alone.
+    be significant at 1%, unless `as_published`, which leaves φ to decide alone. The annotators marked in `keep`
+    vote whatever the search makes of them.
     """
     has_labels = data.labels_per_annotator > 0
     phi, k = _checked_settings(phi, lam, k, int(has_labels.sum()))
+    keep = checked_keep(keep, data)
     pooled = data.class_counts.sum(axis=0) / data.n_labels
     reference = pooled if prevalence is None else class_shares(prevalence, data.classes)
     evaluator = evaluator_of(data)
@@ -53,18 +58,19 @@ def experts(
     batch[queue] = np.arange(len(queue)) // k
 
     rounds = _search(evaluator, queue, k, phi, as_published, options)
-    used = np.zeros(data.n_annotators, dtype=bool)
-    used[rounds[-1].kept if rounds else []] = True
+    selected = np.zeros(data.n_annotators, dtype=bool)
+    selected[rounds[-1].kept if rounds else []] = True
     counts, score, chance = _describe_everyone(data, evaluator, rounds)
-    inverted = used & _is_worse_than_chance(counts)
-    threshold = np.full(data.n_annotators, phi) if as_published else np.maximum(chance, phi)
+    inverted = selected & _is_worse_than_chance(counts)
     even = np.full(data.n_classes, 1 / data.n_classes)
     too_few = (chance_score(counts, even) > max(_GOOD_SCORE, phi)) & (not as_published)
     outcome = np.select(
-        [inverted, used, ~has_labels, batch < 0, batch >= len(rounds), too_few],
-        ["inverted", "expert", "too few labels", "low entropy", "not reached", "too few labels"],
+        [inverted, selected, keep, ~has_labels, batch < 0, batch >= len(rounds), too_few],
+        ["inverted", "expert", "kept by you", "too few labels", "low entropy", "not reached", "too few labels"],
         "spammer",
     )
+
+    used = selected | keep
     votes = _expert_votes(evaluator, used, inverted, counts)
     fallback = ~votes.any(axis=1) | _mostly_labelled_by(outcome == "too few labels", data)
     if options.gold is not None:
@@ -76,10 +82,10 @@ def experts(
         used=used,
         stop=_overall_stop(rounds),
         explanation=_explain(used, inverted, rounds),
-        warnings=_warn(used, fallback, len(queue), lam),
+        warnings=_warn(used, fallback & (data.labels_per_item > 0), len(queue), lam),
         entropy=entropy,
         score=score,
-        threshold=threshold,
+        threshold=np.full(data.n_annotators, phi) if as_published else np.maximum(chance, phi),
         outcome=outcome,
         batch=batch,
         ranking=ranking,
@@ -101,15 +107,15 @@ def _checked_settings(phi: float | None, lam: float, k: int | None, n_annotators
         raise InputError(f"The entropy threshold λ must be 0 or more, and it is {lam}.")
     if k is not None and not (k >= 1 and float(k).is_integer()):
         raise InputError(f"The batch size K must be a whole number of annotators, 1 or more, and it is {k}.")
-    default_k = max(1, round(BATCH_SHARE * n_annotators))
-    return 1 / n_annotators if phi is None else phi, default_k if k is None else int(k)
+    k = max(1, round(BATCH_SHARE * n_annotators)) if k is None else min(int(k), n_annotators)
+    return 1 / n_annotators if phi is None else phi, k
 
 
 def _search(
     evaluator: Evaluator, queue: IntArray, k: int, phi: float, as_published: bool, options: FitOptions
 ) -> list[Round]:
     rounds: list[Round] = []
-    kept = queue[:0]
+    kept, recorded = queue[:0], 0
     n_batches = math.ceil(len(queue) / k)
     for number in range(n_batches):
         added = queue[number * k : (number + 1) * k]
@@ -117,6 +123,8 @@ def _search(
         evaluation = evaluator.evaluate(np.concatenate([kept, added]), replace(options, progress=progress))
         passed = evaluation.score > (phi if as_published else np.maximum(evaluation.chance, phi))
         rounds.append(Round(added=added, evaluation=evaluation, passed=passed))
+        recorded += evaluation.counts.size + evaluation.posterior.size
+        check_table_size(f"The record of ExpertS's first {len(rounds):,} rounds", 2 * recorded, "Raise K.")
         # While no expert has been found, an unchanged set is no sign that the experts have run out.
         if len(kept) and np.array_equal(kept, rounds[-1].kept):
             break
@@ -180,7 +188,7 @@ def _explain(used: BoolArray, inverted: BoolArray, rounds: list[Round]) -> str:
 
 
 def _warn(used: BoolArray, fallback: BoolArray, n_candidates: int, lam: float) -> tuple[str, ...]:
-    if not n_candidates:
+    if not n_candidates and not used.any():
         return (f"No annotator's entropy is above λ = {lam:g}, so everyone's vote was counted. Lower λ.",)
     if not used.any():
         return ("ExpertS found no expert, so everyone's vote was counted. Lower φ, or collect more labels from each.",)

@@ -1,0 +1,50 @@
+"""The papers' experiments by name, and `reproduce`, which runs them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from crowdcore.errors import InputError
+from crowdcore.experiments import experts
+from crowdcore.experiments.result import Experiment, Reproduction, Run
+from crowdcore.progress import Progress, silent
+from crowdcore.simulate.crowd import Crowd
+
+EXPERIMENTS: dict[str, Experiment] = {each.name: each for each in (*experts.EXPERIMENTS,)}
+
+
+def experiments_named(name: str) -> list[Experiment]:
+    """One experiment, all whose names start with these words (such as "experts" or "experts-table"), or "all"."""
+    start = f"{name.strip().lower()}-"
+    chosen = [each for each in EXPERIMENTS.values() if start == "all-" or f"{each.name}-".startswith(start)]
+    if not chosen:
+        raise InputError(
+            f"There is no table or figure {name!r}. Choose all, experts, balea, or one of: {', '.join(EXPERIMENTS)}."
+        )
+    return chosen
+
+
+def reproduce(
+    name: str = "all",
+    *,
+    seed: int = 0,
+    quick: bool = False,
+    crowds: Mapping[str, Crowd] | None = None,
+    progress: Progress = silent,
+) -> dict[str, Reproduction]:
+    """Run the experiments that `name` picks. Each gives the same numbers, times aside, alone or with others."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, and it is {seed}.")
+    chosen = experiments_named(name)
+    run = Run(seed=seed, quick=quick, crowds=crowds or {})
+    total, spent = sum(each.cost for each in chosen), 0.0
+    results = {}
+    for each in chosen:
+        own_progress = _within(progress, spent / total, each.cost / total, each.title.partition(":")[0])
+        own_progress(0, "starting")
+        results[each.name] = each.run(replace(run, progress=own_progress))
+        spent += each.cost
+    return results
+
+
+def _within(progress: Progress, start: float, span: float, title: str) -> Progress:
+    return lambda share, doing: progress(start + share * span, f"{title}, {doing}")
