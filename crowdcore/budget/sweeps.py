@@ -26,6 +26,9 @@ _SPANS: dict[Setting, tuple[dict[str, Any], float, float]] = {
 SMALLEST_PUBLISHED_SIGMA = 1e-45
 """Eq. 5 as published takes the exponential of whole losses, so σ must go this low to leave out a fair annotator."""
 
+MAJORITY_VOTE = Policy(when="random", query_rate=0.0)
+"""A forecaster that never sees a truth keeps equal weights, which gives the baseline on the same folds."""
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -62,7 +65,7 @@ def vary(policy: Policy | str, setting: Setting, points: int = 9) -> list[Policy
     values = np.geomspace(thrifty, lavish, points)
     if setting == "sigma" and policy.charge_unasked:
         values = lavish * (SMALLEST_PUBLISHED_SIGMA / lavish) ** (np.linspace(1, 0, points) ** 2.5)
-    return [replace(policy, **rule, **{setting: value}) for value in values.tolist()]
+    return [replace(policy, **rule, **{setting: value}).essentials() for value in values.tolist()]
 
 
 def sweep(

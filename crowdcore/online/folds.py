@@ -38,7 +38,8 @@ class Folds:
             raise InputError(f"A replay needs at least 2 folds, and {n_folds} was asked for.")
         if seed < 0:
             raise InputError(f"The seed must be 0 or more, and it is {seed}.")
-        rng = np.random.default_rng(seed)
+        # A stream of its own, so that the draws never echo a crowd that was simulated from the same seed.
+        rng = np.random.default_rng([seed, *b"replay"])
         self.data, self.truth, self.n_folds = data, truth, min(n_folds, len(known))
         self.fold = np.full(data.n_items, NO_FOLD)
         self.fold[known] = rng.permutation(len(known)) % self.n_folds

@@ -43,9 +43,11 @@ class Learner:
     ) -> None:
         """`n_items` is how many items the learner expects to learn from. It only sets the default learning rate."""
         self.policy = as_policy(policy)
-        for rule, rate in ((self.policy.who, "ask_rate"), (self.policy.when, "query_rate")):
-            if rule == "random" and getattr(self.policy, rate) is None:
-                raise InputError(f"Outside a replay, {self.policy.name} has no twin to match. Give it `{rate}`.")
+        if self.policy.deliberate() != self.policy:
+            raise InputError(
+                f"Outside a replay, {self.policy.name} has no twin whose spending it can match. "
+                "Give each of its random rules a rate: `ask_rate`, `query_rate`."
+            )
         self.classes = tuple(dict.fromkeys(classes))
         self.n_seen = 0
         self.n_queried = 0

@@ -83,6 +83,25 @@ class Policy:
         """Whether Theorem 1 promises its bound: only for EW and GF, and when they see every label and truth."""
         return self.forecaster != "log-odds" and self.who == "all" and self.when == "always"
 
+    def essentials(self) -> Policy:
+        """The policy with the settings that it never reads at their defaults, so that equal policies compare equal."""
+        model = self.deliberate()
+        is_read = {
+            "sigma": model.who == "reliable",
+            "delta": model.when == "margin",
+            "published_margin": model.when == "margin",
+            "beta": self.when == "difference",
+            "ask_rate": self.who == "random",
+            "query_rate": self.when == "random",
+        }
+        return replace(self, **{field: getattr(Policy, field) for field, read in is_read.items() if not read})
+
+    def deliberate(self) -> Policy:
+        """The policy whose spending this one matches: itself, unless it has a random rule with no rate."""
+        who = "reliable" if self.who == "random" and self.ask_rate is None else self.who
+        when = "margin" if self.when == "random" and self.query_rate is None else self.when
+        return replace(self, who=who, when=when)
+
     def learning_rate(self, n_annotators: int, n_items: int) -> float:
         """η as set, or else the value that makes Theorem 1's bound least."""
         return self.eta or math.sqrt(8 * math.log(max(n_annotators, 2)) / max(n_items, 1))

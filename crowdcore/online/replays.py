@@ -155,7 +155,7 @@ def _outcome(run: Run, row: int, policy: Policy) -> Outcome:
 
 def _with_matched_rates(policies: list[Policy], folds: Folds, progress: Progress) -> tuple[list[Policy], Progress]:
     """Give each random rule that has no rate the one that spends what σ or δ would. Also the progress left."""
-    models = {policy: model for policy in policies if (model := _deliberate(policy)) != policy}
+    models = {policy: model for policy in policies if (model := policy.deliberate()) != policy}
     if not models:
         return policies, progress
     for policy in models:
@@ -169,14 +169,6 @@ def _with_matched_rates(policies: list[Policy], folds: Folds, progress: Progress
             query_rate=policy.query_rate if model.when == policy.when else twin.query_rate,
         )
     return [matched.get(policy, policy) for policy in policies], stage(progress, 0.5, 1)
-
-
-def _deliberate(policy: Policy) -> Policy:
-    if policy.who == "random" and policy.ask_rate is None:
-        policy = replace(policy, who="reliable")
-    if policy.when == "random" and policy.query_rate is None:
-        policy = replace(policy, when="margin")
-    return policy
 
 
 def _ask_rate_for(data: Annotations, n_labels: float) -> float:
