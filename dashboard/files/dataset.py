@@ -1,17 +1,14 @@
 """One question's labels, with everything else that their files said."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crowdcore import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from dashboard.files.account import Reading
+from dashboard.files.options import ReadOptions
+from dashboard.files.source import Source
 
-
-@dataclass(frozen=True)
-class Source:
-    """A file as it was given. Readers never see a path, so a visitor to the page cannot name one."""
-
-    name: str
-    content: bytes
+__all__ = ["Dataset", "Source"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,3 +35,8 @@ class Dataset:
     simulated: bool = False
     warnings: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
+    gold_source: Source | None = None
+    truth_source: Source | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
+    reading: Reading | None = None
+    """How the sources were read. Data that came from no file has none."""

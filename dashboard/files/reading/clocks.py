@@ -1,0 +1,56 @@
+"""Time spent and time given, as numbers."""
+
+import warnings
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdcore.arrays import FloatArray
+from dashboard.files.reading.column import Column
+
+_ZONES = {"PDT": "-0700", "PST": "-0800", "UTC": "+0000", "GMT": "+0000"}
+
+
+def as_seconds(column: Column) -> FloatArray:
+    """Per row, the number that it holds; NaN where it holds none, or a negative one."""
+    return _numbers(column.values)[column.codes]
+
+
+def as_timestamps(column: Column) -> FloatArray:
+    """Per row, seconds since 1970; NaN where it holds no time. A time without a zone is taken as UTC."""
+    numbers = _numbers(column.values)
+    if not np.isnan(numbers).all():
+        return np.where(numbers > 1e11, numbers / 1000, numbers)[column.codes]
+    import pandas as pd  # only files with times pay for this import
+
+    values = column.values
+    for zone, offset in _ZONES.items():
+        values = pc.replace_substring(values, f" {zone}", f" {offset}")
+    texts = values.to_pandas()
+    with warnings.catch_warnings(action="ignore"):
+        # One reading must fit the whole column, which is what tells 1/2/2024 from 2/1/2024.
+        readings = (
+            pd.to_datetime(texts, errors="coerce", utc=True, **how)
+            for how in ({"format": "ISO8601"}, {"format": "%a %b %d %H:%M:%S %z %Y"}, {}, {"dayfirst": True})
+        )
+        best = next(readings)
+        while best.count() < column.n_distinct and (reading := next(readings, None)) is not None:
+            best = reading if reading.count() > best.count() else best
+    moments = best.dt.tz_localize(None).to_numpy("datetime64[ms]")
+    return ((moments - np.datetime64(0, "ms")) / np.timedelta64(1, "s"))[column.codes]
+
+
+def seconds_between(start: Column, end: Column, shared_by: np.ndarray | int = 1) -> Column:
+    """The time from start to end, shared out among the answers that were given in it."""
+    return as_column((as_timestamps(end) - as_timestamps(start)) / shared_by)
+
+
+def as_column(seconds: FloatArray) -> Column:
+    return Column.of(pa.array(seconds.round(3), from_pandas=True))
+
+
+def _numbers(values: pa.Array) -> FloatArray:
+    values = pc.replace_substring(values, ",", ".")
+    is_number = pc.match_substring_regex(values, r"^\d{1,15}(\.\d+)?$")
+    return pc.if_else(is_number, values, None).cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,0 +1,96 @@
+"""Opening all the files, and putting their answers together by question."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from crowdcore import InputError
+from crowdcore.progress import Progress, stage
+from dashboard.files.options import ALL_SHEETS, ROW_NUMBER, ReadOptions
+from dashboard.files.reading import limits
+from dashboard.files.reading.doubt import Doubt, listed
+from dashboard.files.reading.formats import open_files
+from dashboard.files.reading.known import holds_only_answers
+from dashboard.files.reading.mapping import map_document
+from dashboard.files.reading.platforms import reconcile
+from dashboard.files.reading.responses import Responses, file_names, responses_by_question
+from dashboard.files.reading.table import Mapped, Records, Table
+from dashboard.files.source import Source
+
+
+@dataclass(frozen=True)
+class Gathered:
+    mapped: Sequence[Mapped]
+    keys: Sequence[Table]
+    """The files that hold known answers and no labels."""
+    notes: Sequence[str]
+
+
+def gather(sources: Sequence[Source], options: ReadOptions, progress: Progress) -> Gathered:
+    documents, notes = open_files(sources, options, stage(progress, 0, 0.8))
+    keys = [document for document in documents if isinstance(document, Table) and holds_only_answers(document)]
+    if len(keys) == len(documents) and not (options.label or options.annotator):
+        raise InputError(
+            f"{keys[0].name} holds known answers, and no annotator's labels. Give it together with the label file."
+        )
+    keys = keys if len(keys) < len(documents) else []
+    documents = [document for document in documents if document not in keys]
+    if options.sheet != ALL_SHEETS:
+        documents = _one_sheet_each(documents, options, notes)
+    mapped = []
+    for done, document in enumerate(documents):
+        progress(0.8 + 0.2 * done / len(documents), f"Finding the columns of {document.name}")
+        mapped.append(map_document(document, options, among_others=len(documents) > 1))
+    mapped = mapped if options.item or options.annotator else reconcile(mapped)
+    return Gathered(mapped, keys, [*notes, *dict.fromkeys(note for one in mapped for note in one.notes)])
+
+
+def answers_by_question(mapped: Sequence[Mapped]) -> dict[str, Responses]:
+    short_names = file_names([one.table for one in mapped])
+    per_table = [responses_by_question(one, at, short_names[at]) for at, one in enumerate(mapped)]
+    # Hand-kept files of one question each are about the same one, whatever each calls its column.
+    if all(len(questions) == 1 and not one.platform for one, questions in zip(mapped, per_table, strict=True)):
+        per_table = [dict.fromkeys(per_table[0], *questions.values()) for questions in per_table]
+    parts: dict[str, list[Responses]] = defaultdict(list)
+    for one, short_name, questions in zip(mapped, short_names, per_table, strict=True):
+        for question, responses in questions.items():
+            if one.roles.item == (ROW_NUMBER,) and any(_share_annotator(responses, p) for p in parts[question]):
+                # The same people again: this is a further batch, and its first row is not the first item.
+                responses = replace(responses, item=responses.item.map(f"{short_name.replace('%', '%%')} %s".__mod__))
+            parts[question].append(responses)
+    for pieces in parts.values():
+        limits.check_count("The input", sum(map(len, pieces)), limits.MAX_LABELS, "labels")
+    return {question: Responses.stack(pieces) for question, pieces in parts.items()}
+
+
+def _share_annotator(some: Responses, others: Responses) -> bool:
+    return not some.annotator.counts().keys().isdisjoint(others.annotator.counts())
+
+
+def _one_sheet_each(documents: list[Table | Records], options: ReadOptions, notes: list[str]) -> list[Table | Records]:
+    """Of each workbook, the only sheet that can be read as labels."""
+    by_file: dict[int, list[Table | Records]] = defaultdict(list)
+    for document in documents:
+        by_file[id(document.source)].append(document)
+    chosen = []
+    for sheets in by_file.values():
+        readable = [sheet for sheet in sheets if len(sheets) == 1 or _has_labels(sheet, options, len(by_file) > 1)]
+        if len(readable) != 1:
+            raise Doubt(
+                f"{sheets[0].source.name} has {len(sheets)} sheets. Which holds the labels?",
+                "sheet",
+                [*(sheet.sheet for sheet in sheets if isinstance(sheet, Table)), ALL_SHEETS],
+            )
+        if len(sheets) > 1:
+            others = listed(sheet.sheet for sheet in sheets if isinstance(sheet, Table) and sheet not in readable)
+            notes.append(f"{readable[0].name} was read. No labels were found in {others}.")
+        chosen += readable
+    return chosen
+
+
+def _has_labels(sheet: Table | Records, options: ReadOptions, among_others: bool) -> bool:
+    try:
+        map_document(sheet, options, among_others)
+    except InputError:
+        return False
+    return True

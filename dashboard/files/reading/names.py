@@ -1,0 +1,93 @@
+"""What the name of a column says about its role."""
+
+import re
+from functools import lru_cache
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ITEM = _set(
+    "item task question example instance object unit subject doc document sample case record hit stimulus patient "
+    "slide post tweet message review article essay clip video audio pair segment utterance query product paper"
+)
+ID = _set("id ids uid uuid idx no nr number key name")
+TEXT = _set("text sentence content body prompt tweet message utterance review title headline passage abstract case")
+IMAGE = _set("image img photo picture url file filename path link")
+ANNOTATOR = _set(
+    "annotator annotater worker rater coder judge user username labeler labeller reviewer participant respondent "
+    "contributor turker observer reader grader assessor evaluator marker tagger volunteer voter performer ann "
+    "annotatorid workerid raterid userid coderid annotators workers raters"
+)
+PERSON = _set("name who person email student expert author doctor member by")
+LABEL = _set(
+    "label labels answer response rating class category annotation judgment judgement vote choice score grade "
+    "value decision code tag output sentiment verdict result diagnosis stars classification"
+)
+SCALE = _set("rating score grade stars likert severity level scale")
+KNOWN = _set("gold golden truth groundtruth goldstandard gt true correct expected reference actual solution")
+DERIVED = _set(
+    "majority maj mv final consensus aggregate aggregated agg comb combined mean avg average median mode agreement "
+    "agree agreed disagree disagreement match unanimous confidence conf adjudicated adjudication resolved "
+    "prediction predicted pred entropy std sd variance kappa winner plurality overall diff"
+)
+COUNT = _set("count counts n num total sum votes tally pct percent percentage share prob probability freq")
+NOTES = _set(
+    "note notes comment comments remark remarks rationale reason reasons reasoning feedback explanation "
+    "justification why memo"
+)
+SECONDS = _set("seconds secs sec duration elapsed spent lead rt taken worktime")
+TIME = _set("time timestamp date datetime created submitted updated finished when")
+BOOKKEEPING = _set("batch split fold round session version status source group condition page index row order")
+_ROLE_WORDS = ITEM | ID | TEXT | IMAGE | ANNOTATOR | LABEL | KNOWN - {"true", "correct"}
+
+
+@lru_cache(maxsize=65_536)
+def words(name: str) -> tuple[str, ...]:
+    """The words and numbers of a name, in lower case: "WorkerId2" has worker, id and 2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name[:200])
+    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+
+
+def says(name: str, vocabulary: frozenset[str]) -> bool:
+    return not vocabulary.isdisjoint(words(name))
+
+
+def says_only(name: str, vocabulary: frozenset[str]) -> bool:
+    """Whether the name is of the vocabulary, but for words such as "id": "worker_id" is, and "worker_age" is not."""
+    return says(name, vocabulary) and set(words(name)) <= vocabulary | ID
+
+
+def is_role(name: str) -> bool:
+    """Whether a cell reads like the name of a column, and not like data."""
+    return bool(words(name)) and set(words(name)) <= _ROLE_WORDS and words(name) != ("no",)
+
+
+def is_known(name: str) -> bool:
+    if words(name) in (("key",), ("answer", "key"), ("right", "answer")):
+        return True
+    return says(name, KNOWN) and not says(name, NOTES | COUNT | {"is", "has", "was"})
+
+
+def is_index(name: str) -> bool:
+    return name == "#" or bool(re.fullmatch(r"unnamed \d+|index|level 0|row|row (no|number)", " ".join(words(name))))
+
+
+def cannot_vote(name: str) -> bool:
+    """Whether the name says that the column is about the labels, and is not one of them."""
+    return is_known(name) or is_index(name) or says(name, DERIVED | NOTES | SECONDS | TIME) or is_count(name)
+
+
+def is_count(name: str) -> bool:
+    # "Rater N" is the fourteenth rater, while "n" and "n_yes" are counts.
+    return says(name, COUNT - {"n"}) or words(name)[:1] == ("n",) and name[:1] == "n"
+
+
+def stem(name: str) -> tuple[str, ...]:
+    """The name without what numbers it, so that "label_1", "label_2" and "label_B" share one."""
+    return tuple(word for word in words(name) if not word.isdigit() and len(word) > 1)
+
+
+def numbering(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if word.isdigit() or len(word) == 1)

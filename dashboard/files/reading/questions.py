@@ -1,0 +1,144 @@
+"""The questions that the files answer, and the choice of one."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from crowdcore import InputError
+from dashboard.files.reading import limits, names, spelling
+from dashboard.files.reading.column import Column
+from dashboard.files.reading.doubt import Doubt, listed
+from dashboard.files.reading.responses import Responses
+from dashboard.files.reading.spelling import SEVERAL
+
+YES, NO = "yes", "no"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """The chosen question with its responses, and what else could have been chosen."""
+
+    name: str
+    whole: str
+    """The question as the files name it: for one option of a multi-select question, without the option."""
+    option: str
+    responses: Responses
+    questions: tuple[str, ...]
+    options: tuple[str, ...]
+    set_aside: Mapping[str, str]
+    notes: tuple[str, ...]
+
+
+def choose_question(
+    files: str, answers: Mapping[str, Responses], wanted: str, set_aside: Mapping[str, str], closed: frozenset[str]
+) -> Choice:
+    """`set_aside` and `closed` are as in `Mapped`. `wanted` can also be one option of a multi-select question."""
+    set_aside = {name: kind for name, kind in set_aside.items() if name not in answers}
+    prose = [name for name in answers if name not in closed and _is_free_text(name, answers[name].label)]
+    if len(prose) < len(answers) or set_aside:
+        set_aside |= {name: "free text" for name in prose if name != wanted}
+    usable = {name: rows for name, rows in answers.items() if name not in set_aside and rows.label.tidy.n_filled}
+    usable = usable or {name: rows for name, rows in answers.items() if name not in set_aside}
+    notes = [
+        f"{listed((name for name in set_aside if set_aside[name] == kind), 8)}: set aside as {kind}, not classes."
+        for kind in dict.fromkeys(set_aside.values())
+    ]
+    if not usable:
+        raise InputError(f"{files}: no question is answered with classes. {' '.join(notes)}".strip())
+    options = {name: _options(rows.label) for name, rows in usable.items()}
+    switchable: dict[str, tuple[str, str]] = {}
+    for name in usable:
+        switchable |= {f"{name}: {option}": (name, option) for option in options[name]} or {name: (name, "")}
+
+    if wanted in set_aside:
+        raise Doubt(f"{files}: '{wanted}' holds {set_aside[wanted]}, not classes.", "question", usable)
+    name = _named(files, wanted, [*usable, *switchable]) if wanted else _main_question(files, usable)
+    whole, option = switchable.get(name, (name, ""))
+    if not wanted and len(usable) > 1:
+        others = listed(other for other in usable if other != whole)
+        notes.append(f"The question '{whole}' was read. Few answered {others}, or all answered alike.")
+    all_options = () if option else options[whole]
+    if all_options:
+        option = all_options[0]
+        notes.append(
+            f"'{whole}' allows several options at once, so each of its {len(all_options)} options is a yes/no "
+            f"question. This is the one ticked most, '{whole}: {option}'."
+        )
+    return Choice(
+        name=f"{whole}: {option}" if option else whole,
+        whole=whole,
+        option=option,
+        responses=_for_option(usable[whole], option) if option else _single_choice(usable[whole]),
+        questions=tuple(switchable),
+        options=all_options,
+        set_aside=set_aside,
+        notes=tuple(notes),
+    )
+
+
+def _is_free_text(name: str, labels: Column) -> bool:
+    labels = labels.tidy
+    if labels.matches(SEVERAL).any() or not labels.n_filled:
+        return False
+    if labels.n_distinct > 4 * limits.MAX_CLASSES:
+        return True
+    counts = labels.counts()
+    variety, wordy = len(counts) / labels.n_filled, sum(" " in cell for cell in counts) > len(counts) / 2
+    if names.says(name, names.NOTES):
+        return len(counts) > 10 or variety > 0.3 or 2 * labels.n_filled < len(labels)
+    said_once = sum(count == 1 for count in counts.values()) / len(counts)
+    return (len(counts) > 20 and said_once > 0.6) or (wordy and len(counts) > 5 and variety > 0.8)
+
+
+def _options(labels: Column) -> tuple[str, ...]:
+    """The options of a multi-select question, the most ticked first; () if nobody ticked two."""
+    if not labels.matches(f"[^{SEVERAL}]{SEVERAL}[^{SEVERAL}]").any():
+        return ()
+    ticks: Counter[str] = Counter()
+    spelt: dict[str, str] = {}
+    for answer, count in labels.counts().items():
+        for option in filter(str.strip, answer.split(SEVERAL)):
+            ticks[spelt.setdefault(spelling.key(option), spelling.plain(option))] += count
+    return tuple(sorted(ticks, key=lambda option: (-ticks[option], option)))
+
+
+def ticked(answers: Column, option: str, separators: str = "") -> Column:
+    """Per row, whether the option is among those that the answer lists; "" where there is no answer."""
+    wanted, separator = spelling.key(option), re.compile(f"[{SEVERAL}{separators}]")
+    return answers.tidy.map(lambda cell: cell and (YES if wanted in map(spelling.key, separator.split(cell)) else NO))
+
+
+def _for_option(responses: Responses, option: str) -> Responses:
+    known = None if responses.known is None else ticked(responses.known, option)
+    return replace(responses, label=ticked(responses.label, option), known=known)
+
+
+def _single_choice(responses: Responses) -> Responses:
+    if not responses.label.matches(SEVERAL).any():
+        return responses
+    return replace(responses, label=responses.label.map(lambda answer: answer.strip(SEVERAL)))
+
+
+def _named(files: str, wanted: str, questions: Sequence[str]) -> str:
+    """The question of that name, with or without the platform's prefix or the text after a task's key."""
+    if wanted in questions:
+        return wanted
+    bare = spelling.key(wanted.removeprefix("Answer.").removeprefix("OUTPUT:"))
+    for shorten in (str, lambda name: name.removesuffix(".label"), lambda name: name.split(" (")[0]):
+        found = {name for name in questions if spelling.key(shorten(name)) == bare}
+        if len(found) == 1:
+            return found.pop()
+        if wholes := [name for name in questions if name in found and ": " not in name]:
+            raise Doubt(f"{files}: more than one question is called '{wanted}'. Which is it?", "question", wholes)
+    raise Doubt(f"{files}: there is no question '{wanted}'.", "question", dict.fromkeys(questions))
+
+
+def _main_question(files: str, usable: Mapping[str, Responses]) -> str:
+    """The one question that most people answered, and not all alike."""
+    answered = {name: rows.label.tidy.n_filled for name, rows in usable.items()}
+    main = [name for name in usable if usable[name].label.tidy.n_distinct > 1] or list(usable)
+    main = [name for name in main if 4 * answered[name] >= max(answered[other] for other in main)]
+    if len(main) > 1:
+        raise Doubt(f"{files}: there are {len(usable)} questions. Which do you want to see?", "question", usable)
+    return main[0]

@@ -1,0 +1,140 @@
+"""Telling the columns that each hold one annotator's labels from their look-alikes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from dashboard.files.reading import limits, names, spelling
+from dashboard.files.reading.column import Column
+from dashboard.files.reading.doubt import Doubt, listed
+from dashboard.files.reading.table import Table
+
+
+def vocabulary(column: Column) -> frozenset[str]:
+    """The labels that a column holds, whatever their spelling."""
+    cells = column.counts(4 * limits.MAX_CLASSES)
+    return frozenset(spelling.key(cell) for cell in cells if not spelling.is_usually_missing(cell))
+
+
+def overlap(some: frozenset[str], others: frozenset[str]) -> float:
+    """The share of `some` that is among `others`."""
+    return len(some & others) / max(1, len(some))
+
+
+def find_raters(table: Table, candidates: Sequence[str]) -> tuple[str, ...]:
+    """The largest group of columns that draw on one set of labels, or () if no two do."""
+    usable = [name for name in candidates if not names.cannot_vote(name) and not _describes_item(table, name)]
+    if family := _named_family(usable):
+        others = [name for name in usable if name not in family and not _is_about_labels(name)]
+        words = frozenset().union(*(vocabulary(table[name]) for name in family))
+        # A column with a person's name joins "rater1" and "rater2" only if its labels are words, and theirs.
+        joining = [name for name in others if (own := vocabulary(table[name])) and own <= words]
+        if all(map(spelling.is_number, words)):
+            joining = [name for name in joining if names.says(name, names.ANNOTATOR | names.PERSON)]
+        return tuple(name for name in usable if name in family or name in joining)
+    groups: list[tuple[set[str], list[str]]] = []
+    vocabularies = {name: vocabulary(table[name]) for name in usable if not _is_about_labels(name)}
+    for name in sorted(vocabularies, key=lambda name: -table[name].n_filled):
+        own = vocabularies[name]
+        if not own or len(own) > limits.MAX_CLASSES:
+            continue
+        for shared, members in groups:
+            if 2 * len(own & shared) >= min(len(own), len(shared)) and _similar_size(table[name], own, shared):
+                shared |= own
+                members.append(name)
+                break
+        else:
+            groups.append((set(own), [name]))
+    largest = set(max((members for _, members in groups), key=len, default=[]))
+    return tuple(name for name in usable if name in largest) if len(largest) > 1 else ()
+
+
+def find_pairs(table: Table, candidates: Sequence[str]) -> dict[str, str]:
+    """Where columns come as (label, name of its annotator), each label column with its name column."""
+    families = _families([name for name in table.columns if name in candidates and not names.cannot_vote(name)])
+    for stem, people in families.items():
+        if not names.says_only(" ".join(stem), names.ANNOTATOR | names.PERSON):
+            continue
+        who = frozenset().union(*(vocabulary(table[name]) for name in people))
+        for other, labels in families.items():
+            if other == stem or [*map(names.numbering, labels)] != [*map(names.numbering, people)]:
+                continue
+            words = frozenset().union(*(vocabulary(table[name]) for name in labels))
+            if names.says(" ".join(other), names.LABEL) or (len(words) <= len(who) and not _same_people(other, stem)):
+                return dict(zip(labels, people, strict=True))
+    return {}
+
+
+def refuse_counts(table: Table, columns: Sequence[str], surely: bool = False) -> None:
+    """Raters' numbers rise and fall together. Counts per class do the opposite, since they share out one total."""
+    if not surely:
+        if any(names.says(name, names.ANNOTATOR | names.LABEL - {"class", "category"}) for name in columns):
+            return
+        if len(table) < 3 or not all(all(map(spelling.is_number, table[name].counts())) for name in columns):
+            return
+        cells = np.array([_numbers(table[name]) for name in columns])
+        if cells.min() < 0 or (not table.has_header and not all(table[n].filled.all() for n in columns)):
+            return
+        spread, spread_of_totals = cells.var(axis=1).sum(), cells.sum(axis=0).var()
+        has_gaps = any(table[name].n_filled < len(table) for name in columns)
+        enough = 0.5 if len(table) >= 8 or cells.max() > 5 else 0.15
+        if not spread or spread_of_totals > spread * (1e-9 if has_gaps or cells.max() <= 1 else enough):
+            return
+        if has_gaps and (cells == 0).sum() > sum(len(table) - table[name].n_filled for name in columns):
+            return
+    raise Doubt(
+        f"{table.name} looks like a table of counts per class ({listed(columns)}), which does not say who gave "
+        "each label. Export the single labels instead. If these columns are annotators after all, name each.",
+        "label",
+        columns,
+    )
+
+
+def _numbers(column: Column) -> np.ndarray:
+    values = [spelling.plain(value) for value in column.values.to_pylist()]
+    return np.array([float(value) if spelling.is_number(value) else 0.0 for value in values])[column.codes]
+
+
+def _same_people(stem: tuple[str, ...], people: tuple[str, ...]) -> bool:
+    # "rater1" beside "rater1_age" is not a pair.
+    return set(people) <= set(stem)
+
+
+def _families(columns: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
+    """The columns whose names differ only in their numbering."""
+    families = defaultdict(list)
+    for name in columns:
+        families[names.stem(name)].append(name)
+    return {stem: members for stem, members in families.items() if len(members) > 1}
+
+
+def _named_family(columns: Sequence[str]) -> set[str]:
+    """The largest run such as "rater1", "rater2" or "label_a", "label_b"."""
+    families = [
+        members
+        for stem, members in _families(columns).items()
+        if names.says(" ".join(stem), names.ANNOTATOR | names.LABEL)
+    ]
+    return set(max(families, key=len, default=[]))
+
+
+def _is_about_labels(name: str) -> bool:
+    return names.says_only(name, names.LABEL | names.BOOKKEEPING) and not names.numbering(name)
+
+
+def _describes_item(table: Table, name: str) -> bool:
+    column = table[name]
+    if names.numbering(name) and names.says(name, names.ANNOTATOR | names.LABEL):
+        return False
+    if not names.numbering(name) and names.says_only(name, names.ITEM | names.ID | names.TEXT | names.IMAGE):
+        return True
+    if names.words(name)[-1:] == ("id",):
+        return True
+    is_first = name == next(iter(table.columns))
+    return column.n_distinct == len(table) > (2 if is_first else 12)
+
+
+def _similar_size(column: Column, own: frozenset[str], shared: set[str]) -> bool:
+    """A column of 0 and 1 does not belong with one that runs from 0 to 200, unless it has too few cells to tell."""
+    return len(own) <= 3 * len(shared) + 2 and (len(shared) <= 4 * len(own) + 4 or column.n_filled < 2 * len(shared))

@@ -1,0 +1,38 @@
+"""Which spellings are one label, and which words may mean that there is none."""
+
+import re
+
+SEVERAL = "\x1f"
+"""Stands between the options of a multi-select answer. Alone, it says that none was ticked."""
+
+_NUMBER = re.compile(r"([-+−]?)0*(\d+)(?:\.(\d*?)0*|,(\d\d??)0?)?")
+_USUALLY_MISSING = frozenset({"na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "#na", "\\n", "-", "–", "—", "."})
+_USUALLY_A_CLASS = frozenset({"none", "nil", "?", "missing"})
+_SPREADSHEET_ERRORS = frozenset({"#ref!", "#value!", "#div/0!", "#name?", "#null!", "#num!"})
+
+
+def plain(label: str) -> str:
+    """The label with single spaces, and a number in its shortest form."""
+    label = " ".join(label.replace("\ufeff", "").replace("\u200b", "").split())
+    if len(label) < 40 and (number := _NUMBER.fullmatch(label)):
+        sign, whole, decimals = number[1], number[2], (number[3] or number[4] or "").rstrip("0")
+        size = f"{whole}.{decimals}" if decimals else whole
+        return f"-{size}" if sign in ("-", "−") and size != "0" else size
+    return label
+
+
+def key(label: str) -> str:
+    """What the spellings of one label have in common."""
+    return plain(label).casefold().replace("’", "'")
+
+
+def may_be_missing(label: str) -> bool:
+    return key(label) in _USUALLY_A_CLASS or is_usually_missing(label)
+
+
+def is_usually_missing(label: str) -> bool:
+    return key(label) in _USUALLY_MISSING or key(label) in _SPREADSHEET_ERRORS
+
+
+def is_number(label: str) -> bool:
+    return len(label) < 40 and bool(_NUMBER.fullmatch(label))

@@ -1,0 +1,97 @@
+"""What every format is turned into, and what every platform makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from crowdcore.arrays import BoolArray, IntArray
+from dashboard.files.account import Roles
+from dashboard.files.reading.column import Column
+from dashboard.files.source import Source
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table:
+    """Named columns of text. `table[name]` is a column without its padding; `columns` has them as they came."""
+
+    name: str
+    source: Source
+    format: str
+    columns: Mapping[str, Column]
+    row_numbers: IntArray
+    """Each row's place in its file, counted from 1 as a spreadsheet would; in JSON, the number of its record."""
+    has_header: bool = True
+    skipped: Mapping[str, IntArray] = field(default_factory=dict)
+    """The numbers of the rows that hold no data, such as titles, by reason."""
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
+    """In a workbook, this table's sheet and all of them."""
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[name].tidy
+
+    def get(self, name: str) -> Column:
+        """The column, or an empty one if the table has none of that name."""
+        return self[name] if name in self else Column.repeat("", len(self))
+
+    def first_filled(self, *names: str) -> str:
+        """The first of these columns that is there and holds anything, or ""."""
+        return next((name for name in names if name in self and self[name].n_filled), "")
+
+    def starting(self, prefix: str) -> list[str]:
+        return [name for name in self.columns if name.startswith(prefix)]
+
+    def take(self, rows: IntArray | BoolArray | slice) -> Table:
+        columns = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+
+    def with_columns(self, columns: Mapping[str, Column]) -> Table:
+        """With these columns first, in place of any of the same name."""
+        return replace(self, columns={**columns, **{k: v for k, v in self.columns.items() if k not in columns}})
+
+    def without_rows(self, rows: BoolArray, reason: str) -> Table:
+        if not rows.any():
+            return self
+        numbers = np.union1d(self.skipped.get(reason, self.row_numbers[:0]), self.row_numbers[rows])
+        return replace(self.take(~rows), skipped={**self.skipped, reason: numbers})
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The objects of a JSON file, for the platforms whose exports are nested."""
+
+    source: Source
+    format: str
+    records: list[dict[str, Any]]
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped:
+    """A table, and what its columns and rows mean."""
+
+    table: Table
+    roles: Roles
+    platform: str = ""
+    status: Column | None = None
+    """Per row, the platform's reason for leaving it out, or "" for a vote."""
+    set_aside: Mapping[str, str] = field(default_factory=dict)
+    """The questions that have no classes, each with what it holds instead."""
+    scales: frozenset[str] = frozenset()
+    """The questions that the platform calls ratings."""
+    closed: frozenset[str] = frozenset()
+    """The questions that the platform says were answered from a list, and so are not free text."""
+    notes: tuple[str, ...] = ()
