@@ -22,6 +22,8 @@ class Bloc:
     members: BoolArray
     sheet: IntArray
     """Per item, the members' commonest label, or `UNKNOWN`."""
+    backing: FloatArray
+    """Per item, the share of the members who gave that label, held down where they are few."""
     compared: FloatArray
     """Per annotator, the labels on which the (other) members have a clear answer."""
     matched: FloatArray
@@ -31,9 +33,11 @@ class Bloc:
         """The share of the members' labels that leave the sheet."""
         return float(1 - self.matched[self.members].sum() / max(self.compared[self.members].sum(), 1))
 
-    def is_even(self, among: BoolArray) -> bool:
-        """Whether these annotators all leave the sheet at one low rate, as copiers do and real people do not."""
-        n, matched = self.compared[among & (self.compared > 0)], self.matched[among & (self.compared > 0)]
+    @property
+    def is_even(self) -> bool:
+        """Whether the members all leave the sheet at one low rate, as copiers do and real people do not."""
+        counted = self.members & (self.compared > 0)
+        n, matched = self.compared[counted], self.matched[counted]
         if len(n) < 3:
             return False
         rate = matched.sum() / n.sum()
@@ -50,11 +54,13 @@ def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
     bloc = bloc_of(data, options, seed)
     for _ in range(_MOST_ROUNDS):
         members = _closest_followers(bloc, quantile=0.75 if bloc.members.all() else 0.5)
+        # Someone who mostly works elsewhere would carry the sheet off to items that the bloc never saw.
+        members &= bloc.compared >= 0.3 * data.labels_per_annotator
         moved = data.labels_per_annotator[members != bloc.members].sum()
         if members.sum() < 2 or not moved:
             break
         bloc = bloc_of(data, options, members)
-        if moved < 0.02 * data.n_labels:
+        if moved < 0.03 * data.labels_per_annotator[members].sum():
             break
     return bloc
 
@@ -72,7 +78,8 @@ def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
     for rows in blocks(data.n_labels):
         np.add.at(outcomes, 3 * data.annotator[rows] + 1 + np.sign(lead.take(options.of_row[rows]) - inside[rows]), 1)
     missed, _, matched = outcomes.reshape(-1, 3).T.astype(float)
-    return Bloc(members, np.where(votes[leader] > 0, options.label[leader], UNKNOWN), missed + matched, matched)
+    sheet = np.where(votes[leader] > 0, options.label[leader], UNKNOWN)
+    return Bloc(members, sheet, votes[leader] / (options.total(votes) + 1), missed + matched, matched)
 
 
 def _closest_followers(bloc: Bloc, quantile: float) -> BoolArray:

@@ -54,8 +54,8 @@ class Dispute:
     answers: IntArray
     """2 × items: the bloc's, then the others'."""
     disputed: BoolArray
-    sureness: FloatArray
-    """Per item, the others' probability of their answer."""
+    clarity: FloatArray
+    """Per item, how firmly both sides hold their answers, from 0 to 1."""
     n_disputed: FloatArray
     """Per annotator, their labels on disputed items."""
     sided: FloatArray
@@ -88,4 +88,6 @@ def dispute_with(data: Annotations, bloc: Bloc) -> Dispute:
         wanted = sheet[part.item]
         sided[side] = np.bincount(part.annotator, part.label == wanted, data.n_annotators)
         by_habit[side] = np.bincount(part.annotator, habits[part.annotator, wanted], data.n_annotators)
-    return Dispute(answers, disputed, sureness, n, sided, by_habit / np.maximum(n * data.labels_per_annotator, 1))
+    return Dispute(
+        answers, disputed, sureness * bloc.backing, n, sided, by_habit / np.maximum(n * data.labels_per_annotator, 1)
+    )

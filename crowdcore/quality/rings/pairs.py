@@ -32,6 +32,17 @@ class Pairs:
     """The items on which both gave the same minority label."""
     surprise: FloatArray
     """By how many standard errors that is more than the items' votes and the two annotators' habits explain."""
+    closeness: FloatArray
+    """For a pair who mostly agree, the labels that they share beyond what the items' votes explain; else 0."""
+
+    @property
+    def suspicious(self) -> BoolArray:
+        loose = (self.surprise > 4) & (self.dissent_together > 0.45 * self.either_dissents)
+        return loose | (self.identical & (self.surprise > 3))
+
+    @property
+    def identical(self) -> BoolArray:
+        return self.same >= 0.96 * self.shared
 
 
 def close_pairs(data: Annotations, options: Cells, rng: np.random.Generator) -> Pairs:
@@ -99,7 +110,10 @@ def _compare(
         excess = total(same & dissent[lead]) - total(chance)
         surprise = np.minimum(surprise, excess / np.sqrt(total(chance * (1 - chance)) + 1))
     either, together = total(dissent[mine] | dissent[theirs]), total(same & dissent[mine])
-    return Pairs(first, second, total(None), total(same), either, together, surprise)
+    shared, n_same = total(None), total(same)
+    beyond_votes = n_same - total((votes[mine] + votes[theirs] - 1 - same) / (2 * n_others + 2))
+    closeness = np.where((n_same >= 0.72 * shared) & (shared >= 10), np.maximum(beyond_votes, 0), 0)
+    return Pairs(first, second, shared, n_same, either, together, surprise, closeness)
 
 
 def _habit(pair: IntArray, label: IntArray, lead: IntArray, follow: IntArray, n: int) -> FloatArray:

@@ -7,7 +7,8 @@ import numpy as np
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.quality.rings.camps import Camps
-from crowdcore.quality.rings.voices import counted_once
+from crowdcore.quality.rings.stances import measure_stances
+from crowdcore.quality.rings.voices import ALONE, counted_once
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +27,19 @@ class Ring:
             f"{len(self.members):,} annotators who agree with each other {self.agreement:.0%} of the time, and go "
             f"against the rest of the crowd together on {self.n_against:,} of {self.n_items:,} items"
         )
+
+
+def describe_rings(data: Annotations, group: IntArray) -> tuple[Ring, ...]:
+    if (group == ALONE).all():
+        return ()
+    stances = measure_stances(data, group)
+    members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group + 1)))[1:-1]
+    return tuple(
+        Ring(members=codes, agreement=float(agreement), n_items=int(n_items), n_against=int(n_against))
+        for codes, agreement, n_items, n_against in zip(
+            members, stances.agreement, stances.n_items, stances.n_against, strict=True
+        )
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

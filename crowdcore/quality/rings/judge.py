@@ -1,0 +1,90 @@
+"""The rules that say whether a group is a ring, one of two camps, or just people who agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.quality.cells import Cells
+from crowdcore.quality.rings.bloc import Bloc, bloc_of
+from crowdcore.quality.rings.camps import Camps, Dispute, dispute_with, is_decisive
+from crowdcore.quality.rings.likeness import Likeness, measure_likeness
+from crowdcore.quality.rings.stances import measure_stances
+
+# The likeness to the rest of the crowd that each finding must be clearly below. Real experts in the public sets
+# measure 0.6 and more, so the looser the group, the less like the crowd it must be.
+_COPIES_BELOW, _CAMPS_BELOW, _LOOSE_RING_BELOW = 0.85, 0.7, 0.45
+_COPIES_AGREE = 0.96
+_MINORITY = 1 / 3
+_ITEMS_TO_ASK = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Copiers:
+    members: BoolArray
+    named: BoolArray
+    """The members with enough labels on disputed items to be called colluders."""
+
+
+def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | None) -> Copiers | Camps | None:
+    if bloc.members.sum() < 2:
+        return None
+    likeness = measure_likeness(data, bloc.members - 1)
+    are_copies = (1 - bloc.deviation) ** 2 >= _COPIES_AGREE
+    if not likeness.below(_COPIES_BELOW if are_copies else _CAMPS_BELOW)[0]:
+        return None
+    dispute = dispute_with(data, bloc)
+    lead = 2 * dispute.sided[0] - dispute.n_disputed
+    members = bloc.members & (lead > 0)
+    ours = members | dispute.followers(0)
+    # Honest people who agree closely have less skilled neighbours who take their side. Copies stand alone.
+    stands_alone = dispute.n_disputed[ours & ~members].sum() < 0.3 * dispute.n_disputed[members].sum()
+    copiers = Copiers(members, members & (lead >= 5))
+    may_be_ring = stands_alone and copiers.named.sum() >= 3 and not is_decisive(*dispute.gold_wins(gold))
+    if are_copies and may_be_ring:
+        return copiers
+    if not likeness.below(_CAMPS_BELOW)[0]:
+        return None
+    camps = _camps(data, options, dispute, ours, gold)
+    return camps or (copiers if may_be_ring and _is_loose_ring(likeness, data.n_classes)[0] else None)
+
+
+def judge_groups(data: Annotations, group: IntArray, gold: IntArray | None) -> BoolArray:
+    """Per group of suspicious pairs, whether it is a ring."""
+    likeness, stances = measure_likeness(data, group), measure_stances(data, group, gold)
+    copies = (stances.agreement >= _COPIES_AGREE) & likeness.below(_COPIES_BELOW)
+    loose = (stances.agreement >= 0.7) & _is_loose_ring(likeness, data.n_classes)
+    cleared = np.array([is_decisive(*record) for record in zip(stances.gold_wins, stances.gold_losses, strict=True)])
+    return (copies | loose) & (stances.n_against >= 5) & ~cleared
+
+
+def _is_loose_ring(likeness: Likeness, n_classes: int) -> BoolArray:
+    # With two classes, people who each give the wrong answer agree without any contact: they are adversaries.
+    mirrored = (likeness.value < -0.5) & (n_classes == 2)
+    return likeness.below(_LOOSE_RING_BELOW) & (likeness.share < _MINORITY) & ~mirrored
+
+
+def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray, gold: IntArray | None) -> Camps | None:
+    sides = [ours, dispute.followers(1) & ~ours]
+    sizes = [dispute.n_disputed[side].sum() for side in sides]
+    if min(side.sum() for side in sides) < 2:
+        return None
+    order = slice(None, None, 1 if sizes[0] >= sizes[1] else -1)
+    larger, smaller = sides[order]
+    copy_like = (bloc_of(data, options, larger).is_even, bloc_of(data, options, smaller).is_even)
+    # A majority has the benefit of the doubt unless it looks like copiers.
+    smallest_share = {(True, False): 0.05, (True, True): 0.2}.get(copy_like, _MINORITY)
+    if min(sizes) < smallest_share * sum(sizes):
+        return None
+    open_items = np.flatnonzero(dispute.disputed & (True if gold is None else gold == UNKNOWN))
+    items = open_items[np.argsort(-dispute.clarity[open_items], kind="stable")]
+    return Camps(
+        side=np.select([larger, smaller], [0, 1], -1),
+        answers=dispute.answers[order],
+        items=items,
+        item_names=tuple(str(data.item_ids[item]) for item in items[:_ITEMS_TO_ASK]),
+        n_disputed=int(dispute.disputed.sum()),
+        gold_wins=dispute.gold_wins(gold)[order],
+        copy_like=copy_like,
+    )
