@@ -1,14 +1,28 @@
-"""Dawid and Skene's model (Applied Statistics 28, 1979): a confusion matrix per annotator, fitted by EM."""
+"""Dawid-Skene: a confusion matrix per annotator, fitted by EM.
+
+Model: an item's class k is drawn from the prevalence p, and annotator j then says l with probability π[j, k, l],
+independently of the others.
+
+Steps, from the vote shares:
+    M: π[j, k, l] ∝ the summed posterior of k over the items that j called l, and p = the mean posterior.
+    E: posterior[i, k] ∝ p[k] · ∏ π[j, k, l] over the item's labels.
+
+Dawid and Skene, "Maximum likelihood estimation of observer error-rates using the EM algorithm",
+Applied Statistics 28, 1979.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, normalise, softmax
+from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
+from crowdcore.consensus.checks import check_number
 from crowdcore.consensus.kernels import LabelPasses
-from crowdcore.consensus.loop import FitOptions, iterate
+from crowdcore.consensus.loop import FitOptions, Step, as_shares, believe, maximise
 from crowdcore.consensus.result import Consensus
+from crowdcore.consensus.start import first_belief
 
 # Keeps logarithms finite where a count is zero, so that no single label can rule a class out for good.
 _FLOOR = 1e-10
@@ -16,35 +30,81 @@ _FLOOR = 1e-10
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DawidSkeneFit(Consensus):
-    confusion: FloatArray
-    """Annotators × true class × given class."""
-    prevalence: FloatArray
-    log_likelihood: float
+    """The parameters are those that best explain `posterior`, and are worked out when first read."""
+
+    smoothing: float
+    gold: IntArray | None
+
+    @cached_property
+    def confusion(self) -> FloatArray:
+        """Annotators × true class × given class."""
+        counts = LabelPasses(self.data).tally(self.posterior)
+        floor = _FLOOR * (self.data.class_counts[:, None, :] > 0)
+        return read_only(normalise(np.maximum(counts, floor) + self.smoothing))
+
+    @cached_property
+    def prevalence(self) -> FloatArray:
+        return read_only(_prevalence(LabelPasses(self.data), self.posterior))
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        """Of the labels, together with the gold answers of the labelled items."""
+        return _em_step(self.data, self.posterior, self.smoothing, self.gold)[1]
 
 
-def dawid_skene(data: Annotations, options: FitOptions, *, smoothing: float = 0.0) -> DawidSkeneFit:
-    """Start from the vote shares. `smoothing` is a count added to each cell of each confusion matrix."""
-    passes = LabelPasses(data)
-    labelled = data.labels_per_item > 0
+def dawid_skene(
+    data: Annotations, options: FitOptions, *, smoothing: float = 0.0, start: FloatArray | None = None
+) -> DawidSkeneFit:
+    """`smoothing` is a count added to each cell of each confusion matrix. `start` is an earlier posterior."""
+    check_number("smoothing", smoothing, zero_allowed=True)
 
-    def parameters(posterior: FloatArray) -> tuple[FloatArray, FloatArray]:
-        confusion = normalise(np.maximum(passes.tally(posterior) + smoothing, _FLOOR))
-        return confusion, normalise(np.maximum(labelled @ posterior, _FLOOR))
+    def advance(belief: FloatArray) -> Step:
+        posterior, log_likelihood, log_prior = _em_step(data, belief, smoothing, options.gold)
+        return Step(posterior, posterior, log_likelihood + log_prior)
 
-    def log_joint(confusion: FloatArray, prevalence: FloatArray) -> FloatArray:
-        return passes.evidence(np.log(confusion)) + np.log(prevalence)
-
-    posterior, stop = iterate(
-        lambda belief: softmax(log_joint(*parameters(belief))), normalise(data.votes), options, "Dawid-Skene"
-    )
-    confusion, prevalence = parameters(posterior)
+    last, stop = maximise(advance, first_belief(data, options.gold, start), options, "Dawid-Skene", as_shares)
     return DawidSkeneFit(
         data=data,
         method="dawid-skene",
-        posterior=posterior,
+        posterior=last.posterior,
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        confusion=confusion,
-        prevalence=prevalence,
-        log_likelihood=float(np.logaddexp.reduce(log_joint(confusion, prevalence), axis=1).sum()),
+        warnings=() if smoothing else _sparsity_warnings(data),
+        smoothing=smoothing,
+        gold=options.gold,
+    )
+
+
+def _em_step(
+    data: Annotations, belief: FloatArray, smoothing: float, gold: IntArray | None
+) -> tuple[FloatArray, float, float]:
+    """The next posterior, with the log-likelihood and the log prior of the parameters that led to it."""
+    passes = LabelPasses(data)
+
+    def log_confusion(counts: FloatArray, _: IntArray) -> tuple[FloatArray, float]:
+        counts = np.maximum(counts, _FLOOR)
+        log_counts = np.log(counts + smoothing)
+        log_totals = np.log(np.maximum(passes.annotator_totals(counts) + smoothing * data.n_classes, _FLOOR))
+        log_prior = smoothing * (log_counts.sum() - data.n_classes * log_totals.sum())
+        return log_counts - passes.at_cells(log_totals), log_prior
+
+    log_joint, log_prior = passes.reweigh(belief, log_confusion)
+    log_joint += np.log(_prevalence(passes, belief))
+    posterior, log_likelihood = believe(log_joint, gold)
+    return posterior, float(passes.total(log_likelihood)), log_prior
+
+
+def _prevalence(passes: LabelPasses, posterior: FloatArray) -> FloatArray:
+    return np.maximum(normalise(passes.total(posterior)), _FLOOR)
+
+
+def _sparsity_warnings(data: Annotations) -> tuple[str, ...]:
+    """Maximum likelihood takes a handful of labels at face value, which matters once they are much of the data."""
+    n_rates = data.n_classes * (data.n_classes - 1)
+    share = data.labels_per_annotator[data.labels_per_annotator < n_rates].sum() / data.n_labels
+    if share < 0.25:
+        return ()
+    return (
+        f"{share:.0%} of the labels come from annotators with fewer labels than the {n_rates:,} error rates that "
+        "Dawid-Skene learns for each, so it will be too sure of them. Choose IBCC or auto, or set smoothing to 0.1.",
     )

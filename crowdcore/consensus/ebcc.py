@@ -1,51 +1,96 @@
-"""EBCC (Li, Rubinstein and Cohn, ICML 2019): IBCC in which each class is a mixture of subtypes."""
+"""EBCC, enhanced Bayesian classifier combination: IBCC in which each class is a mixture of subtypes.
 
-from dataclasses import dataclass
+Model: an item has a class and, within it, one of `subtypes` subtypes. Each annotator has a confusion row for each
+subtype, so annotators can be wrong together on one kind of item without that counting as independent evidence.
+The subtypes' shares are Dirichlet with 0.1 in all, and the prevalence is Dirichlet with the summed vote shares.
+
+Steps: split each item's vote shares among the subtypes at random, and run IBCC's updates on the (class, subtype)
+pairs. Of several such restarts, the one with the highest bound on the evidence is kept.
+
+Li, Rubinstein and Cohn, "Exploiting worker correlation for label aggregation in crowdsourcing", ICML 2019.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, normalise, softmax
+from crowdcore.arrays import FloatArray, read_only
+from crowdcore.consensus.checks import check_table_size, check_whole
+from crowdcore.consensus.ibcc import ConfusionPrior
 from crowdcore.consensus.kernels import LabelPasses
-from crowdcore.consensus.loop import FitOptions, iterate
-from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.special import expected_log, log_beta
+from crowdcore.consensus.loop import Advance, FitOptions, Step, as_shares, believe, maximise, pin_gold
+from crowdcore.consensus.result import Consensus, Stop
+from crowdcore.consensus.special import dirichlet_update
+from crowdcore.consensus.start import first_belief, item_kinds
+from crowdcore.progress import stage
+
+_SUBTYPE_PRIOR = 0.1
+# The prior count of a class that nobody gave, which gold may still name.
+_UNSEEN_CLASS = 1e-3
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class EbccFit(Consensus):
+    subtype_shares: FloatArray
+    """Classes × subtypes: the share of all items that is of each. Subtypes that the data has no use for get none."""
     bound: float
+    """The bound on the log evidence, but for a constant. It compares fits of the same data and options."""
 
 
-def ebcc(data: Annotations, options: FitOptions, *, subtypes: int = 10, restarts: int = 3) -> EbccFit:
+def ebcc(
+    data: Annotations,
+    options: FitOptions,
+    *,
+    subtypes: int = 10,
+    restarts: int = 5,
+    prior_right: float = 4.0,
+    prior_wrong: float = 1.0,
+) -> EbccFit:
+    check_whole("subtypes", subtypes, least=1)
+    check_whole("restarts", restarts, least=1)
+    check_table_size(
+        f"EBCC on {data.n_items:,} items with {data.n_classes:,} classes of {subtypes:,} subtypes",
+        data.n_items * data.n_classes * subtypes,
+        "Use fewer subtypes, or choose IBCC.",
+    )
+    advance = _updates(data, options, ConfusionPrior(prior_right, prior_wrong), subtypes)
     rng = np.random.default_rng(options.seed)
-    return max((_restart(data, options, subtypes, rng) for _ in range(restarts)), key=lambda fit: fit.bound)
+    belief, kinds = first_belief(data, options.gold), item_kinds(data, rng)
 
+    def restart(number: int) -> tuple[Step, Stop]:
+        split = rng.dirichlet(np.ones(subtypes), kinds.max() + 1).T.take(kinds, axis=1)
+        joint = (belief.T[:, None, :] * split).reshape(-1, data.n_items).T
+        progress = stage(options.progress, number / restarts, (number + 1) / restarts)
+        return maximise(advance, joint, replace(options, progress=progress), "EBCC", as_shares)
 
-def _restart(data: Annotations, options: FitOptions, subtypes: int, rng: np.random.Generator) -> EbccFit:
-    passes = LabelPasses(data)
-    shares = normalise(data.votes)
-    prior = np.repeat(1 + 3 * np.eye(data.n_classes), subtypes, axis=0)
-    within = rng.dirichlet(np.ones(subtypes), shares.shape)
-
-    def counts(posterior: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-        joint = within * posterior[:, :, None]
-        confusion = passes.tally(joint.reshape(data.n_items, -1)) + prior
-        return confusion, joint.sum(axis=0) + 0.1 / subtypes, (shares + posterior).sum(axis=0) + 1e-9
-
-    def update(posterior: FloatArray) -> FloatArray:
-        confusion, mixture, prevalence = counts(posterior)
-        scores = passes.evidence(expected_log(confusion)).reshape(within.shape) + expected_log(mixture)
-        within[:] = softmax(scores)
-        return softmax(scores.max(axis=2) - np.log(within.max(axis=2)) + expected_log(prevalence))
-
-    posterior, stop = iterate(update, shares, options, "EBCC")
-    joint = np.maximum(within * posterior[:, :, None], 1e-300)
+    best, stop = max(map(restart, range(restarts)), key=lambda run: run[0].objective)
+    counts = LabelPasses(data).total(best.state)
     return EbccFit(
         data=data,
         method="ebcc",
-        posterior=posterior,
+        posterior=best.posterior,
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        bound=sum(map(log_beta, counts(posterior))) - float((joint * np.log(joint)).sum()),
+        subtype_shares=read_only(counts.reshape(-1, subtypes) / counts.sum()),
+        bound=best.objective,
     )
+
+
+def _updates(data: Annotations, options: FitOptions, prior: ConfusionPrior, subtypes: int) -> Advance:
+    """One iteration on the items × (class, subtype) posterior."""
+    passes = LabelPasses(data)
+    prior_prevalence = np.maximum(passes.total(passes.vote_shares()), _UNSEEN_CLASS)
+
+    def advance(belief: FloatArray) -> Step:
+        counts = passes.total(belief).reshape(data.n_classes, subtypes)
+        log_mixture, mixture_term = dirichlet_update(counts, _SUBTYPE_PRIOR / subtypes)
+        log_prevalence, prevalence_term = dirichlet_update(counts.sum(axis=1), prior_prevalence)
+        log_joint, confusion_term = prior.evidence(data, belief)
+        log_joint += (log_mixture + log_prevalence[:, None]).ravel()
+        joint, log_evidence = believe(log_joint, options.gold, states_per_class=subtypes)
+        posterior = np.minimum(joint.T.reshape(data.n_classes, subtypes, -1).sum(axis=1).T, 1)
+        bound = float(passes.total(log_evidence)) + mixture_term + prevalence_term + confusion_term
+        return Step(joint, pin_gold(posterior, options.gold), bound)
+
+    return advance

@@ -1,55 +1,197 @@
-"""The passes over the labels from which the models are built."""
+"""The passes over the labels from which the models are built.
+
+A *cell* is an annotator together with a class that they gave at least once. Every pass is a product with the
+items × cells matrix of who said what, which is prepared once for a table and shared by all its fits.
+
+Results come with each class's column contiguous, where numpy reduces across classes some ten times faster.
+Arithmetic keeps that order; a copy keeps it only with `order="K"`.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.consensus.checks import check_table_size
+from crowdcore.consensus.incidence import Incidence, incidence, sorted_by_row
+
+# `reweigh` works on about this many counts at a time.
+_CHUNK = 2**16
+_RUN_LABELS = 2**13
+
+_Index = TypeVar("_Index")
+
+Learn = Callable[[FloatArray, IntArray], tuple[FloatArray, float]]
+"""From cells × states counts and the states' numbers, to the cells' weights and the prior's part of the objective."""
+
+
+class Cells(NamedTuple):
+    """Per cell, in order of annotator and then class: whose it is, the class given, and how often."""
+
+    annotator: IntArray
+    label: IntArray
+    size: IntArray
+
+
+class Run(NamedTuple):
+    """All the labels of some consecutive items, with `item` counted from the first of them."""
+
+    items: slice
+    item: IntArray
+    annotator: IntArray
+    label: IntArray
 
 
 class LabelPasses:
-    """Index arrays prepared once per fit. Annotator tables are annotators × true class × given class."""
+    """Sums over the labels. Cheap to make: the indexes are built on first use, and live as long as `data`.
+
+    Where a pass speaks of *states*, these are the true classes, or any other hidden states of an item.
+    """
 
     def __init__(self, data: Annotations) -> None:
         self._data = data
-        self._item = data.item.astype(np.intp)
-        self._annotator = data.annotator.astype(np.intp)
-        self._cell = self._annotator * data.n_classes + data.label
-        self._vote = self._item * data.n_classes + data.label
+        self.cells = _cells(data)
+
+    def vote_shares(self) -> FloatArray:
+        """Items × classes: each class's share of the votes, and equal shares where there are none."""
+        votes = np.array(self._data.votes, dtype=float, order="F")
+        votes[self._data.labels_per_item == 0] = 1
+        votes /= votes.sum(axis=1, keepdims=True)
+        return votes
+
+    def total(self, of_items: FloatArray) -> FloatArray:
+        """The sum over the items that have a label. The others say nothing about the crowd."""
+        return _labelled(self._data) @ of_items
+
+    def sum_by_cell(self, of_items: FloatArray) -> FloatArray:
+        """Cells × states: the sum of the rows of the items that each cell's labels went to."""
+        return _items_by_cells(self._data).sum_by_column(np.ascontiguousarray(of_items.T, dtype=float)).T
+
+    def sum_of_cells(self, of_cells: FloatArray) -> FloatArray:
+        """Items × states: the sum of the rows of the cells of each item's labels."""
+        return _items_by_cells(self._data).sum_by_row(of_cells.T).T
+
+    def annotator_totals(self, of_cells: FloatArray) -> FloatArray:
+        """Annotators × states: the sum of the rows of each annotator's cells."""
+        totals = np.zeros((self._data.n_annotators, of_cells.shape[1]), order="F")
+        for values, out in zip(of_cells.T, totals.T, strict=True):
+            np.add.at(out, self.cells.annotator, values)
+        return totals
+
+    def at_cells(self, of_annotators: FloatArray) -> FloatArray:
+        """Cells × states: the row of each cell's annotator."""
+        return of_annotators.T.take(self.cells.annotator, axis=1, mode="wrap").T
+
+    def sum_by_annotator(self, of_items: FloatArray) -> FloatArray:
+        """Annotators × states: the sum of the rows of the items that each annotator labelled."""
+        return self.annotator_totals(self.sum_by_cell(of_items))
+
+    def sum_by_item(self, of_annotators: FloatArray) -> FloatArray:
+        """Items × states: the sum of the rows of the annotators who labelled each item."""
+        return self.sum_of_cells(self.at_cells(of_annotators))
 
     def tally(self, posterior: FloatArray) -> FloatArray:
-        """Each annotator's expected confusion counts under an items × classes posterior."""
-        n_annotators, n_classes = self._data.n_annotators, self._data.n_classes
-        counts = np.empty((n_annotators, posterior.shape[1], n_classes))
-        for true, belief in enumerate(np.ascontiguousarray(posterior.T)):
-            cells = np.bincount(self._cell, belief[self._item], n_annotators * n_classes)
-            counts[:, true] = cells.reshape(n_annotators, n_classes)
+        """Annotators × states × given class: expected confusion counts under an items × states posterior."""
+        data, n_states = self._data, posterior.shape[1]
+        check_table_size(
+            f"Confusion matrices for {data.n_annotators:,} annotators and {data.n_classes:,} classes",
+            data.n_annotators * n_states * data.n_classes,
+            "Merge rare classes, or choose a method that needs none, such as one-coin or MACE.",
+        )
+        counts = np.zeros((data.n_annotators, n_states, data.n_classes))
+        counts[self.cells.annotator, :, self.cells.label] = self.sum_by_cell(posterior)
         return counts
 
     def evidence(self, table: FloatArray) -> FloatArray:
-        """Items × classes: the sum of `table[annotator, class, label]` over each item's labels."""
-        sums = [
-            np.bincount(self._item, table[:, true].ravel()[self._cell], self._data.n_items)
-            for true in range(table.shape[1])
-        ]
-        return np.array(sums, dtype=float).T
+        """Items × states: the sum of `table[annotator, state, label]` over each item's labels."""
+        return self.sum_of_cells(table[self.cells.annotator, :, self.cells.label])
+
+    def reweigh(self, posterior: FloatArray, learn: Learn) -> tuple[FloatArray, float]:
+        """`tally`, `learn` and `evidence` in one, a few states at a time, so that no whole table is ever held.
+
+        Returns the items × states evidence, and the sum of the prior's terms.
+        """
+        states = np.arange(posterior.shape[1])
+        width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        if width >= len(states):
+            weights, prior_term = learn(self.sum_by_cell(posterior), states)
+            return self.sum_of_cells(weights), prior_term
+        evidence, prior_terms = np.empty(posterior.shape, order="F"), 0.0
+        for first in states[::width]:
+            chunk = slice(first, first + width)
+            weights, prior_term = learn(self.sum_by_cell(posterior[:, chunk]), states[chunk])
+            evidence[:, chunk] = self.sum_of_cells(weights)
+            prior_terms += prior_term
+        return evidence, prior_terms
 
     def hits(self, posterior: FloatArray) -> FloatArray:
         """Annotators × given class: the expected number of right labels, which is the diagonal of `tally`."""
-        shape = self._data.n_annotators, self._data.n_classes
-        return np.bincount(self._cell, posterior.ravel()[self._vote], shape[0] * shape[1]).reshape(shape)
+        hits = np.zeros((self._data.n_annotators, self._data.n_classes), order="F")
+        by_vote = np.ascontiguousarray(posterior.T, dtype=float).reshape(1, -1)
+        hits[self.cells.annotator, self.cells.label] = _votes_by_cells(self._data).sum_by_column(by_vote)[0]
+        return hits
 
     def weighted_votes(self, weight: FloatArray) -> FloatArray:
         """Items × classes: the sum of `weight[annotator, label]` over the labels that name each class."""
-        shape = self._data.n_items, self._data.n_classes
-        weight = np.broadcast_to(weight, (self._data.n_annotators, shape[1]))
-        return np.bincount(self._vote, weight.ravel()[self._cell], shape[0] * shape[1]).reshape(shape)
+        data = self._data
+        of_cells = np.broadcast_to(weight, (data.n_annotators, data.n_classes))[self.cells.annotator, self.cells.label]
+        return _votes_by_cells(data).sum_by_row(of_cells[None]).reshape(data.n_classes, data.n_items).T
 
-    def sum_by_annotator(self, of_items: FloatArray) -> FloatArray:
-        """Annotators × columns: the sum of the rows of the items that each annotator labelled."""
-        n = self._data.n_annotators
-        return np.array([np.bincount(self._annotator, column[self._item], n) for column in of_items.T]).T
 
-    def sum_by_item(self, of_annotators: FloatArray) -> FloatArray:
-        """Items × columns: the sum of the rows of the annotators who labelled each item."""
-        n = self._data.n_items
-        return np.array([np.bincount(self._item, column[self._annotator], n) for column in of_annotators.T]).T
+def _once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:
+    built: WeakKeyDictionary[Annotations, _Index] = WeakKeyDictionary()
+
+    @wraps(build)
+    def get(data: Annotations) -> _Index:
+        if data not in built:
+            built[data] = build(data)
+        return built[data]
+
+    return get
+
+
+@_once_per_table
+def _labelled(data: Annotations) -> FloatArray:
+    return (data.labels_per_item > 0).astype(float)
+
+
+@_once_per_table
+def _cells(data: Annotations) -> Cells:
+    annotator, label = np.nonzero(data.class_counts)
+    return Cells(annotator.copy(), label.copy(), data.class_counts[annotator, label])
+
+
+def _cell_of_each_label(data: Annotations) -> IntArray:
+    number = np.cumsum(data.class_counts > 0, dtype=np.int32) - 1
+    return number.take(data.annotator.astype(np.intp) * data.n_classes + data.label)
+
+
+@_once_per_table
+def _items_by_cells(data: Annotations) -> Incidence:
+    return incidence(data.item, _cell_of_each_label(data), (data.n_items, len(_cells(data).size)))
+
+
+@_once_per_table
+def _votes_by_cells(data: Annotations) -> Incidence:
+    """With a row for each class of each item, a pass costs the same however many classes there are."""
+    vote = data.label.astype(np.intp) * data.n_items + data.item
+    return incidence(vote, _cell_of_each_label(data), (data.n_classes * data.n_items, len(_cells(data).size)))
+
+
+@_once_per_table
+def item_runs(data: Annotations) -> list[Run]:
+    """The labels in pieces that fit the cache, for models in which each label has a weight of its own."""
+    in_item_order = sorted_by_row(data.item, np.arange(data.n_labels))
+    first_label = np.concatenate([[0], np.cumsum(data.labels_per_item)])
+    cuts = np.searchsorted(first_label, np.arange(0, data.n_labels, _RUN_LABELS))
+    runs = []
+    for start, end in pairwise(np.union1d(cuts, [0, data.n_items])):
+        rows = in_item_order[first_label[start] : first_label[end]]
+        item, annotator = data.item[rows] - start, data.annotator[rows]
+        runs.append(Run(slice(start, end), item.astype(np.intp), annotator.astype(np.intp), data.label[rows]))
+    return runs

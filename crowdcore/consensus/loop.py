@@ -1,15 +1,23 @@
 """The fitting loop that the iterative methods share."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.consensus.checks import check_number, check_whole
 from crowdcore.consensus.result import Stop
-from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent
+
+# An objective that changes by less than this share of itself has only been rounded differently.
+_ROUNDING = 1e-8
+# Leaping holds several copies of the state, which is too much beyond this many numbers.
+_MAX_LEAPING_STATE = 2**24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,15 +28,29 @@ class FitOptions:
     """Per item, the class code that the fit may take as known, or `UNKNOWN`."""
     max_iter: int = 100
     tol: float = 1e-5
-    """Stop once no class probability moves by this much in an iteration. 0 runs all `max_iter`."""
+    """Stop once no class probability moves by this much in an iteration. 0 runs all `max_iter`, with no leaps."""
     seed: int = 0
     progress: Progress = silent
 
     def __post_init__(self) -> None:
-        if self.max_iter < 1:
-            raise InputError(f"max_iter must be at least 1, and it is {self.max_iter}.")
-        if not self.tol >= 0:
-            raise InputError(f"tol must be 0 or more, and it is {self.tol}.")
+        check_whole("max_iter", self.max_iter, least=1)
+        check_number("tol", self.tol, zero_allowed=True)
+        check_whole("seed", self.seed, least=0)
+
+
+class Step(NamedTuple):
+    """The outcome of one iteration."""
+
+    state: FloatArray
+    """All that the next iteration starts from: the posterior again, or the model's parameters."""
+    posterior: FloatArray
+    objective: float = 0.0
+    """What the model maximises, at the state that this iteration started from."""
+
+
+Advance = Callable[[FloatArray], Step]
+Repair = Callable[[FloatArray, FloatArray], FloatArray]
+"""Given an extrapolated state and the last proper one, returns a state that the model can take."""
 
 
 def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
@@ -40,14 +62,99 @@ def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
     return posterior
 
 
+def believe(log_joint: FloatArray, gold: IntArray | None, states_per_class: int = 1) -> tuple[FloatArray, FloatArray]:
+    """Bayes' rule, in place: the items × states posterior, and each item's log-likelihood, its gold included."""
+    if gold is not None:
+        known = np.flatnonzero(gold != UNKNOWN)
+        possible = gold[known, None] == np.arange(log_joint.shape[1]) // states_per_class
+        log_joint[known] = np.where(possible, log_joint[known], -np.inf)
+    peak = log_joint.max(axis=1)
+    log_joint -= peak[:, None]
+    posterior = np.exp(log_joint, out=log_joint)
+    total = posterior.sum(axis=1)
+    posterior /= total[:, None]
+    peak += np.log(total, out=total)
+    return posterior, peak
+
+
+def as_shares(leap: FloatArray, last: FloatArray) -> FloatArray:
+    """The `Repair` for a posterior. A share shrinks tenfold at most, since EM never brings one back from zero."""
+    np.maximum(leap, last / 10, out=leap)
+    leap /= leap.sum(axis=1, keepdims=True)
+    return leap
+
+
+def within_reach(leap: FloatArray, last: FloatArray) -> FloatArray:
+    """The `Repair` for parameters that have no bounds and are of the order of 1: none moves by more."""
+    move = leap - last
+    return last + move / max(1.0, np.abs(move).max())
+
+
 def iterate(
     update: Callable[[FloatArray], FloatArray], start: FloatArray, options: FitOptions, doing: str
 ) -> tuple[FloatArray, Stop]:
     """Apply `update` to the posterior, with gold held fixed, until it settles or the iterations run out."""
-    posterior = pin_gold(start.copy(), options.gold)
-    for iteration in range(options.max_iter):
+
+    def advance(posterior: FloatArray) -> Step:
+        posterior = pin_gold(update(posterior), options.gold)
+        return Step(posterior, posterior)
+
+    last, stop = _settle(_walk(advance, pin_gold(start.copy(order="F"), options.gold)), options, doing)
+    return last.posterior, stop
+
+
+def maximise(advance: Advance, start: FloatArray, options: FitOptions, doing: str, repair: Repair) -> tuple[Step, Stop]:
+    """Like `iterate`, for a model with an objective. That allows leaps, which save about two thirds of the steps."""
+    leaping = options.tol > 0 and start.size <= _MAX_LEAPING_STATE
+    return _settle(_leap(advance, start, repair) if leaping else _walk(advance, start), options, doing)
+
+
+def _settle(steps: Iterator[Step], options: FitOptions, doing: str) -> tuple[Step, Stop]:
+    options.progress(0, doing)
+    last, moved, fell = next(steps), 0.0, False
+    for iteration, step in enumerate(islice(steps, options.max_iter - 1), start=2):
+        gain = (step.objective - last.objective) / (abs(last.objective) + 1)
+        fell |= gain < -_ROUNDING
+        if options.tol:
+            difference = step.posterior - last.posterior
+            moved = float(max(difference.max(), -difference.min()))
+            # A posterior of zeros and ones stands still while the parameters are yet on their way.
+            if max(moved, gain) < options.tol:
+                return step, Stop("converged", iteration, fell=fell)
+        last = step
         options.progress(iteration / options.max_iter, doing)
-        previous, posterior = posterior, pin_gold(update(posterior), options.gold)
-        if options.tol and np.abs(posterior - previous).max() < options.tol:
-            return posterior, Stop("converged", iteration + 1)
-    return posterior, Stop("max_iter", options.max_iter)
+    return last, Stop("max_iter", options.max_iter, moving=moved if moved >= options.tol else 0.0, fell=fell)
+
+
+def _walk(advance: Advance, state: FloatArray) -> Iterator[Step]:
+    while True:
+        yield (step := advance(state))
+        state = step.state
+
+
+def _leap(advance: Advance, state: FloatArray, repair: Repair) -> Iterator[Step]:
+    """SQUAREM (Varadhan and Roland, 2008): two steps, then a leap along their path, kept if the objective holds."""
+    longest = 4.0
+    while True:
+        yield (first := advance(state))
+        yield (second := advance(first.state))
+        velocity = first.state - state
+        bend = second.state - first.state - velocity
+        ideal = math.sqrt(_square(velocity) / (_square(bend) + 1e-300))
+        length = min(longest, ideal)
+        origin, state = state, second.state
+        if length < 1.5:
+            continue
+        # Rounded, or the last digits of sums, which depend on the order of the rows, would steer the fit.
+        length = 2 ** (round(2 * math.log2(length)) / 2)
+        landed = advance(repair(origin + 2 * length * velocity + length**2 * bend, state))
+        if landed.objective >= second.objective:
+            yield landed
+            state, longest = landed.state, max(longest, 4 * length)
+        else:
+            longest = max(2.0, length / 4)
+
+
+def _square(array: FloatArray) -> float:
+    flat = array.ravel(order="K")
+    return float(flat @ flat)

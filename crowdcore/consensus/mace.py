@@ -1,41 +1,71 @@
-"""MACE (Hovy et al., NAACL 2013): an annotator either knows the class or guesses by habit."""
+"""MACE, multi-annotator competence estimation: an annotator either knows the class or guesses.
+
+Model: the classes are equally likely beforehand. On each item annotator j knows the class with probability θ[j],
+and otherwise draws a label from a habit ξ[j] of their own. θ is Beta(0.5, 0.5), which expects people to be either
+careful or careless, and ξ is Dirichlet with 10 for each class.
+
+Steps, by variational Bayes, from half of everyone's labels being guesses:
+    The odds that a right label l was known, and not guessed, are exp(E ln θ − E ln(1 − θ) − E ln ξ[l]).
+    posterior[i, k] ∝ ∏ (1 + odds) over the annotators who called the item k.
+    Count the guesses anew: all the wrong labels, and a share 1 / (1 + odds) of the right ones.
+
+The paper restarts from random values. This start is fixed, so the result depends on no seed and on no order.
+
+Hovy, Berg-Kirkpatrick, Vaswani and Hovy, "Learning whom to trust with MACE", NAACL 2013.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, normalise, softmax
+from crowdcore.arrays import FloatArray, normalise, read_only
+from crowdcore.consensus.checks import check_number
 from crowdcore.consensus.kernels import LabelPasses
-from crowdcore.consensus.loop import FitOptions, iterate
+from crowdcore.consensus.loop import FitOptions, Step, believe, maximise
 from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.special import expected_log
+from crowdcore.consensus.special import dirichlet_update, sigmoid
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MaceFit(Consensus):
     competence: FloatArray
+    """Per annotator, the share of items on which they know the class."""
+    habit: FloatArray
+    """Annotators × classes: what they say when they guess."""
 
 
-def mace(data: Annotations, options: FitOptions) -> MaceFit:
+def mace(
+    data: Annotations, options: FitOptions, *, prior_competence: float = 0.5, prior_habit: float = 10.0
+) -> MaceFit:
+    """The options are the counts of the symmetric priors on θ and ξ."""
+    check_number("prior_competence", prior_competence)
+    check_number("prior_habit", prior_habit)
     passes = LabelPasses(data)
-    odds = np.full((data.n_annotators, data.n_classes), float(data.n_classes))
-    trials = np.ones((data.n_annotators, 2))
+    given = np.array(data.class_counts, dtype=float, order="F")
 
-    def update(posterior: FloatArray) -> FloatArray:
-        known = passes.hits(posterior) * odds / (1 + odds)
-        guessed = data.class_counts - known
-        trials[:] = np.column_stack([known.sum(axis=1), guessed.sum(axis=1)]) + 0.5
-        knows, guesses = expected_log(trials).T
-        odds[:] = np.exp((knows - guesses)[:, None] - expected_log(guessed + 10))
-        return softmax(passes.weighted_votes(np.log1p(odds)))
+    def known_and_guessed(guesses: FloatArray) -> FloatArray:
+        return np.array([(given - guesses).sum(axis=1), guesses.sum(axis=1)]).T
 
-    posterior, stop = iterate(update, softmax(passes.weighted_votes(np.log1p(odds))), options, "MACE")
+    def advance(guesses: FloatArray) -> Step:
+        log_competence, competence_term = dirichlet_update(known_and_guessed(guesses), prior_competence)
+        log_habit, habit_term = dirichlet_update(guesses, prior_habit)
+        log_guess = log_competence[:, 1:] + log_habit
+        log_odds = log_competence[:, :1] - log_guess
+        posterior, log_evidence = believe(passes.weighted_votes(np.logaddexp(0, log_odds)), options.gold)
+        bound = passes.total(log_evidence) + (given * log_guess).sum() + competence_term + habit_term
+        return Step(np.maximum(given - passes.hits(posterior) * sigmoid(log_odds), 0), posterior, float(bound))
+
+    def repair(leap: FloatArray, last: FloatArray) -> FloatArray:
+        return np.clip(leap, last / 10, given - (given - last) / 10)
+
+    last, stop = maximise(advance, given / 2, options, "MACE", repair)
     return MaceFit(
         data=data,
         method="mace",
-        posterior=posterior,
+        posterior=last.posterior,
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        competence=normalise(trials)[:, 0],
+        competence=read_only(normalise(known_and_guessed(last.state) + prior_competence)[:, 0]),
+        habit=read_only(normalise(last.state + prior_habit)),
     )

@@ -20,6 +20,25 @@ class Stop:
 
     reason: Literal["direct", "converged", "max_iter"]
     iterations: int = 0
+    moving: float = 0.0
+    """If the fit was meant to settle and did not: the most that a probability moved in the last iteration."""
+    fell: bool = False
+    """Whether an iteration made the objective worse."""
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        found = []
+        if self.moving:
+            found.append(
+                f"The fit had not quite settled after {self.iterations:,} iterations: the last one still moved a "
+                f"probability by {self.moving:.1g}. Close calls may change with more iterations (max_iter)."
+            )
+        if self.fell:
+            found.append(
+                "The fit got worse during an iteration, so it may have missed the best answer. "
+                "Compare it with another method."
+            )
+        return tuple(found)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,10 +55,12 @@ class Consensus:
     explanation: str = ""
     """What the method chose on this data and why, where it had a choice."""
     warnings: tuple[str, ...] = ()
+    """The method's own, followed by those of `stop`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "posterior", read_only(self.posterior))
         object.__setattr__(self, "used", read_only(self.used))
+        object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.warnings, *self.stop.warnings))))
 
     @cached_property
     def winner(self) -> IntArray:

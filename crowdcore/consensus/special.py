@@ -9,7 +9,7 @@ from crowdcore.arrays import FloatArray
 
 _HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
 _PROBIT_REACH = 32.0
-_PROBIT_STEPS_PER_UNIT = 128
+_PROBIT_SPACING = 2**-8
 
 
 def digamma(x: FloatArray) -> FloatArray:
@@ -38,28 +38,33 @@ def expected_log(concentration: FloatArray) -> FloatArray:
     return digamma(concentration) - digamma(concentration.sum(axis=-1, keepdims=True))
 
 
-def log_beta(concentration: FloatArray) -> float:
-    """The summed log normalisers of Dirichlet distributions along the last axis."""
-    return float(log_gamma(concentration).sum() - log_gamma(concentration.sum(axis=-1)).sum())
+def dirichlet_update(counts: FloatArray, prior: FloatArray | float) -> tuple[FloatArray, float]:
+    """Variational Bayes for shares along the last axis: their mean logarithms, and their term in the bound.
+
+    The term is minus the divergence from the prior, but for a constant that depends on the prior alone.
+    """
+    concentration = counts + prior
+    mean_log = expected_log(concentration)
+    normaliser = log_gamma(concentration).sum() - log_gamma(concentration.sum(axis=-1)).sum()
+    return mean_log, float(normaliser - (counts * mean_log).sum())
 
 
 def sigmoid(x: FloatArray) -> FloatArray:
     return 1 / (1 + np.exp(np.minimum(-x, 700)))
 
 
-def probit_slope(x: FloatArray) -> FloatArray:
-    """The derivative of ln Φ(x), which is φ(x) / Φ(x), interpolated to about 1e-6."""
-    values, rises = _probit_table()
-    inside = np.clip(x, -_PROBIT_REACH, _PROBIT_REACH)
-    position = (inside + _PROBIT_REACH) * _PROBIT_STEPS_PER_UNIT
-    knot = position.astype(np.intp)
-    # Far below zero the slope grows as −x.
-    return values[knot] + (position - knot) * rises[knot] + np.maximum(inside - x, 0)
+def log_probit(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """ln Φ(x) and its slope φ(x) / Φ(x), from the second-order expansion about the nearest knot of a table."""
+    position = np.rint((np.clip(x, -_PROBIT_REACH, _PROBIT_REACH) + _PROBIT_REACH) / _PROBIT_SPACING)
+    knot, value, slope, bend = _probit_table().take(position.astype(np.intp), axis=1, mode="wrap")
+    offset = x - knot
+    turn = bend * offset
+    return value + offset * (slope + turn / 2), slope + turn
 
 
 @cache
-def _probit_table() -> tuple[FloatArray, FloatArray]:
-    knots = np.linspace(-_PROBIT_REACH, _PROBIT_REACH, int(2 * _PROBIT_REACH * _PROBIT_STEPS_PER_UNIT) + 1)
-    below = np.array([math.erfc(-knot / math.sqrt(2)) / 2 for knot in knots])
-    values = np.exp(-(knots**2) / 2 - _HALF_LOG_2PI) / below
-    return values, np.diff(values, append=0)
+def _probit_table() -> FloatArray:
+    knot = np.arange(-_PROBIT_REACH, _PROBIT_REACH + _PROBIT_SPACING, _PROBIT_SPACING)
+    value = np.log([math.erfc(-x / math.sqrt(2)) / 2 for x in knot])
+    slope = np.exp(-(knot**2) / 2 - _HALF_LOG_2PI - value)
+    return np.array([knot, value, slope, -slope * (slope + knot)])

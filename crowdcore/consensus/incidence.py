@@ -1,0 +1,144 @@
+"""Products with a sparse matrix of zeros and ones, which is where every fit spends its time.
+
+Values are laid out with one line per hidden state, so that each operation runs along contiguous memory.
+"""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from crowdcore.arrays import FloatArray, IntArray
+
+# A block's indexes and the values that they fetch stay in the processor's cache.
+_BLOCK_ENTRIES = 2**15
+# Padding a block by this many entries costs about as much as the calls that one more block would take.
+_BLOCK_PADDING = 2**9
+# BLAS beats indexing once this share of the matrix is ones. Its size is then a small multiple of the ones'.
+_DENSE_SHARE = 0.2
+# Merging rows adds a pass over them, so it has to take away several.
+_MERGE_GAIN = 3
+_MERGE_MIN_ONES = 2**15
+
+
+class Incidence(Protocol):
+    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+        """States × columns to states × rows."""
+
+    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
+        """States × rows to states × columns."""
+
+
+def incidence(row: IntArray, column: IntArray, shape: tuple[int, int]) -> Incidence:
+    """The quickest form of the matrix that has a one at each (row, column)."""
+    return Merged.if_worthwhile(row, column, shape) or _unmerged(row, column, shape)
+
+
+def _unmerged(row: IntArray, column: IntArray, shape: tuple[int, int]) -> Incidence:
+    form = Dense if len(row) >= _DENSE_SHARE * shape[0] * shape[1] else Blocked
+    return form(row, column, shape)
+
+
+class Blocked:
+    """Rows with about equally many ones, stacked into rectangles of column numbers.
+
+    A sum over each row is then one fetch and one vectorised addition, with no branch on where a row ends.
+    Short rows are padded with a spare column that holds zero.
+    """
+
+    def __init__(self, row: IntArray, column: IntArray, shape: tuple[int, int]) -> None:
+        self._n_rows, self._n_columns = shape
+        lengths = np.bincount(row, minlength=self._n_rows)
+        starts = np.cumsum(lengths) - lengths
+        in_row_order = sorted_by_row(row, column)
+        self._blocks: list[tuple[IntArray | slice, IntArray]] = []
+        for rows in _rows_of_like_length(lengths):
+            slot = np.arange(lengths[rows[0]])[:, None]
+            columns = in_row_order.take(starts[rows] + slot, mode="clip").astype(np.intp, copy=False)
+            columns[slot >= lengths[rows]] = self._n_columns
+            consecutive = (np.diff(rows) == 1).all()
+            self._blocks.append((slice(rows[0], rows[-1] + 1) if consecutive else rows, columns))
+
+    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+        padded = np.zeros((len(of_columns), self._n_columns + 1))
+        padded[:, :-1] = of_columns
+        sums = np.zeros((len(padded), self._n_rows))
+        for values, out in zip(padded, sums, strict=True):
+            for rows, columns in self._blocks:
+                # The indexes are known to be in range, and "wrap" is the mode that checks them least.
+                out[rows] = np.add.reduce(values.take(columns, mode="wrap"))
+        return sums
+
+    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
+        sums = np.zeros((len(of_rows), self._n_columns + 1))
+        for values, out in zip(of_rows, sums, strict=True):
+            for rows, columns in self._blocks:
+                # `add.at` has a fast path, for flat arguments only.
+                np.add.at(out, columns.ravel(), values[rows][None].repeat(len(columns), axis=0).ravel())
+        return sums[:, :-1]
+
+
+def sorted_by_row(row: IntArray, column: IntArray) -> IntArray:
+    """`column`, rearranged so that `row` would ascend."""
+    if (row[1:] >= row[:-1]).all():
+        return column
+    # Sorting the pairs as single numbers is several times faster than an argsort.
+    pairs = row.astype(np.int64) << 32
+    pairs |= column
+    pairs.sort()
+    return pairs.astype(np.uint32)
+
+
+def _rows_of_like_length(lengths: IntArray) -> Iterator[IntArray]:
+    """The rows that are not empty, longest first, a block at a time."""
+    rows = np.flatnonzero(lengths)
+    shortfall = lengths.max(initial=0) - lengths[rows]
+    rows = rows[np.argsort(shortfall.astype(np.min_scalar_type(shortfall.max(initial=0))), kind="stable")]
+    while len(rows):
+        width = lengths[rows[0]]
+        padding = np.cumsum(width - lengths[rows[: max(1, _BLOCK_ENTRIES // width)]])
+        n_rows = np.searchsorted(padding, _BLOCK_PADDING, side="right")
+        yield rows[:n_rows]
+        rows = rows[n_rows:]
+
+
+class Dense:
+    """The matrix written out, for data on which most annotators label most items."""
+
+    def __init__(self, row: IntArray, column: IntArray, shape: tuple[int, int]) -> None:
+        self._matrix = np.zeros(shape)
+        self._matrix[row, column] = 1
+
+    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+        # The logarithm of zero would turn the matrix's zeros into NaN.
+        return np.maximum(of_columns, -1e200) @ self._matrix.T
+
+    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
+        return of_rows @ self._matrix
+
+
+class Merged:
+    """Each distinct row once. A small panel of annotators can only produce so many patterns of votes."""
+
+    def __init__(self, distinct: Incidence, pattern: IntArray) -> None:
+        self._distinct, self._pattern = distinct, pattern
+
+    @classmethod
+    def if_worthwhile(cls, row: IntArray, column: IntArray, shape: tuple[int, int]) -> "Merged | None":
+        """A row is recognised by its ones, taken as the bits of one 64-bit number."""
+        n_rows, n_columns = shape
+        if n_columns > 64 or len(row) < max(n_rows * _MERGE_GAIN, _MERGE_MIN_ONES):
+            return None
+        ones = np.zeros(n_rows, dtype=np.uint64)
+        np.add.at(ones, row, np.uint64(1) << column.astype(np.uint64))
+        distinct, pattern = np.unique(ones, return_inverse=True)
+        if len(distinct) * _MERGE_GAIN > n_rows:
+            return None
+        rows, columns = np.nonzero(distinct[:, None] >> np.arange(n_columns, dtype=np.uint64) & 1)
+        return cls(_unmerged(rows, columns, (len(distinct), n_columns)), pattern)
+
+    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+        return self._distinct.sum_by_row(of_columns).take(self._pattern, axis=1, mode="wrap")
+
+    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
+        return self._distinct.sum_by_column(np.array([np.bincount(self._pattern, values) for values in of_rows]))
