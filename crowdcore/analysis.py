@@ -85,15 +85,14 @@ def analyze(
     for their difficulty, they never score a fit. `seconds` is the time spent on each label.
     """
     settings = settings or Settings()
-    gold_codes, truth_codes, ruling_codes = (_codes(data, answers) for answers in (gold, truth, rulings))
-    known = _overlay(gold_codes, ruling_codes)
+    known = known_answers(data, gold, rulings)
     consensus, score = fit_and_score(
-        data, settings, gold=gold_codes, truth=truth_codes, rulings=ruling_codes, progress=stage(progress, 0, 0.7)
+        data, settings, gold=gold, truth=truth, rulings=rulings, progress=stage(progress, 0, 0.7)
     )
     # The default method searches for rings itself, and the search is worth sharing.
     rings = None if settings.blocked else getattr(consensus, "rings", None)
     if rings is None:
-        rings = find_rings(data, seed=settings.seed, progress=stage(progress, 0.7, 0.8))
+        rings = find_rings(data, gold=known, seed=settings.seed, progress=stage(progress, 0.7, 0.8))
     assessment = assess_annotators(
         data, gold=known, rings=rings, seconds=seconds, seed=settings.seed, progress=stage(progress, 0.8, 1)
     )
@@ -101,7 +100,7 @@ def analyze(
         data=data,
         settings=settings,
         gold=known,
-        truth=truth_codes,
+        truth=_codes(data, truth),
         consensus=consensus,
         rings=rings,
         assessment=assessment,
@@ -136,7 +135,7 @@ def fit_and_score(
 ) -> tuple[Consensus, Score | None]:
     """The consensus and its score: on truth that it did not see, or else on gold, by cross-validation."""
     gold_codes, truth_codes, ruling_codes = (_codes(data, answers) for answers in (gold, truth, rulings))
-    known = _overlay(gold_codes, ruling_codes)
+    known = known_answers(data, gold_codes, ruling_codes)
     may_need_folds = gold_codes is not None
     fit = fit_consensus(data, settings, gold=known, progress=stage(progress, 0, 0.2 if may_need_folds else 1))
     score = None if truth_codes is None else score_on_truth(fit, truth_codes, seen=_is_known(data, known))
@@ -154,6 +153,14 @@ def fit_and_score(
     )
 
 
+def known_answers(data: Annotations, gold: Answers | None, rulings: Answers | None) -> IntArray | None:
+    """The answers that a fit may use: the gold, with the rulings laid over it. None if there are none."""
+    below, above = _codes(data, gold), _codes(data, rulings)
+    if below is None or above is None:
+        return above if below is None else below
+    return np.where(above != UNKNOWN, above, below)
+
+
 def _codes(data: Annotations, answers: Answers | None) -> IntArray | None:
     """The answers as class codes, or None where they say nothing."""
     codes = None if answers is None else data.encode_answers(answers)
@@ -162,12 +169,6 @@ def _codes(data: Annotations, answers: Answers | None) -> IntArray | None:
 
 def _is_known(data: Annotations, codes: IntArray | None) -> BoolArray:
     return np.zeros(data.n_items, dtype=bool) if codes is None else codes != UNKNOWN
-
-
-def _overlay(below: IntArray | None, above: IntArray | None) -> IntArray | None:
-    if below is None or above is None:
-        return above if below is None else below
-    return np.where(above != UNKNOWN, above, below)
 
 
 def _mask(data: Annotations, annotator_ids: frozenset[Any], role: str) -> BoolArray:

@@ -75,6 +75,7 @@ class App:
             busy_indicator=None,
             site_url="",
             theme_config=_THEME,
+            sx={"& .MuiAppBar-root": {"backgroundColor": BLUE, "color": "white"}},
         )
         for navigation in (self._pages, self._tabs):
             navigation.on_choice = lambda name: workspace.param.update(page=name)

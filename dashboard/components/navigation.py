@@ -35,7 +35,7 @@ class Navigation(JSComponent):
     """
     _stylesheets = [  # noqa: RUF012
         """
-        nav { display: flex; overflow-x: auto; }
+        nav { display: flex; overflow-x: auto; color: white; }
         button {
           padding: 12px 14px 9px; border: none; border-bottom: 3px solid transparent; outline-offset: -3px;
           font: inherit; font-size: 15px; color: inherit; background: none; white-space: nowrap; cursor: pointer;
@@ -49,7 +49,7 @@ class Navigation(JSComponent):
     ]
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"margin": (0, 16, 4, 16), "sizing_mode": "stretch_width", **params})
+        super().__init__(**{"margin": (2, 16), "sizing_mode": "stretch_width", **params})
         self.on_choice: Callable[[str], None] = lambda name: None
 
     def _handle_msg(self, name: str) -> None:

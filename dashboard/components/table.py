@@ -13,7 +13,7 @@ _STYLESHEET = """
 .tabulator .tabulator-header .tabulator-col .tabulator-col-content { padding: 6px 8px; }
 .tabulator .tabulator-header .tabulator-col { font-size: 13px; }
 .tabulator-row { min-height: 0; }
-.tabulator-row .tabulator-cell { padding: 5px 8px; }
+.tabulator .tabulator-row .tabulator-cell { padding: 5px 8px; font-size: 14px; }
 .tabulator .tabulator-footer { padding: 2px 8px; }
 """
 
@@ -36,7 +36,7 @@ class Table(pn.viewable.Viewer):
         super().__init__()
         self._formats = formats or {}
         self._selecting = False
-        defaults = {"layout": "fit_data_stretch", "sizing_mode": "stretch_width", "margin": (4, 10)}
+        defaults = {"layout": "fit_data_fill", "sizing_mode": "stretch_width", "margin": (4, 10)}
         self.widget = pn.widgets.Tabulator(
             disabled=True,
             page_size=page_size,

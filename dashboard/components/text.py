@@ -13,7 +13,10 @@ p { font-size: 14px; line-height: 1.45; }
 .headline { font-size: 18px; line-height: 1.35; }
 .heading { font-size: 15px; font-weight: 600; margin-top: 6px; }
 .hint { font-size: 13px; color: var(--mui-palette-text-secondary); }
-.info { --tone: 0 114 178; } .success { --tone: 0 158 115; } .warning { --tone: 230 159 0; } .error { --tone: 213 94 0; }
+.info { --tone: 0 114 178; }
+.success { --tone: 0 158 115; }
+.warning { --tone: 230 159 0; }
+.error { --tone: 213 94 0; }
 .info, .success, .warning, .error {
   padding: 7px 12px; border-left: 4px solid rgb(var(--tone)); border-radius: 4px; background: rgb(var(--tone) / 0.12);
 }

@@ -6,6 +6,8 @@ import holoviews as hv
 import holoviews.plotting.bokeh  # Importing the backend registers it.
 
 hv.Store.set_current_backend("bokeh")
+# No plot holds enough marks to need WebGL, which is slow without a graphics card and blurs thin lines.
+hv.renderer("bokeh").webgl = False
 
 # Okabe and Ito's palette, which people with the common kinds of colour blindness can tell apart.
 BLUE = "#0072B2"
@@ -38,3 +40,10 @@ def framed(plot: hv.core.Dimensioned, **options: Any) -> hv.core.Dimensioned:
     hooks = [_tidy, *options.pop("hooks", ())]
     defaults = {"active_tools": ["pan"], "show_grid": True, "toolbar": "right", "shared_axes": False, "title": ""}
     return plot.opts(hooks=hooks, **{**defaults, **options})
+
+
+def as_tick(text: str, longest: int = 22) -> str:
+    """A user's text as a tick or an axis name: cut to length, and kept from being typeset as mathematics."""
+    shown = text if len(text) <= longest else f"{text[: longest - 1]}…"
+    # Bokeh typesets what stands between $$, \( \) or \[ \]. A zero-width space breaks those pairs unseen.
+    return shown.replace("$", "$\u200b").replace("\\", "\\\u200b")

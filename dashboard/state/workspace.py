@@ -15,6 +15,7 @@ from dashboard.state.lesson import LessonState
 from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
 from dashboard.state.review import ReviewState
+from dashboard.state.settings import rulings_for, settings_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,36 +116,3 @@ class Workspace(param.Parameterized):
 
     def _fit_failed(self, message: str) -> None:
         self.param.update(analysis=None, notice=Notice(message, "error"))
-
-
-def settings_for(dataset: Dataset, fit: FitState, review: ReviewState) -> Settings:
-    """The core's settings. Decisions on annotators who are not in this reading of the data lie dormant."""
-    present = dataset.data.annotator_ids
-    return Settings(
-        method=fit.method,
-        phi=fit.phi,
-        lam=fit.lam,
-        k=fit.k,
-        prevalence=_class_shares(dataset, fit.prevalence),
-        as_published=fit.phi_as_published,
-        smoothing=fit.smoothing,
-        blocked=review.blocked.intersection(present) if review.blocked else frozenset(),
-        kept=review.kept.intersection(present) if review.kept else frozenset(),
-        seed=fit.seed,
-    )
-
-
-def rulings_for(dataset: Dataset, review: ReviewState) -> dict[str, str]:
-    """The rulings whose item and class are in this reading of the data. The others lie dormant."""
-    data = dataset.data
-    return {
-        item: answer for item, answer in review.rulings.items() if item in data.item_index and answer in data.classes
-    }
-
-
-def _class_shares(dataset: Dataset, positive_share: float | None) -> tuple[float, ...] | None:
-    if positive_share is None or dataset.data.n_classes != 2:
-        return None
-    shares = [1 - positive_share] * 2
-    shares[dataset.positive] = positive_share
-    return tuple(shares)

@@ -1,0 +1,67 @@
+"""`crowdcore serve`: the dashboard, from any folder."""
+
+import errno
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdcore import InputError
+from dashboard.commands.inputs import Annotator, Gold, Item, Label, Question, Truth, load_dataset
+from dashboard.commands.terminal import terminal_progress, warn
+from dashboard.files.options import ReadOptions
+
+LOOPBACK = "127.0.0.1"
+
+
+def run(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[FILE...]", help="Label files to open, or one folder whose datasets are listed."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 5006,
+    address: Annotated[str, typer.Option(help="Where to listen. The default admits this computer alone.")] = LOOPBACK,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(metavar="HOST:PORT", help="Another name under which visitors reach the server.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    item: Item = None,
+    annotator: Annotator = None,
+    label: Label = None,
+    question: Question = "",
+    gold: Gold = None,
+    truth: Truth = None,
+) -> None:
+    """Open the dashboard."""
+    paths = files or []
+    folder = paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None
+    dataset = None
+    if paths and not folder:
+        options = ReadOptions(
+            item=tuple(item or ()), annotator=tuple(annotator or ()), label=tuple(label or ()), question=question
+        )
+        with terminal_progress() as progress:
+            dataset = load_dataset(paths, options, gold=gold, truth=truth, progress=progress)
+        warn(dataset.warnings)
+    elif gold or truth:
+        raise InputError("--gold and --truth go with label files. Name those too.")
+
+    import panel as pn
+
+    from dashboard.app import create_app
+
+    def dashboard() -> object:
+        return create_app(dataset, folder)
+
+    hosts = dict.fromkeys(("localhost", LOOPBACK, address))
+    try:
+        pn.serve(
+            {"dashboard": dashboard},
+            port=port,
+            address=address,
+            websocket_origin=[*(f"{host}:{port}" for host in hosts), *(allow_origin or ())],
+            show=browser,
+        )
+    except OSError as error:
+        remedy = "Pass another with --port." if error.errno == errno.EADDRINUSE else "Check --address and --port."
+        raise InputError(f"The dashboard cannot listen on {address}:{port}: {error.strerror}. {remedy}") from None

@@ -1,0 +1,78 @@
+"""One run of ExpertS as the page needs it: a table for the plots, and the sentences above them."""
+
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from crowdcore import UNKNOWN, aggregate
+from crowdcore.analysis import Analysis, Settings, fit_consensus, known_answers
+from crowdcore.consensus.experts import ExpertsFit
+from crowdcore.estimate import wilson_interval
+from crowdcore.progress import Progress
+from crowdcore.quality.held_out import score_on_truth
+from dashboard.files.dataset import Dataset
+from dashboard.wording import count, percent
+
+ROC_COLUMNS = tuple(f"{rate}{end}" for rate in ("false_alarm", "sensitivity") for end in ("", "_low", "_high"))
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    dataset: Dataset
+    fit: ExpertsFit
+    table: pd.DataFrame
+    """A row per annotator, with the columns of both the ROC map and the entropy bars."""
+    summary: str
+
+    @property
+    def luck(self) -> float:
+        """The score that a typical annotator had to exceed."""
+        return float(np.median(self.fit.threshold))
+
+
+def select_experts(
+    dataset: Dataset, settings: Settings, rulings: dict[str, str], positive: int, progress: Progress
+) -> Selection:
+    data = dataset.data
+    known = known_answers(data, dataset.gold, rulings)
+    fit = cast(ExpertsFit, fit_consensus(data, replace(settings, method="experts"), gold=known, progress=progress))
+    outcome = fit.outcome.astype(object)
+    outcome[[data.annotator_index[blocked] for blocked in settings.blocked]] = "blocked"
+    table = pd.DataFrame(
+        {
+            "annotator": pd.Series(data.annotator_ids, dtype=object),
+            "outcome": pd.Series(outcome, dtype=object),
+            "n_labels": data.labels_per_annotator,
+            "entropy": fit.entropy,
+            "rank": np.argsort(fit.ranking) + 1,
+            **_roc_columns(fit, positive),
+        }
+    )
+    summary = f"At these settings ExpertS keeps {np.count_nonzero(fit.used):,} of {count(len(table), 'annotator')}"
+    seen = np.zeros(data.n_items, dtype=bool) if known is None else known != UNKNOWN
+    if dataset.truth is not None and (score := score_on_truth(fit, dataset.truth, seen)):
+        everyone = aggregate(fit.data, "majority").winner[score.items]
+        summary += (
+            f", whose vote is right on {percent(score.accuracy)} of the items; "
+            f"everyone's vote is right on {np.mean(everyone == score.truth):.1%}"
+        )
+    return Selection(dataset, fit, table, f"{summary}.")
+
+
+def with_verdicts(table: pd.DataFrame, analysis: Analysis, positive: int) -> pd.DataFrame:
+    """The same table, with the verdicts for outcomes and the positions on which the verdicts rest."""
+    points = analysis.assessment.roc(positive)
+    verdicts = pd.Series(analysis.assessment.verdict, dtype=object)
+    return table.assign(outcome=verdicts, **{column: getattr(points, column) for column in ROC_COLUMNS})
+
+
+def _roc_columns(fit: ExpertsFit, positive: int) -> dict[str, np.ndarray]:
+    sensitivity, false_alarm = fit.roc(positive)
+    n_positive = fit.counts[:, positive].sum(axis=1)
+    n_negative = fit.data.labels_per_annotator - n_positive
+    rates = []
+    for rate, n_items in ((false_alarm, n_negative), (sensitivity, n_positive)):
+        rates += [rate, *wilson_interval(rate * n_items, np.maximum(n_items, 0))]
+    return dict(zip(ROC_COLUMNS, rates, strict=True))

@@ -1,0 +1,127 @@
+"""The Labels page: each item's consensus and its votes."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import panel as pn
+import panel_material_ui as pmui
+import param
+
+from crowdcore import UNKNOWN
+from crowdcore.analysis import Analysis
+from crowdcore.ids import as_array
+from dashboard.components.controls import Choice
+from dashboard.components.downloads import csv_download
+from dashboard.components.live_plot import LivePlot
+from dashboard.components.method_controls import method_controls
+from dashboard.components.table import Table
+from dashboard.components.text import Text
+from dashboard.components.view import View
+from dashboard.files.dataset import Dataset
+from dashboard.files.exports.tables import items_table
+from dashboard.findings import consensus_sentence, score_sentence
+from dashboard.plots.consensus import class_shares, confidence_histogram
+from dashboard.state.workspace import Workspace
+
+_MOST_VOTE_COLUMNS = 8
+
+
+class LabelsView(View):
+    listed = param.Selector(
+        objects={"All items": "all", "Tied items": "tied", "Against the majority": "overruled", "Known wrong": "wrong"},
+        label="Items to list",
+        doc="“Against the majority” lists the items whose consensus did not get the most votes. “Known wrong” "
+        "lists those whose consensus differs from a known answer.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._job = workspace.job("Listing the items")
+        self._headline, self._score = Text(style="headline"), Text()
+        self._explanation, self._warnings = Text(style="hint"), Text(style="warning")
+        self._classes, self._confidence = LivePlot(230), LivePlot(230)
+        self._count = Text(style="heading", align="center")
+        self._table = Table(formats={"Confidence": "0.0%"}, widths={"Text": 320})
+        self._find = pmui.TextInput(label="Find an item", size="small", width=240, margin=(8, 10))
+        download = csv_download("items.csv", lambda: items_table(workspace.analysis, workspace.dataset.item_text))
+        self._results = pn.Column(
+            *(self._score, self._explanation, self._warnings),
+            pn.Row(self._classes, self._confidence, sizing_mode="stretch_width"),
+            pn.Row(self._count, self._find, download, sizing_mode="stretch_width"),
+            self._table,
+            sizing_mode="stretch_width",
+        )
+        self._layout = pn.Column(self._headline, self._results, sizing_mode="stretch_width")
+        self.follow(self._summarise, workspace.param.analysis)
+        self.follow(self._list, workspace.param.analysis, self.param.listed, self._find.param.value_input)
+
+    def controls(self) -> list[Any]:
+        return [*method_controls(self.workspace), Choice(self.param.listed)]
+
+    def _summarise(self) -> None:
+        analysis = self.workspace.analysis
+        self._results.visible = analysis is not None
+        if analysis is None:
+            self._headline.show("There is no consensus yet.")
+            return
+        data, fit = analysis.data, analysis.consensus
+        self._headline.show(consensus_sentence(analysis))
+        self._score.show(score_sentence(analysis.score))
+        self._explanation.show(fit.explanation)
+        self._warnings.show("\n".join(analysis.warnings))
+        labelled = data.labels_per_item > 0
+        shares = {
+            "name": data.classes,
+            "consensus": np.bincount(fit.winner[labelled], minlength=data.n_classes) / labelled.sum(),
+            "votes": data.class_counts.sum(axis=0) / data.n_labels,
+        }
+        self._classes.show(class_shares(pd.DataFrame(shares)), fresh=True)
+        self._confidence.show(confidence_histogram(fit.confidence[labelled]), fresh=True)
+
+    def _list(self) -> None:
+        dataset, analysis = self.workspace.dataset, self.workspace.analysis
+        listed, sought = self.listed, self._find.value_input.strip()
+        if analysis is None:
+            self._job.withdraw()
+            return
+
+        def show(frame: pd.DataFrame) -> None:
+            self._count.show(f"Items, least sure first: {len(frame):,}")
+            self._table.show(frame)
+
+        self._job.start(lambda _progress: _item_list(dataset, analysis, listed, sought), show)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+
+def _item_list(dataset: Dataset, analysis: Analysis, listed: str, sought: str) -> pd.DataFrame:
+    data, fit = analysis.data, analysis.consensus
+    agreeing = data.votes[np.arange(data.n_items), fit.winner]
+    answers = dataset.gold if analysis.truth is None else analysis.truth
+    known = np.full(data.n_items, UNKNOWN) if answers is None else answers
+    columns = {
+        "Item": pd.Series(data.item_ids, dtype=object),
+        "Consensus": pd.Series(fit.labels, dtype=object) + np.where(fit.tied, " (tied)", "").astype(object),
+        "Confidence": fit.confidence,
+    }
+    if answers is not None:
+        columns["Known answer"] = as_array((*data.classes, ""))[known]
+    if data.n_classes <= _MOST_VOTE_COLUMNS:
+        columns |= {f"Votes: {name}": data.votes[:, code] for code, name in enumerate(data.classes)}
+    else:
+        columns |= {"Votes for it": agreeing, "Votes against": data.labels_per_item - agreeing}
+    if dataset.item_text:
+        columns["Text"] = pd.Series(dataset.item_text, dtype=object)
+    frame = pd.DataFrame(columns)
+    wanted = {
+        "all": data.labels_per_item > 0,
+        "tied": fit.tied,
+        "overruled": agreeing < data.votes.max(axis=1),
+        "wrong": (known != UNKNOWN) & (known != fit.winner),
+    }[listed]
+    if sought:
+        texts = frame[frame.columns.intersection(["Item", "Text"])]
+        wanted = wanted & texts.apply(lambda text: text.str.contains(sought, case=False, regex=False)).any(axis=1)
+    return frame[wanted].sort_values("Confidence", kind="stable")
