@@ -1,0 +1,47 @@
+"""Loading a subcommand's files as a project: label files alone, a project file, or a project and a new batch."""
+
+from dataclasses import replace
+
+from crowdcore import InputError
+from crowdcore.progress import Progress, silent, stage
+from dashboard.commands.inputs import Inputs, read_source
+from dashboard.files.options import ReadOptions
+from dashboard.files.project import Project, carry_over, is_project, read_project, with_reading
+from dashboard.files.reading import read_again
+from dashboard.files.source import Source
+
+_ENOUGH_TO_TELL = 64
+
+
+def load_project(inputs: Inputs, progress: Progress = silent) -> Project:
+    """A project's labels are those that it stored, unless further files or options call for a new reading."""
+    projects = []
+    for path in inputs.paths:
+        if path.is_file():
+            with path.open("rb") as file:
+                projects += [path] * is_project(Source(path.name, file.read(_ENOUGH_TO_TELL)))
+    if not projects:
+        return Project(inputs.load(progress))
+    if len(projects) > 1:
+        raise InputError(f"{projects[0]} and {projects[1]} are both projects. Give one, with any new label files.")
+    project = read_project(read_source(projects[0]))
+    batch = [read_source(path) for path in inputs.paths if path != projects[0]]
+    options = inputs.options.to_json()
+    if not (batch or options or inputs.gold or inputs.truth):
+        return project
+    if not project.dataset.sources:
+        raise InputError(f"{projects[0]} was made from a sample, and has no files to read again. Give it alone.")
+    old = with_reading(project, stage(progress, 0, 0.5)).dataset
+    answers = {"gold_source": inputs.gold, "truth_source": inputs.truth}
+    new = read_again(
+        replace(old, **{role: read_source(path) for role, path in answers.items() if path}),  # type: ignore[arg-type]
+        ReadOptions.from_json(old.options.to_json() | options),
+        more=batch,
+        progress=stage(progress, 0.5, 1),
+    )
+    if project.work.decisions.rulings and inputs.options.question not in ("", old.options.question):
+        raise InputError(
+            f"The rulings in {projects[0]} answer the question '{old.options.question}', and no other. "
+            "Leave out --question, or start from the label files."
+        )
+    return Project(new, replace(project.work, decisions=carry_over(project.work.decisions, old, new)))
