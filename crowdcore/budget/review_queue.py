@@ -7,23 +7,24 @@ from typing import Any, Literal
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN, Answers
+from crowdcore.annotations import Answers
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.budget.audit import audit_order, seen_items
 from crowdcore.consensus.result import Consensus
 from crowdcore.errors import InputError
 from crowdcore.quality.rings import Rings
 
-Reason = Literal["camps", "doubt", "audit"]
+Reason = Literal["camps", "doubt", "audit", "again"]
 AUDIT_SHARE = 0.25
+# Camps that this many answers have not settled are each right in part, and must not keep the queue to themselves.
+_MOST_SETTLING = 20
 
 
 @dataclass(frozen=True)
 class Question:
-    """An item to rule on, and why: to settle two "camps", because of the fit's "doubt", or for the random "audit"."""
-
     item: int
     reason: Reason
+    """To settle two "camps", for the fit's "doubt", for the random "audit", or "again" at the reviewer's wish."""
 
 
 class ReviewQueue:
@@ -36,9 +37,11 @@ class ReviewQueue:
         self._data = fit.data
         self._audit = audit_order(fit.data, seed, gold)
         by_worth = self._audit[np.argsort(-teaching_value(fit)[self._audit], kind="stable")]
-        camps = rings.camps if rings else None
-        self._settling = by_worth[:0] if camps is None or camps.settled else camps.items[np.isin(camps.items, by_worth)]
         self._by_worth = by_worth
+        self._settling = by_worth[:0]
+        if rings and rings.camps and not rings.camps.settled:
+            disputed = rings.camps.items[np.isin(rings.camps.items, by_worth)]
+            self._settling = disputed[: max(_MOST_SETTLING - sum(rings.camps.gold_wins), 0)]
 
     def questions(
         self, rulings: Answers, skipped: Collection[Any] = (), audit_share: float = AUDIT_SHARE
