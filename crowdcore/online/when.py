@@ -4,12 +4,15 @@ at random."""
 import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
-from crowdcore.online.batch import CLASSES, Batch
+from crowdcore.online.batch import CLASSES, SEATS, Batch
 from crowdcore.online.forecasters import forecast, log_weights
 from crowdcore.online.record import Record
 
 WARM_UP = 10
-"""The weighted difference is 0 while nothing is known, so that rule queries this many items first."""
+"""The weighted difference is 0 while nothing is known, so that rule first queries this many disputed items.
+
+Unanimous ones would leave the weights equal, and the rule would never query again.
+"""
 
 
 def query_chance(
@@ -31,7 +34,10 @@ def query_chance(
         growth = np.maximum(n_seen / np.maximum(n_queried, 1), 1)
         projected = forecast(batch, log_weights(batch, Record(*(field * growth for field in record))), labels, asked)
         gap = np.maximum.reduce(np.abs(projected - probabilities), CLASSES, keepdims=True)
-        chance = np.where(batch.follows_when["difference"], (gap > batch.beta) | (n_queried < WARM_UP), chance)
+        wanted = gap > batch.beta
+        if n_queried.min() < WARM_UP:
+            wanted |= (n_queried < WARM_UP) & _disputed(labels, asked)
+        chance = np.where(batch.follows_when["difference"], wanted, chance)
     return chance
 
 
@@ -43,3 +49,8 @@ def _margin(batch: Batch, probabilities: FloatArray) -> FloatArray:
     second = probabilities[:, 1:]
     margin = np.abs(second - probabilities[:, :1])
     return margin if batch.published_margin is None else np.where(batch.published_margin, second, margin)
+
+
+def _disputed(labels: IntArray, asked: BoolArray) -> BoolArray:
+    highest = np.maximum.reduce(labels * asked, SEATS, keepdims=True)
+    return np.logical_or.reduce(asked & (labels != highest), SEATS, keepdims=True)
