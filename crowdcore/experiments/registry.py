@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from crowdcore.errors import InputError
-from crowdcore.experiments import experts
+from crowdcore.experiments import balea, experts
 from crowdcore.experiments.result import Experiment, Reproduction, Run
 from crowdcore.progress import Progress, silent
 from crowdcore.simulate.crowd import Crowd
 
-EXPERIMENTS: dict[str, Experiment] = {each.name: each for each in (*experts.EXPERIMENTS,)}
+EXPERIMENTS: dict[str, Experiment] = {each.name: each for each in (*experts.EXPERIMENTS, *balea.EXPERIMENTS)}
 
 
 def experiments_named(name: str) -> list[Experiment]:

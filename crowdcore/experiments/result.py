@@ -38,7 +38,8 @@ class Series:
     y: FloatArray
     low: FloatArray | None = None
     high: FloatArray | None = None
-    style: Literal["line", "dashed", "points"] = "line"
+    style: Literal["line", "dashed", "points", "marked"] = "line"
+    """Marked points are drawn large, to show a current setting."""
 
     @classmethod
     def of_trials(cls, name: str, x: FloatArray, trials: FloatArray) -> "Series":
@@ -57,6 +58,8 @@ class Chart:
     series: tuple[Series, ...]
     log_x: bool = False
     log_y: bool = False
+    y_range: tuple[float, float] | None = None
+    """Fixed, where the axis should hold still as the numbers change."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,15 @@ from crowdcore.errors import InputError
 from crowdcore.simulate.crowd import Crowd, distinct_draws, spam, with_mistakes
 
 
+def as_crowd(data: Annotations, truth: IntArray | None = None) -> Crowd:
+    """Recorded labels as a crowd to plant in."""
+    codes = np.full(data.n_items, UNKNOWN, dtype=np.int32) if truth is None else truth
+    return Crowd(data, codes, np.full(data.n_annotators, "original"))
+
+
 def add_spammers(to: Annotations | Crowd, count: int, *, labels_each: int | None = None, seed: int = 0) -> Crowd:
     """Add annotators who ignore the item. Each labels `labels_each` random items, or all of them."""
-    crowd, rng = _as_crowd(to, count), _generator(seed, "spammer")
+    crowd, rng = _checked(to, count), _generator(seed, "spammer")
     n_items = crowd.data.n_items
     if labels_each is not None and labels_each < 1:
         raise InputError(f"labels_each must be at least 1, and it is {labels_each}.")
@@ -26,7 +32,7 @@ def add_colluders(to: Annotations | Crowd, count: int, *, noise: float = 0.0, se
 
     Each of them changes the share `noise` of the answers, to be harder to find.
     """
-    crowd, rng = _as_crowd(to, count), _generator(seed, "colluder")
+    crowd, rng = _checked(to, count), _generator(seed, "colluder")
     sheet = rng.integers(crowd.data.n_classes, size=crowd.data.n_items)
     return _with_ring(crowd, count, np.arange(crowd.data.n_items), sheet, noise, rng)
 
@@ -52,7 +58,7 @@ def add_copiers(
     if not 0 <= source < data.n_annotators:
         raise InputError(f"source must be an annotator's code, from 0 to {data.n_annotators - 1}: not {source}.")
     rows = data.annotator == source
-    return _with_ring(_as_crowd(to, count), count, data.item[rows], data.label[rows], noise, _generator(seed, "copier"))
+    return _with_ring(_checked(to, count), count, data.item[rows], data.label[rows], noise, _generator(seed, "copier"))
 
 
 def _generator(seed: int, purpose: str) -> np.random.Generator:
@@ -60,12 +66,11 @@ def _generator(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, *purpose.encode()])
 
 
-def _as_crowd(labels: Annotations | Crowd, count: int) -> Crowd:
+def _checked(to: Annotations | Crowd, count: int) -> Crowd:
+    crowd = to if isinstance(to, Crowd) else as_crowd(to)
     if count < 0:
         raise InputError(f"The number of annotators to add must be 0 or more, and it is {count}.")
-    if isinstance(labels, Crowd):
-        return labels
-    return Crowd(labels, np.full(labels.n_items, UNKNOWN, dtype=np.int32), np.full(labels.n_annotators, "original"))
+    return crowd
 
 
 def _with_ring(

@@ -1,0 +1,53 @@
+"""`crowdcore reproduce`: the papers' tables and figures, as data and as a page."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crowdcore import InputError, NeedsTwoClasses
+from crowdcore.progress import Progress
+from crowdcore.simulate.crowd import Crowd
+from crowdcore.simulate.planting import as_crowd
+from dashboard.commands.inputs import load_dataset
+from dashboard.commands.terminal import terminal_progress
+
+
+def run(
+    name: Annotated[
+        str, typer.Argument(help="all, experts, balea, or one such as experts-table-1 or balea-figure-3.")
+    ] = "all",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")] = Path("reproduction"),
+    quick: Annotated[bool, typer.Option("--quick", help="Few repetitions: under a minute for all.")] = False,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers, times aside.")] = 0,
+    data: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A folder with label.csv and truth.csv, for BALEA's figures. Repeatable."),
+    ] = None,
+) -> None:
+    """Run the experiments of the ExpertS and BALEA papers again, and say which of their claims hold."""
+    from crowdcore.experiments.registry import experiments_named, reproduce
+    from dashboard.files.reproduction import reproduction_files, tally
+
+    experiments_named(name)  # A slip in the name or the folder should show before the minutes of work, not after.
+    with terminal_progress() as progress:
+        crowds = {folder.resolve().name: _read_crowd(folder, progress) for folder in data or ()}
+        out.mkdir(parents=True, exist_ok=True)
+        results = reproduce(name, seed=seed, quick=quick, crowds=crowds, progress=progress)
+    for file_name, content in reproduction_files(results, seed, quick).items():
+        (out / file_name).write_bytes(content)
+    for experiment, result in results.items():
+        typer.echo(experiment)
+        for claim in result.claims:
+            typer.echo(f"  {'Held' if claim.held else 'Did not hold'}: {claim.paper} We measure: {claim.measured}")
+    typer.echo(f"{tally(results)} Open {out / 'index.html'} for the tables and figures.")
+
+
+def _read_crowd(folder: Path, progress: Progress) -> Crowd:
+    labels, truth = folder / "label.csv", folder / "truth.csv"
+    if not (labels.is_file() and truth.is_file()):
+        raise InputError(f"--data takes a folder that holds label.csv and truth.csv, and {folder} does not.")
+    dataset = load_dataset([labels], truth=truth, progress=progress)
+    if dataset.data.n_classes != 2:
+        raise NeedsTwoClasses(f"{folder}: BALEA's comparison", dataset.data.n_classes, "Leave this folder out.")
+    return as_crowd(dataset.data, dataset.truth)
