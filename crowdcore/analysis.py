@@ -96,6 +96,7 @@ def analyze(
     assessment = assess_annotators(
         data, gold=known, rings=rings, seconds=seconds, seed=settings.seed, progress=stage(progress, 0.8, 1)
     )
+    warnings = (*what_cannot_be_known(data), *_blocking_warnings(data, consensus), *consensus.warnings, *rings.warnings)
     return Analysis(
         data=data,
         settings=settings,
@@ -105,7 +106,7 @@ def analyze(
         rings=rings,
         assessment=assessment,
         score=score,
-        warnings=(*what_cannot_be_known(data), *_blocking_warnings(data, consensus), *consensus.warnings),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
 
 

@@ -7,15 +7,15 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+from dashboard.components.browser_key import BrowserKey
 from dashboard.components.navigation import Navigation
 from dashboard.components.status import NoticeBar, ProgressStrip
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
-from dashboard.files.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from dashboard.files.project import Project
 from dashboard.pages import PAGE_OF, PAGES, TABS
 from dashboard.plots.theme import BLUE, SKY
-from dashboard.state.link import apply_query, on_link_change, query_of
+from dashboard.state.link import on_link_change, open_link, query_of, resume_link
 from dashboard.state.workspace import Workspace
 from dashboard.wording import count
 
@@ -25,39 +25,29 @@ _THEME = {
 }
 
 
-def create_app(dataset: Dataset | None = None, folder: Path | None = None) -> pmui.Page:
-    """The page for a new tab, on `dataset` or else on the sample that its link names."""
+def create_app(project: Project | None = None, folder: Path | None = None) -> pmui.Page:
+    """The page for a new tab: on what its link names, or else on `project`, or else on the default sample."""
     pn.extension("tabulator")
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
-    workspace = _workspace_for(query, dataset, folder)
-    app = App(workspace)
-    if pn.state.location:
-        location = pn.state.location
-        on_link_change(workspace, lambda: location.param.update(search=f"?{query_of(workspace)}"))
+    workspace = Workspace(folder=folder)
+    open_link(workspace, query, project)
+    browser_key = BrowserKey(workspace.autosave.begin)
+    resume_link(workspace, query)
+    app = App(workspace, browser_key)
+    if location := pn.state.location:
+        app.page.param.watch(lambda _event: _show_link(location, workspace, app.page), "dark_theme")
+        on_link_change(workspace, lambda: _show_link(location, workspace, app.page))
     pn.state.onload(workspace.start)
     pn.state.on_session_destroyed(lambda _context: workspace.close())
     return app.page
 
 
-def _workspace_for(query: dict[str, str], dataset: Dataset | None, folder: Path | None) -> Workspace:
-    sample = query.get("sample", "" if dataset else DEFAULT_SAMPLE)
-    refused = [] if sample in ("", *SAMPLES) else ["sample"]
-    if sample not in SAMPLES:
-        sample = "" if dataset else DEFAULT_SAMPLE
-    workspace = Workspace(dataset, sample=sample, folder=folder)
-    refused += apply_query(workspace, query)
-    if sample:
-        workspace.dataset = load_sample(sample, workspace.fit.seed)
-    if workspace.page not in TABS:
-        refused.append("page")
-        workspace.page = Workspace.page
-    if refused:
-        workspace.tell(f"The link's {', '.join(refused)} could not be used, so the default stands.", "warning")
-    return workspace
+def _show_link(location: Any, workspace: Workspace, page: pmui.Page) -> None:
+    location.search = "?" + "&".join(filter(None, (query_of(workspace), "theme=dark" if page.dark_theme else "")))
 
 
 class App:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, browser_key: BrowserKey) -> None:
         self._workspace = workspace
         self._built: dict[str, tuple[list[View], list[Any]]] = {}
         self._shown: list[View] = []
@@ -70,7 +60,7 @@ class App:
             title="Crowdcore",
             header=[self._pages],
             sidebar=[pn.Column(self._about_data, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
-            main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace)],
+            main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace), browser_key],
             sidebar_width=280,
             busy_indicator=None,
             site_url="",

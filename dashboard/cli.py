@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     callback=lambda: None,
 )
-for name in ("serve", "analyze", "next", "replay", "export", "convert", "fetch", "reproduce"):  # TEMPORARY
+for name in ("serve", "analyze", "next", "replay", "export", "convert", "fetch", "reproduce", "learners"):  # TEMPORARY
     if find_spec(f"dashboard.commands.{name}"):
         app.command(name)(import_module(f"dashboard.commands.{name}").run)
 

@@ -1,17 +1,17 @@
 """`crowdcore analyze`: the consensus, the verdicts and a summary, as files."""
 
-import json
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
 import typer
 
 from crowdcore import METHODS
-from crowdcore.analysis import Analysis, Settings, analyze, fit_consensus
+from crowdcore.analysis import Settings, analyze, fit_consensus
 from crowdcore.progress import Progress, stage
 from dashboard.commands.inputs import Inputs, reads_files
+from dashboard.commands.outputs import DEFAULT_OUT, Out, json_bytes, write_results
+from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.files.dataset import Dataset
 from dashboard.files.exports.summary import summary
@@ -19,6 +19,7 @@ from dashboard.files.exports.tables import annotators_table, items_table
 from dashboard.files.exports.writers import csv_bytes
 from dashboard.files.reading import each_option
 from dashboard.findings import consensus_sentence, score_sentence, verdict_sentence
+from dashboard.state.saved import analysis_inputs
 from dashboard.state.settings import class_shares
 
 _FLAGS = {
@@ -34,7 +35,7 @@ _FLAGS = {
 @reads_files
 def run(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")] = Path("results"),
+    out: Out = DEFAULT_OUT,
     method: Annotated[str | None, typer.Option(help=f"One of: {', '.join(METHODS)}.  [default: auto]")] = None,
     phi: Annotated[float | None, typer.Option(help="ExpertS: the spammer threshold φ, from 0 to 1.")] = None,
     lam: Annotated[float | None, typer.Option("--lambda", help="ExpertS: the entropy threshold λ.")] = None,
@@ -53,7 +54,8 @@ def run(
     Writes items.csv, annotators.csv and summary.json.
     """
     with terminal_progress() as progress:
-        dataset, settings, rulings, warnings = inputs.load(stage(progress, 0, 0.3)), Settings(), {}, []
+        project = load_project(inputs, stage(progress, 0, 0.3))
+        dataset, (settings, rulings, warnings) = project.dataset, analysis_inputs(project)
         flags: dict[str, Any] = {
             "method": method,
             "phi": phi,
@@ -80,13 +82,11 @@ def run(
         if options := _option_tables(dataset, settings, stage(progress, 0.9, 1)):
             tables["options"] = pd.concat(options)
     warnings = [*warnings, *dataset.warnings, *analysis.warnings, *_unread_flags(given, settings)]
-    out.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        (out / f"{name}.csv").write_bytes(csv_bytes(table, exact=exact))
-    text = json.dumps(summary(dataset, analysis, warnings), ensure_ascii=False, indent=2, allow_nan=False)
-    (out / "summary.json").write_bytes(f"{text}\n".encode())
+    files = {f"{name}.csv": csv_bytes(table, exact=exact) for name, table in tables.items()}
+    files["summary.json"] = json_bytes(summary(dataset, analysis, warnings))
     warn(warnings)
-    _report(analysis, out, [*(f"{name}.csv" for name in tables), "summary.json"])
+    typer.echo("\n".join((consensus_sentence(analysis), score_sentence(analysis.score), verdict_sentence(analysis))))
+    write_results(out, files, inputs=(*inputs.paths, inputs.gold, inputs.truth))
 
 
 def _unread_flags(given: dict[str, Any], settings: Settings) -> list[str]:
@@ -106,10 +106,3 @@ def _option_tables(dataset: Dataset, settings: Settings, progress: Progress) -> 
         columns = {"label": fit.labels, "confidence": fit.confidence, "n_labels": one.data.labels_per_item}
         tables.append(pd.DataFrame({"item": one.data.item_ids, "option": option, **columns}))
     return tables
-
-
-def _report(analysis: Analysis, out: Path, written: list[str]) -> None:
-    typer.echo(consensus_sentence(analysis))
-    typer.echo(score_sentence(analysis.score))
-    typer.echo(verdict_sentence(analysis))
-    typer.echo(f"Wrote {', '.join(written)} to {out}.")

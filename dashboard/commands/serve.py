@@ -7,9 +7,11 @@ from typing import Annotated
 import typer
 
 from crowdcore import InputError
-from dashboard.commands.inputs import Annotator, Gold, Item, Label, Question, Truth, load_dataset
+from dashboard.commands.inputs import Annotator, Gold, Inputs, Item, Label, Question, Truth
+from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.files.options import ReadOptions
+from dashboard.files.project import with_reading
 
 LOOPBACK = "127.0.0.1"
 
@@ -17,7 +19,9 @@ LOOPBACK = "127.0.0.1"
 def run(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE...]", help="Label files to open, or one folder whose datasets are listed."),
+        typer.Argument(
+            metavar="[FILE...]", help="Label files or a project to open, or one folder whose datasets are listed."
+        ),
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535)] = 5006,
     address: Annotated[str, typer.Option(help="Where to listen. The default admits this computer alone.")] = LOOPBACK,
@@ -35,14 +39,14 @@ def run(
     """Open the dashboard."""
     paths = files or []
     folder = paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None
-    dataset = None
+    project = None
     if paths and not folder:
         options = ReadOptions(
             item=tuple(item or ()), annotator=tuple(annotator or ()), label=tuple(label or ()), question=question
         )
         with terminal_progress() as progress:
-            dataset = load_dataset(paths, options, gold=gold, truth=truth, progress=progress)
-        warn(dataset.warnings)
+            project = with_reading(load_project(Inputs(tuple(paths), options, gold, truth), progress), progress)
+        warn(project.dataset.warnings)
     elif gold or truth:
         raise InputError("--gold and --truth go with label files. Name those too.")
 
@@ -51,7 +55,7 @@ def run(
     from dashboard.app import create_app
 
     def dashboard() -> object:
-        return create_app(dataset, folder)
+        return create_app(project, folder)
 
     hosts = dict.fromkeys(("localhost", LOOPBACK, address))
     try:

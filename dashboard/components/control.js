@@ -47,11 +47,12 @@ function toggle(model) {
 }
 
 function number(model) {
-  const input = element("input", {type: "number", required: true})
-  input.onchange = () => { if (input.reportValidity()) { model.value = input.valueAsNumber } }
+  const input = element("input", {type: "number"})
+  input.onchange = () => { if (input.reportValidity()) { model.value = input.value === "" ? null : input.valueAsNumber } }
   function show() {
     Object.assign(input, {min: model.start ?? "", max: model.end ?? "", step: model.step ?? "any"})
-    input.value = model.value ?? ""
+    input.value = model.automatic ? "" : model.value ?? ""
+    input.placeholder = model.automatic && model.value !== null ? `auto: ${model.value.toLocaleString("en")}` : ""
   }
   return {input, below: [input], show}
 }

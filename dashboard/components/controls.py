@@ -31,6 +31,7 @@ class Control(JSComponent):
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
         self._owner, self._name = parameter.owner, parameter.name
         self._showing = False
+        self._automatic_value: float | None = None
         text = {"label": parameter.label, "help": " ".join((parameter.doc or "").split())}
         layout = {"margin": (6, 10)} if "width" in params else {"margin": (6, 10), "sizing_mode": "stretch_width"}
         super().__init__(**{**text, **layout, **params})
@@ -38,11 +39,17 @@ class Control(JSComponent):
         self.param.watch(self._edit, "value")
         self._show()
 
+    def show_automatic(self, value: float) -> None:
+        """The value to show for as long as the parameter is None."""
+        self._automatic_value = value
+        self._show()
+
     def _to_control(self, setting: Any) -> Any:
-        return setting
+        return self._automatic_value if setting is None else setting
 
     def _to_setting(self, value: Any) -> Any:
-        return round(value) if isinstance(self._owner.param[self._name], param.Integer) else value
+        is_whole = isinstance(self._owner.param[self._name], param.Integer)
+        return round(value) if is_whole and value is not None else value
 
     def _show(self, *_events: Any) -> None:
         setting = getattr(self._owner, self._name)
@@ -61,7 +68,7 @@ class Control(JSComponent):
             return
         try:
             setattr(self._owner, self._name, self._to_setting(event.new))
-        except ValueError:  # A typed number lies outside the parameter's bounds.
+        except ValueError:  # A typed number is empty, or outside the parameter's bounds.
             self._show()
 
     def _handle_msg(self, _reset: Any) -> None:
@@ -72,18 +79,9 @@ class Slider(Control):
     """Give `start` and `end` (the parameter's bounds by default), and `step` or `log=True`; also `percent=True`."""
 
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
-        self._automatic_value: float | None = None
         start, end = parameter.get_soft_bounds()
         step = 1 if isinstance(parameter, param.Integer) else 0.01
         super().__init__(parameter, **{"kind": "slider", "start": start, "end": end, "step": step, **params})
-
-    def show_automatic(self, value: float) -> None:
-        """The value to show for as long as the parameter is None."""
-        self._automatic_value = value
-        self._show()
-
-    def _to_control(self, setting: Any) -> Any:
-        return self._automatic_value if setting is None else setting
 
 
 class Choice(Control):

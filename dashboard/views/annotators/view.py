@@ -144,7 +144,8 @@ class AnnotatorsView(View):
             return
         self._selection, fit = selection, selection.fit
         self._layout.loading = False
-        self._phi.show_automatic(1 / fit.data.n_annotators if self.workspace.fit.phi is not None else fit.phi)
+        if self.workspace.fit.phi is None:
+            self._phi.show_automatic(fit.phi)
         if self.workspace.fit.k is None:
             self._k.show_automatic(fit.k)
         if self.workspace.fit.prevalence is None:

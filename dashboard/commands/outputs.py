@@ -1,0 +1,29 @@
+"""Writing a subcommand's results."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crowdcore import InputError
+
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write into.")]
+DEFAULT_OUT = Path("results")
+
+
+def json_bytes(content: Mapping[str, Any]) -> bytes:
+    return f"{json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False)}\n".encode()
+
+
+def write_results(out: Path, files: Mapping[str, bytes], *, inputs: Iterable[Path | None]) -> None:
+    """Write finished files into a folder, unless one of them would replace an input."""
+    sources = [path for path in inputs if path is not None]
+    for target in (out / name for name in files):
+        if target.exists() and any(target.samefile(source) for source in sources):
+            raise InputError(f"{target} is an input, and a result has the same name. Pass another folder with --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (out / name).write_bytes(content)
+    typer.echo(f"Wrote {', '.join(files)} to {out}.")

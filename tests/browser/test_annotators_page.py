@@ -1,0 +1,104 @@
+import csv
+import json
+import re
+
+PHI, LAMBDA, K = "Spammer threshold φ", "Entropy threshold λ", "Annotators per round K"
+
+_FIGURE_OF = """(name) => {
+  const renderer = Bokeh.documents[0].get_model_by_name(name)
+  return [...Bokeh.index.all_views()].find((view) => view.model.renderers?.includes?.(renderer) && view.frame)
+}"""
+
+
+def layer(tab, name):
+    return next((each["data"] for each in json.loads(tab.plotted()) if each["name"] == name), None)
+
+
+def click_at(tab, name, x, y):
+    left, top = tab.page.evaluate(
+        f"""([name, x, y]) => {{
+          const view = ({_FIGURE_OF})(name), box = view.el.getBoundingClientRect()
+          return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
+        }}""",
+        [name, x, y],
+    )
+    tab.page.mouse.click(left, top)
+
+
+def test_each_slider_moves_its_plots_in_place_and_resets(open_tab):
+    tab = open_tab()
+    tab.see("The evidence shows")
+    start = tab.settled()
+    tab.page.evaluate(f"({_FIGURE_OF})('annotators').model.x_range.setv({{start: 0.2, end: 0.6}})")
+    moved = {PHI: ("spammer band", "annotators"), LAMBDA: ("lambda line", "entropy bars"), K: ("batches",)}
+    for label, names in moved.items():
+        before = {name: layer(tab, name) for name in names}
+        tab.slide(label, 0.9)
+        tab.until(lambda before=before: all(layer(tab, name) != data for name, data in before.items()))
+        tab.page.get_by_label(f"Reset: {label}").click()
+        tab.until(lambda: tab.plotted() == start)
+    assert tab.page.evaluate(f"({_FIGURE_OF})('annotators').model.x_range.start") == 0.2
+
+
+def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
+    tab = open_tab()
+    tab.see("The evidence shows")
+    tab.settled()
+    points, bars = layer(tab, "annotators"), layer(tab, "entropy bars")
+
+    def selected_everywhere(name):
+        point, bar = points["annotator"].index(name), bars["annotator"].index(name)
+        tab.until(lambda: layer(tab, "selected point")["x"] == [points["x"][point]])
+        tab.until(lambda: layer(tab, "selected bar")["top"] == [bars["top"][bar]])
+        tab.page.locator(".tabulator-selected").get_by_text(name).wait_for()
+
+    best = max(range(len(points["x"])), key=lambda index: points["y"][index] - points["x"][index])
+    click_at(tab, "annotators", points["x"][best], points["y"][best])
+    selected_everywhere(points["annotator"][best])
+    last = bars["top"].index(min(bars["top"]))
+    click_at(tab, "entropy bars", bars["left"][last] + 0.4, bars["top"][last] / 2)
+    selected_everywhere(bars["annotator"][last])
+    cell = tab.page.locator(".tabulator-row:not(.tabulator-selected) .tabulator-cell").first
+    name = cell.inner_text()
+    cell.click()
+    selected_everywhere(name)
+
+
+def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):
+    tab = open_tab(sample="reviews")
+    tab.see("The evidence shows")
+    before = tab.settled()
+    tab.control("Class to map").select_option(label="neutral")
+    tab.see("says “neutral”")
+    tab.until(lambda: tab.plotted() != before)
+    tab.control("Colour by verdict").check()
+    tab.until(lambda: "colluder" in layer(tab, "annotators")["outcome"])
+
+
+def test_a_link_restores_the_sliders_and_the_keyboard_moves_them(open_tab):
+    tab = open_tab(sample="experts", k=20, seed=4)
+    tab.until(lambda: (layer(tab, "batches") or {}).get("right", [0])[0] == 20.5)
+    tab.control(K).press("ArrowRight")
+    tab.page.wait_for_url(re.compile(r"sample=experts&k=21&seed=4"))
+    tab.until(lambda: layer(tab, "batches")["right"][0] == 21.5)
+
+
+def test_the_tables_download_and_the_methods_are_compared(open_tab):
+    tab = open_tab(sample="reviews")
+
+    def downloaded(name):
+        with tab.page.expect_download() as download:
+            tab.page.get_by_role("button", name=f"Download {name}").click()
+        return list(csv.DictReader(download.value.path().read_text(encoding="utf-8").splitlines()))
+
+    tab.see("The evidence shows")
+    assert len(downloaded("annotators.csv")) == 17
+    tab.go("Labels")
+    tab.see("that the fit never saw")
+    assert len(downloaded("items.csv")) == 180
+    tab.control("Consensus method").select_option(label="Majority vote")
+    tab.see("The consensus (Majority vote)")
+    tab.go("Labels", "Compare methods")
+    tab.see("is right most often")
+    tab.see("needs two classes")
+    assert {"auto", "majority", "dawid-skene"} <= {row["method"] for row in downloaded("methods.csv") if row["auc"]}
