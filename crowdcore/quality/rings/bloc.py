@@ -22,8 +22,10 @@ class Bloc:
     members: BoolArray
     sheet: IntArray
     """Per item, the members' commonest label, or `UNKNOWN`."""
-    backing: FloatArray
-    """Per item, the share of the members who gave that label, held down where they are few."""
+    backers: FloatArray
+    """Per item, how many members gave that label."""
+    n_inside: FloatArray
+    """Per item, how many members labelled it."""
     compared: FloatArray
     """Per annotator, the labels on which the (other) members have a clear answer."""
     matched: FloatArray
@@ -35,14 +37,29 @@ class Bloc:
 
     @property
     def is_even(self) -> bool:
-        """Whether the members all leave the sheet at one low rate, as copiers do and real people do not."""
-        counted = self.members & (self.compared > 0)
-        n, matched = self.compared[counted], self.matched[counted]
-        if len(n) < 3:
+        """Whether members leave the sheet at one low rate, as copiers do. Real people differ, and so do real items."""
+        counted, crowded = self.members & (self.compared > 0), self.n_inside >= 4
+        if counted.sum() < 4 or self.deviation > 0.25:
             return False
-        rate = matched.sum() / n.sum()
-        beyond_chance = ((matched - rate * n) ** 2 / n - rate * (1 - rate)).sum() / n.sum()
-        return bool(rate > 0.75 and beyond_chance < 0.035**2)
+        by_member = _clustering(self.matched[counted], self.compared[counted])
+        return by_member < 0.004 and _clustering(self.backers[crowded], self.n_inside[crowded]) < 0.015
+
+
+def _clustering(hits: FloatArray, trials: FloatArray) -> float:
+    """A low estimate of the correlation between two trials in one row, which is 0 if all rows share one rate.
+
+    The row that fits worst is passed over: a ring's source makes none of the copiers' changes.
+    """
+    if len(trials) < 4:
+        return 0.0
+
+    def misfit(among: BoolArray) -> FloatArray:
+        rate = hits[among].sum() / trials[among].sum()
+        return (hits - rate * trials) ** 2 / (trials * max(rate * (1 - rate), 0.01))
+
+    kept = np.arange(len(trials)) != misfit(trials > 0).argmax()
+    excess = (misfit(kept)[kept] - 1).sum() - 2.5 * np.sqrt(2 * kept.sum())
+    return float(excess / max((trials[kept] - 1).sum(), 1))
 
 
 def item_options(data: Annotations) -> Cells:
@@ -50,10 +67,10 @@ def item_options(data: Annotations) -> Cells:
 
 
 def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
-    """Alternate between the members' sheet and its closest followers. From everyone, this finds the dominant bloc."""
+    """Alternate between the members' sheet and its closest followers. From everyone, it finds the dominant bloc."""
     bloc = bloc_of(data, options, seed)
-    for _ in range(_MOST_ROUNDS):
-        members = _closest_followers(bloc, quantile=0.75 if bloc.members.all() else 0.5)
+    for done in range(_MOST_ROUNDS):
+        members = _closest_followers(bloc, quantile=0.5 if done else 0.75)
         # Someone who mostly works elsewhere would carry the sheet off to items that the bloc never saw.
         members &= bloc.compared >= 0.3 * data.labels_per_annotator
         moved = data.labels_per_annotator[members != bloc.members].sum()
@@ -68,6 +85,11 @@ def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
 def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
     inside = members[data.annotator]
     votes = np.bincount(options.of_row[inside], minlength=len(options)).astype(float)
+    # A stray member or two do not speak for the bloc on an item that it otherwise never saw.
+    n_inside = options.total(votes)
+    share = n_inside / np.maximum(data.labels_per_item, 1)
+    votes *= (share >= 0.25 * (share @ n_inside) / max(n_inside.sum(), 1))[options.owner]
+    inside &= (options.total(votes) > 0)[data.item]
     leader = options.leader(votes)
     others = votes.copy()
     others[leader] = 0
@@ -79,7 +101,7 @@ def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
         np.add.at(outcomes, 3 * data.annotator[rows] + 1 + np.sign(lead.take(options.of_row[rows]) - inside[rows]), 1)
     missed, _, matched = outcomes.reshape(-1, 3).T.astype(float)
     sheet = np.where(votes[leader] > 0, options.label[leader], UNKNOWN)
-    return Bloc(members, sheet, votes[leader] / (options.total(votes) + 1), missed + matched, matched)
+    return Bloc(members, sheet, votes[leader], options.total(votes), missed + matched, matched)
 
 
 def _closest_followers(bloc: Bloc, quantile: float) -> BoolArray:
@@ -88,12 +110,13 @@ def _closest_followers(bloc: Bloc, quantile: float) -> BoolArray:
     counted = bloc.members & (n >= _FEWEST_LABELS)
     if not counted.any():
         return counted
-    rate = np.quantile(matched[counted] / n[counted], quantile, weights=n[counted], method="inverted_cdf")
     records, record, n_alike = np.unique(n + 1j * matched, return_inverse=True, return_counts=True)
     hits, misses = records.imag, records.real - records.imag
     likelihood = softmax(np.outer(hits, np.log(_RATES)) + np.outer(misses, np.log(1 - _RATES)))
     spread = np.ones(len(_RATES))
-    for _ in range(15):
+    for _ in range(40):
         spread = spread * ((n_alike / (likelihood @ spread)) @ likelihood) + 1e-3
+    rates = (likelihood @ (spread * _RATES) / (likelihood @ spread))[record]
+    rate = np.quantile(rates[counted], quantile, weights=n[counted], method="inverted_cdf")
     near = likelihood @ (spread * (rate - _BAND <= _RATES)) / (likelihood @ spread)
     return (near[record] > 0.5) & (n >= _FEWEST_LABELS)

@@ -18,6 +18,8 @@ class Camps:
 
     side: IntArray
     """Per annotator 0, 1, or −1 for those who follow neither."""
+    firm: BoolArray
+    """Per annotator, whether they took their side on enough disputed items to rule out luck."""
     answers: IntArray
     """2 × items: each camp's class code, or `UNKNOWN`."""
     items: IntArray
@@ -89,5 +91,10 @@ def dispute_with(data: Annotations, bloc: Bloc) -> Dispute:
         sided[side] = np.bincount(part.annotator, part.label == wanted, data.n_annotators)
         by_habit[side] = np.bincount(part.annotator, habits[part.annotator, wanted], data.n_annotators)
     return Dispute(
-        answers, disputed, sureness * bloc.backing, n, sided, by_habit / np.maximum(n * data.labels_per_annotator, 1)
+        answers,
+        disputed,
+        sureness * bloc.backers / (bloc.n_inside + 1),
+        n,
+        sided,
+        by_habit / np.maximum(n * data.labels_per_annotator, 1),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.quality.cells import Cells
-from crowdcore.quality.rings.bloc import Bloc, bloc_of
+from crowdcore.quality.rings.bloc import Bloc, grow_bloc
 from crowdcore.quality.rings.camps import Camps, Dispute, dispute_with, is_decisive
 from crowdcore.quality.rings.likeness import Likeness, measure_likeness
 from crowdcore.quality.rings.stances import measure_stances
@@ -25,6 +25,7 @@ class Copiers:
     members: BoolArray
     named: BoolArray
     """The members with enough labels on disputed items to be called colluders."""
+    exact: bool = False
 
 
 def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | None) -> Copiers | Camps | None:
@@ -40,8 +41,8 @@ def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | N
     ours = members | dispute.followers(0)
     # Honest people who agree closely have less skilled neighbours who take their side. Copies stand alone.
     stands_alone = dispute.n_disputed[ours & ~members].sum() < 0.3 * dispute.n_disputed[members].sum()
-    copiers = Copiers(members, members & (lead >= 5))
-    may_be_ring = stands_alone and copiers.named.sum() >= 3 and not is_decisive(*dispute.gold_wins(gold))
+    copiers = Copiers(members, members & (lead >= (5 if are_copies else 9)), are_copies)
+    may_be_ring = stands_alone and copiers.named.sum() >= 2 and not is_decisive(*dispute.gold_wins(gold))
     if are_copies and may_be_ring:
         return copiers
     if not likeness.below(_CAMPS_BELOW)[0]:
@@ -65,22 +66,41 @@ def _is_loose_ring(likeness: Likeness, n_classes: int) -> BoolArray:
     return likeness.below(_LOOSE_RING_BELOW) & (likeness.share < _MINORITY) & ~mirrored
 
 
+def _is_copy_like(data: Annotations, options: Cells, camp: BoolArray) -> bool:
+    core = grow_bloc(data, options, camp)
+    return core.is_even and bool(core.compared[camp & core.members].sum() >= 0.85 * core.compared[camp].sum())
+
+
+def _is_deliberate(dispute: Dispute, sides: list[BoolArray]) -> bool:
+    """Whether the split is more than strict against lenient annotators, and takes in much of the crowd."""
+    n = dispute.n_disputed
+    beyond_habit = dispute.sided - dispute.by_habit * n
+    firm = all(beyond_habit[k][side].sum() >= 0.15 * n[side].sum() and side.sum() >= 3 for k, side in enumerate(sides))
+    return firm and bool(n[sides[0] | sides[1]].sum() >= 0.4 * n.sum())
+
+
 def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray, gold: IntArray | None) -> Camps | None:
     sides = [ours, dispute.followers(1) & ~ours]
-    sizes = [dispute.n_disputed[side].sum() for side in sides]
-    if min(side.sum() for side in sides) < 2:
+    lead = dispute.sided[0] - dispute.sided[1]
+    sizes = [abs(lead[side].sum()) for side in sides]
+    if ours.sum() < 2 or not sides[1].any():
         return None
     order = slice(None, None, 1 if sizes[0] >= sizes[1] else -1)
     larger, smaller = sides[order]
-    copy_like = (bloc_of(data, options, larger).is_even, bloc_of(data, options, smaller).is_even)
-    # A majority has the benefit of the doubt unless it looks like copiers.
-    smallest_share = {(True, False): 0.05, (True, True): 0.2}.get(copy_like, _MINORITY)
-    if min(sizes) < smallest_share * sum(sizes):
+    copy_like = (_is_copy_like(data, options, larger), _is_copy_like(data, options, smaller))
+    if copy_like[0]:
+        # The whole opposition counts, also those with too few labels to be placed in it.
+        is_split = abs(lead[~larger].sum()) >= (0.15 if copy_like[1] else 0.04) * max(sizes)
+    else:
+        # Any other majority has the benefit of the doubt, unless the rest is nearly as strong and as deliberate.
+        is_split = min(sizes) >= _MINORITY * sum(sizes) and (copy_like[1] or _is_deliberate(dispute, sides))
+    if not is_split:
         return None
     open_items = np.flatnonzero(dispute.disputed & (True if gold is None else gold == UNKNOWN))
     items = open_items[np.argsort(-dispute.clarity[open_items], kind="stable")]
     return Camps(
         side=np.select([larger, smaller], [0, 1], -1),
+        firm=np.abs(lead) >= 9,
         answers=dispute.answers[order],
         items=items,
         item_names=tuple(str(data.item_ids[item]) for item in items[:_ITEMS_TO_ASK]),

@@ -56,32 +56,43 @@ class _Search:
         return self._pairs
 
     def merge_a_bloc(self) -> bool:
-        """Merge the first bloc that is a ring or, failing that, a camp that gold goes against."""
-        camps = None
-        tried = np.zeros(self.data.n_annotators, dtype=bool)
-        for seed in self._seeds(tried):
+        """Merge a bloc of exact copies; failing that, a camp that gold goes against; failing that, a looser ring."""
+        findings: list[Copiers | Camps] = []
+        blocs: list[BoolArray] = []
+        for seed in self._seeds(blocs, findings):
             bloc = grow_bloc(self.data, self.options, seed)
-            is_new = (bloc.members & ~tried).any()
-            tried |= bloc.members if seed.all() else bloc.members | seed
-            finding = judge_bloc(self.data, self.options, bloc, self.gold) if is_new else None
-            if isinstance(finding, Copiers):
-                self._merge(finding)
-                return True
-            if finding is not None and (camps is None or sum(finding.copy_like) > sum(camps.copy_like)):
-                camps = finding
-        if camps is None or self.camps is not None:
-            return False
+            if any((bloc.members != seen).sum() <= 0.05 * seen.sum() for seen in blocs):
+                continue
+            blocs.append(bloc.members)
+            finding = judge_bloc(self.data, self.options, bloc, self.gold)
+            if isinstance(finding, Copiers) and finding.exact:
+                return self._merge(finding)
+            findings += [finding] if finding else []
+        splits = [finding for finding in findings if isinstance(finding, Camps)]
+        if splits:
+            return self.camps is None and self._split(
+                max(splits, key=lambda camps: (any(camps.copy_like), camps.n_disputed))
+            )
+        return any(self._merge(finding) for finding in findings if isinstance(finding, Copiers))
+
+    def _split(self, camps: Camps) -> bool:
         self.camps = camps
         if camps.trusted is None:
             return False
         losers = camps.side == 1 - camps.trusted
-        self._merge(Copiers(losers, losers & (camps.settled and camps.copy_like[1 - camps.trusted])))
-        return True
+        return self._merge(
+            Copiers(losers, losers & camps.firm & (camps.settled and camps.copy_like[1 - camps.trusted]))
+        )
 
-    def _seeds(self, tried: BoolArray) -> Iterator[BoolArray]:
-        """Everyone; the larger groups of suspicious pairs; and, on small tables, the circles of the best connected."""
+    def _seeds(self, blocs: list[BoolArray], findings: list[Copiers | Camps]) -> Iterator[BoolArray]:
+        """Everyone; the larger groups of suspicious pairs; the circles of the best connected; and each camp."""
+        yield np.ones(self.data.n_annotators, dtype=bool)
+        yield from self._pair_seeds(blocs)
+        for camps in [finding for finding in findings if isinstance(finding, Camps)][:1]:
+            yield from (camps.side == side for side in (0, 1))
+
+    def _pair_seeds(self, blocs: list[BoolArray]) -> Iterator[BoolArray]:
         n = self.data.n_annotators
-        yield np.ones(n, dtype=bool)
         pairs = self.pairs
         group = linked_groups(n, pairs.first[pairs.suspicious], pairs.second[pairs.suspicious])
         sizes = np.bincount(group + 1)[1:]
@@ -98,14 +109,15 @@ class _Search:
             if circle.sum() >= 4:
                 yield circle
             ties[circle] = 0
-            ties[tried] /= 2
+            ties[blocs[-1]] /= 4
 
-    def _merge(self, copiers: Copiers) -> None:
+    def _merge(self, copiers: Copiers) -> bool:
         absorbed = np.unique(self.voice[copiers.members])
         members = copiers.members | np.isin(self.voice, absorbed[absorbed != ALONE])
         self.voice[members] = self.voice.max() + 1
         self.named |= copiers.named
         self._start_over()
+        return True
 
     def merge_small_rings(self) -> None:
         if self.camps is not None and self.camps.trusted is None:
