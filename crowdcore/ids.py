@@ -1,7 +1,9 @@
 """Turning columns of arbitrary ids into integer codes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -16,32 +18,49 @@ _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 def encode_ids(column: Iterable[Any], role: str) -> tuple[IntArray, tuple[Any, ...]]:
     """Each value's code, and the distinct values in the order of their first row."""
-    values = np.asarray(column) if hasattr(column, "__array__") else None
-    if values is not None and values.ndim != 1:
-        raise InputError(f"The {role} column must have one dimension, and it has the shape {values.shape}.")
-    if values is not None and values.dtype.kind in "iub":
-        return _encode_integers(values)
-    rows = list(column) if values is None or values.dtype.kind in "mM" else values.tolist()
+    if len(shape := getattr(column, "shape", (0,))) != 1:
+        raise InputError(f"The {role} column must have one dimension, and it has the shape {shape}.")
     try:
-        code_of = {value: code for code, value in enumerate(dict.fromkeys(rows))}
+        codes, ids = _encode(column)
     except TypeError as error:
-        raise InputError(f"Each {role} must be one value, such as a text or a number ({error}).") from None
-    if any(map(is_missing, code_of)):
-        empty = [row for row, value in enumerate(rows) if is_missing(value)]
+        raise InputError(f"The {role} column must hold one text or number in each row ({error}).") from None
+    if set(map(type, ids)) - {str, int} and (missing := [code for code, value in enumerate(ids) if is_missing(value)]):
+        empty = np.flatnonzero(np.isin(codes, missing))
         raise InputError(
-            f"The {role} is missing in {len(empty):,} of {len(rows):,} rows, first at position {empty[0]}. "
+            f"The {role} is missing in {len(empty):,} of {len(codes):,} rows, first at position {empty[0]}. "
             "Leave those rows out, or fill them in."
         )
-    codes = np.fromiter(map(code_of.__getitem__, rows), dtype=np.int32, count=len(rows))
-    return codes, tuple(code_of)
+    return codes, ids
+
+
+def _encode(column: Any) -> tuple[IntArray, tuple[Any, ...]]:
+    if hasattr(column, "factorize") and not isinstance(column.dtype, np.dtype):
+        # A categorical or Arrow column of pandas encodes itself without making an object of each row.
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        return codes.astype(np.int32), tuple(distinct.tolist())
+    if hasattr(column, "__array__"):
+        values = np.asarray(column)
+        if values.dtype.kind in "iub" and values.size:
+            return _encode_integers(values)
+        if values.dtype.kind not in "mM":  # `tolist` would turn times into numbers
+            column = values.tolist()
+    code_of: defaultdict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(code_of.__getitem__, column), dtype=np.int32), tuple(code_of)
 
 
 def _encode_integers(values: NDArray[Any]) -> tuple[IntArray, tuple[Any, ...]]:
-    distinct, inverse = np.unique(values, return_inverse=True)
-    first_row = np.full(len(distinct), len(values))
-    np.minimum.at(first_row, inverse, np.arange(len(values)))
-    order = np.argsort(first_row)
-    return np.argsort(order).astype(np.int32)[inverse], tuple(distinct[order].tolist())
+    n_rows, lowest = len(values), int(values.min())
+    if int(values.max()) - lowest < 4 * n_rows and values.dtype != np.uint64:
+        # Numbers that lie close together index a table themselves, with no sort.
+        slot = values.astype(np.intp, copy=False) - lowest
+    else:
+        slot = np.unique(values, return_inverse=True)[1]
+    first_row = np.full(slot.max() + 1, n_rows, dtype=np.int32)
+    np.minimum.at(first_row, slot, np.arange(n_rows, dtype=np.int32))
+    first_rows = np.sort(first_row[first_row < n_rows])
+    code_of = np.empty_like(first_row)
+    code_of[slot[first_rows]] = np.arange(len(first_rows))
+    return code_of.take(slot), tuple(values[first_rows].tolist())
 
 
 def is_missing(value: Any) -> bool:

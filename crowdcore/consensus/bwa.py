@@ -22,7 +22,7 @@ from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, normalise, read_only
 from crowdcore.consensus.checks import check_number
 from crowdcore.consensus.kernels import LabelPasses
-from crowdcore.consensus.loop import FitOptions, iterate
+from crowdcore.consensus.loop import FitOptions, Step, maximise, pin_gold
 from crowdcore.consensus.result import Consensus
 
 # A crowd that never disagrees would otherwise have infinite precision.
@@ -43,20 +43,28 @@ def bwa(data: Annotations, options: FitOptions, *, prior_labels: float = 15.0) -
     prior_errors = prior_labels * np.maximum(4 * (1 - 1 / data.n_classes) * disagreement, _LEAST_ERROR_RATE)
     n_labelled = np.count_nonzero(data.labels_per_item)
 
-    def precision(score: FloatArray) -> FloatArray:
-        errors = passes.sum_by_annotator(score**2) - 2 * passes.hits(score) + data.class_counts
-        return (prior_labels + data.labels_per_annotator[:, None]) / (prior_errors + np.maximum(errors, 0))
+    trials = prior_labels + data.labels_per_annotator[:, None]
 
-    def update(score: FloatArray) -> FloatArray:
-        weight = precision(score)
-        return (passes.total(score) / n_labelled + passes.weighted_votes(weight)) / (1 + passes.sum_by_item(weight))
+    def errors(score: FloatArray) -> FloatArray:
+        own = passes.sum_by_annotator(score**2) - 2 * passes.hits(score) + data.class_counts
+        return prior_errors + np.maximum(own, 0)
 
-    score, stop = iterate(update, shares, options, "BWA")
+    def advance(score: FloatArray) -> Step:
+        weight, mean = trials / errors(score), passes.total(score) / n_labelled
+        # The log density of the scores, with the precisions integrated out.
+        objective = ((trials * np.log(weight)).sum() - passes.total((score - mean) ** 2).sum()) / 2
+        score = pin_gold((mean + passes.weighted_votes(weight)) / (1 + passes.sum_by_item(weight)), options.gold)
+        return Step(score, score, float(objective))
+
+    def repair(leap: FloatArray, _: FloatArray) -> FloatArray:
+        return np.clip(leap, 0, 1)
+
+    last, stop = maximise(advance, pin_gold(shares, options.gold), options, "BWA", repair)
     return BwaFit(
         data=data,
         method="bwa",
-        posterior=normalise(score),
+        posterior=normalise(last.posterior),
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        weight=read_only(precision(score)),
+        weight=read_only(trials / errors(last.state)),
     )

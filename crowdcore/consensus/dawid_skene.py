@@ -12,7 +12,7 @@ Applied Statistics 28, 1979.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class DawidSkeneFit(Consensus):
     @cached_property
     def log_likelihood(self) -> float:
         """Of the labels, together with the gold answers of the labelled items."""
-        return _em_step(self.data, self.posterior, self.smoothing, self.gold)[1]
+        return _em_step(self.data, self.posterior, self.smoothing, self.gold, with_prior=False).objective
 
 
 def dawid_skene(
@@ -58,10 +58,7 @@ def dawid_skene(
     """`smoothing` is a count added to each cell of each confusion matrix. `start` is an earlier posterior."""
     check_number("smoothing", smoothing, zero_allowed=True)
 
-    def advance(belief: FloatArray) -> Step:
-        posterior, log_likelihood, log_prior = _em_step(data, belief, smoothing, options.gold)
-        return Step(posterior, posterior, log_likelihood + log_prior)
-
+    advance = partial(_em_step, data, smoothing=smoothing, gold=options.gold)
     last, stop = maximise(advance, first_belief(data, options.gold, start), options, "Dawid-Skene", as_shares)
     return DawidSkeneFit(
         data=data,
@@ -76,22 +73,22 @@ def dawid_skene(
 
 
 def _em_step(
-    data: Annotations, belief: FloatArray, smoothing: float, gold: IntArray | None
-) -> tuple[FloatArray, float, float]:
-    """The next posterior, with the log-likelihood and the log prior of the parameters that led to it."""
+    data: Annotations, belief: FloatArray, smoothing: float, gold: IntArray | None, *, with_prior: bool = True
+) -> Step:
+    """The objective is the log-likelihood, plus the log of the Dirichlet prior that smoothing amounts to."""
     passes = LabelPasses(data)
 
     def log_confusion(counts: FloatArray, _: IntArray) -> tuple[FloatArray, float]:
         counts = np.maximum(counts, _FLOOR)
         log_counts = np.log(counts + smoothing)
         log_totals = np.log(np.maximum(passes.annotator_totals(counts) + smoothing * data.n_classes, _FLOOR))
-        log_prior = smoothing * (log_counts.sum() - data.n_classes * log_totals.sum())
+        log_prior = smoothing * (log_counts.sum() - data.n_classes * log_totals.sum()) if with_prior else 0.0
         return log_counts - passes.at_cells(log_totals), log_prior
 
-    log_joint, log_prior = passes.reweigh(belief, log_confusion)
+    log_joint, left_out = passes.reweigh(belief, log_confusion)
     log_joint += np.log(_prevalence(passes, belief))
-    posterior, log_likelihood = believe(log_joint, gold)
-    return posterior, float(passes.total(log_likelihood)), log_prior
+    posterior, log_evidence = believe(log_joint, gold)
+    return Step(posterior, posterior, float(passes.total(log_evidence)) + left_out)
 
 
 def _prevalence(passes: LabelPasses, posterior: FloatArray) -> FloatArray:

@@ -5,7 +5,7 @@ subtype, so annotators can be wrong together on one kind of item without that co
 The subtypes' shares are Dirichlet with 0.1 in all, and the prevalence is Dirichlet with the summed vote shares.
 
 Steps: split each item's vote shares among the subtypes at random, and run IBCC's updates on the (class, subtype)
-pairs. Of several such restarts, the one with the highest bound on the evidence is kept.
+pairs. Of several such restarts, and one with no split, that with the highest bound on the evidence is kept.
 
 Li, Rubinstein and Cohn, "Exploiting worker correlation for label aggregation in crowdsourcing", ICML 2019.
 """
@@ -26,6 +26,8 @@ from crowdcore.consensus.start import first_belief, item_kinds
 from crowdcore.progress import stage
 
 _SUBTYPE_PRIOR = 0.1
+# The prior starves most subtypes within a few iterations. One this much smaller than its class's largest is dropped.
+_EXTINCT = 1e-20
 # The prior count of a class that nobody gave, which gold may still name.
 _UNSEEN_CLASS = 1e-3
 
@@ -43,7 +45,7 @@ def ebcc(
     options: FitOptions,
     *,
     subtypes: int = 10,
-    restarts: int = 5,
+    restarts: int = 3,
     prior_right: float = 4.0,
     prior_wrong: float = 1.0,
 ) -> EbccFit:
@@ -59,12 +61,12 @@ def ebcc(
     belief, kinds = first_belief(data, options.gold), item_kinds(data, rng)
 
     def restart(number: int) -> tuple[Step, Stop]:
-        split = rng.dirichlet(np.ones(subtypes), kinds.max() + 1).T.take(kinds, axis=1)
+        split = rng.dirichlet(np.ones(subtypes), kinds.max() + 1).T[:, kinds] if number else np.eye(subtypes, 1)
         joint = (belief.T[:, None, :] * split).reshape(-1, data.n_items).T
-        progress = stage(options.progress, number / restarts, (number + 1) / restarts)
+        progress = stage(options.progress, number / (restarts + 1), (number + 1) / (restarts + 1))
         return maximise(advance, joint, replace(options, progress=progress), "EBCC", as_shares)
 
-    best, stop = max(map(restart, range(restarts)), key=lambda run: run[0].objective)
+    best, stop = max(map(restart, range(restarts + 1)), key=lambda run: run[0].objective)
     counts = LabelPasses(data).total(best.state)
     return EbccFit(
         data=data,
@@ -86,11 +88,13 @@ def _updates(data: Annotations, options: FitOptions, prior: ConfusionPrior, subt
         counts = passes.total(belief).reshape(data.n_classes, subtypes)
         log_mixture, mixture_term = dirichlet_update(counts, _SUBTYPE_PRIOR / subtypes)
         log_prevalence, prevalence_term = dirichlet_update(counts.sum(axis=1), prior_prevalence)
-        log_joint, confusion_term = prior.evidence(data, belief)
-        log_joint += (log_mixture + log_prevalence[:, None]).ravel()
-        joint, log_evidence = believe(log_joint, options.gold, states_per_class=subtypes)
+        alive = np.flatnonzero(counts >= _EXTINCT * counts.max(axis=1, keepdims=True))
+        log_joint, left_out = prior.evidence(data, belief[:, alive], alive // subtypes)
+        log_joint += (log_mixture + log_prevalence[:, None]).ravel()[alive]
+        joint = np.zeros(belief.shape, order="F")
+        joint[:, alive], log_evidence = believe(log_joint, options.gold, alive // subtypes)
         posterior = np.minimum(joint.T.reshape(data.n_classes, subtypes, -1).sum(axis=1).T, 1)
-        bound = float(passes.total(log_evidence)) + mixture_term + prevalence_term + confusion_term
+        bound = float(passes.total(log_evidence)) + mixture_term + prevalence_term + left_out
         return Step(joint, pin_gold(posterior, options.gold), bound)
 
     return advance

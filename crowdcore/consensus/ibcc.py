@@ -13,6 +13,7 @@ Psorakis and Smith, "Dynamic Bayesian combination of multiple imperfect classifi
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma
 
 import numpy as np
 
@@ -37,20 +38,21 @@ class ConfusionPrior:
         check_number("prior_right", self.right)
         check_number("prior_wrong", self.wrong)
 
-    def evidence(self, data: Annotations, belief: FloatArray) -> tuple[FloatArray, float]:
-        """Items × states sums of E ln π, and the matrices' term in the bound. A class's states are consecutive.
+    def evidence(self, data: Annotations, belief: FloatArray, class_of_state: IntArray) -> tuple[FloatArray, float]:
+        """`reweigh` with the weights E ln π, and the matrices' term in the bound.
 
-        This is `dirichlet_update` on the cells alone: a class that an annotator never gave only adds a constant.
+        This is `dirichlet_update` on the cells alone, since a class that an annotator never gave adds nothing.
         """
         passes = LabelPasses(data)
-        states_per_class = belief.shape[1] // data.n_classes
+        row_prior = self.right + (data.n_classes - 1) * self.wrong
 
         def learn(counts: FloatArray, states: IntArray) -> tuple[FloatArray, float]:
-            is_right = (states[:, None] // states_per_class == passes.cells.label).T
+            is_right = (class_of_state[states, None] == passes.cells.label).T
             cells = counts + np.where(is_right, self.right, self.wrong)
-            rows = passes.annotator_totals(counts) + (self.right + (data.n_classes - 1) * self.wrong)
+            rows = passes.annotator_totals(counts) + row_prior
             mean_log = digamma(cells) - passes.at_cells(digamma(rows))
-            return mean_log, float(log_gamma(cells).sum() - log_gamma(rows).sum() - (counts * mean_log).sum())
+            of_cells = log_gamma(cells) - np.where(is_right, lgamma(self.right), lgamma(self.wrong)) - counts * mean_log
+            return mean_log, float(of_cells.sum() - (log_gamma(rows) - lgamma(row_prior)).sum())
 
         return passes.reweigh(belief, learn)
 
@@ -78,11 +80,11 @@ def ibcc(
     passes, prior = LabelPasses(data), ConfusionPrior(prior_right, prior_wrong)
 
     def advance(belief: FloatArray) -> Step:
-        log_joint, confusion_term = prior.evidence(data, belief)
+        log_joint, left_out = prior.evidence(data, belief, np.arange(data.n_classes))
         log_prevalence, prevalence_term = dirichlet_update(passes.total(belief), 1.0)
         log_joint += log_prevalence
         posterior, log_evidence = believe(log_joint, options.gold)
-        return Step(posterior, posterior, float(passes.total(log_evidence)) + confusion_term + prevalence_term)
+        return Step(posterior, posterior, float(passes.total(log_evidence)) + left_out + prevalence_term)
 
     last, stop = maximise(advance, first_belief(data, options.gold, start), options, "IBCC", as_shares)
     return IbccFit(

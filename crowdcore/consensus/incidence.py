@@ -121,7 +121,7 @@ class Merged:
     """Each distinct row once. A small panel of annotators can only produce so many patterns of votes."""
 
     def __init__(self, distinct: Incidence, pattern: IntArray) -> None:
-        self._distinct, self._pattern = distinct, pattern
+        self._distinct, self._pattern, self._n_patterns = distinct, pattern, pattern.max() + 1
 
     @classmethod
     def if_worthwhile(cls, row: IntArray, column: IntArray, shape: tuple[int, int]) -> "Merged | None":
@@ -141,4 +141,7 @@ class Merged:
         return self._distinct.sum_by_row(of_columns).take(self._pattern, axis=1, mode="wrap")
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
-        return self._distinct.sum_by_column(np.array([np.bincount(self._pattern, values) for values in of_rows]))
+        of_patterns = np.zeros((len(of_rows), self._n_patterns))
+        for values, out in zip(of_rows, of_patterns, strict=True):
+            np.add.at(out, self._pattern, values)
+        return self._distinct.sum_by_column(of_patterns)

@@ -21,7 +21,7 @@ from crowdcore.consensus.checks import check_table_size
 from crowdcore.consensus.incidence import Incidence, incidence, sorted_by_row
 
 # `reweigh` works on about this many counts at a time.
-_CHUNK = 2**16
+_CHUNK = 2**20
 _RUN_LABELS = 2**13
 
 _Index = TypeVar("_Index")
@@ -55,12 +55,17 @@ class LabelPasses:
 
     def __init__(self, data: Annotations) -> None:
         self._data = data
-        self.cells = _cells(data)
+
+    @property
+    def cells(self) -> Cells:
+        return _cells(self._data)
 
     def vote_shares(self) -> FloatArray:
         """Items × classes: each class's share of the votes, and equal shares where there are none."""
-        votes = np.array(self._data.votes, dtype=float, order="F")
-        votes[self._data.labels_per_item == 0] = 1
+        data = self._data
+        votes = np.zeros((data.n_items, data.n_classes), order="F")
+        np.add.at(votes.ravel(order="F"), _vote_of_each_label(data), 1.0)
+        votes[data.labels_per_item == 0] = 1
         votes /= votes.sum(axis=1, keepdims=True)
         return votes
 
@@ -112,16 +117,23 @@ class LabelPasses:
         return self.sum_of_cells(table[self.cells.annotator, :, self.cells.label])
 
     def reweigh(self, posterior: FloatArray, learn: Learn) -> tuple[FloatArray, float]:
-        """`tally`, `learn` and `evidence` in one, a few states at a time, so that no whole table is ever held.
+        """`tally`, `learn` and `evidence` in one, with no more than a few states' tables in memory at a time.
 
-        Returns the items × states evidence, and the sum of the prior's terms.
+        Returns the items × states evidence, less a constant per item that Bayes' rule cancels, and the part of the
+        objective that this leaves out: those constants and the prior's terms.
         """
         states = np.arange(posterior.shape[1])
         width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        evidence = np.zeros(posterior.shape, order="F")
         if width >= len(states):
-            weights, prior_term = learn(self.sum_by_cell(posterior), states)
-            return self.sum_of_cells(weights), prior_term
-        evidence, prior_terms = np.empty(posterior.shape, order="F"), 0.0
+            # The first state needs no pass: its counts are what the others leave, and its evidence is the baseline.
+            counts = np.empty((len(self.cells.size), len(states)), order="F")
+            counts[:, 1:] = self.sum_by_cell(posterior[:, 1:])
+            counts[:, 0] = np.maximum(self.cells.size - counts[:, 1:].sum(axis=1), 0)
+            weights, prior_term = learn(counts, states)
+            evidence[:, 1:] = self.sum_of_cells(weights[:, 1:] - weights[:, :1])
+            return evidence, prior_term + float(self.cells.size @ weights[:, 0])
+        prior_terms = 0.0
         for first in states[::width]:
             chunk = slice(first, first + width)
             weights, prior_term = learn(self.sum_by_cell(posterior[:, chunk]), states[chunk])
@@ -171,6 +183,11 @@ def _cell_of_each_label(data: Annotations) -> IntArray:
     return number.take(data.annotator.astype(np.intp) * data.n_classes + data.label)
 
 
+def _vote_of_each_label(data: Annotations) -> IntArray:
+    """Its position in a flattened classes × items array."""
+    return data.label * np.intp(data.n_items) + data.item
+
+
 @_once_per_table
 def _items_by_cells(data: Annotations) -> Incidence:
     return incidence(data.item, _cell_of_each_label(data), (data.n_items, len(_cells(data).size)))
@@ -179,8 +196,8 @@ def _items_by_cells(data: Annotations) -> Incidence:
 @_once_per_table
 def _votes_by_cells(data: Annotations) -> Incidence:
     """With a row for each class of each item, a pass costs the same however many classes there are."""
-    vote = data.label.astype(np.intp) * data.n_items + data.item
-    return incidence(vote, _cell_of_each_label(data), (data.n_classes * data.n_items, len(_cells(data).size)))
+    shape = data.n_classes * data.n_items, len(_cells(data).size)
+    return incidence(_vote_of_each_label(data), _cell_of_each_label(data), shape)
 
 
 @_once_per_table

@@ -62,11 +62,13 @@ def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
     return posterior
 
 
-def believe(log_joint: FloatArray, gold: IntArray | None, states_per_class: int = 1) -> tuple[FloatArray, FloatArray]:
+def believe(
+    log_joint: FloatArray, gold: IntArray | None, class_of_state: IntArray | None = None
+) -> tuple[FloatArray, FloatArray]:
     """Bayes' rule, in place: the items × states posterior, and each item's log-likelihood, its gold included."""
     if gold is not None:
         known = np.flatnonzero(gold != UNKNOWN)
-        possible = gold[known, None] == np.arange(log_joint.shape[1]) // states_per_class
+        possible = gold[known, None] == (np.arange(log_joint.shape[1]) if class_of_state is None else class_of_state)
         log_joint[known] = np.where(possible, log_joint[known], -np.inf)
     peak = log_joint.max(axis=1)
     log_joint -= peak[:, None]

@@ -3,17 +3,18 @@
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import normalise
-from crowdcore.consensus.loop import FitOptions, pin_gold
+from crowdcore.consensus.loop import FitOptions
 from crowdcore.consensus.result import Consensus, Stop
+from crowdcore.consensus.start import first_belief
 
 
 def majority(data: Annotations, options: FitOptions) -> Consensus:
     """Each class's share of an item's votes. `tied` marks the items with no single winner."""
+    options.progress(0, "Counting votes")
     return Consensus(
         data=data,
         method="majority",
-        posterior=pin_gold(normalise(data.votes), options.gold),
+        posterior=first_belief(data, options.gold),
         used=np.ones(data.n_annotators, dtype=bool),
         stop=Stop("direct"),
     )

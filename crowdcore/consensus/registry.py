@@ -8,6 +8,7 @@ from typing import Any
 from crowdcore.annotations import Annotations, Answers
 from crowdcore.consensus.auto import auto
 from crowdcore.consensus.bwa import bwa
+from crowdcore.consensus.checks import check_table_size
 from crowdcore.consensus.dawid_skene import dawid_skene
 from crowdcore.consensus.ebcc import ebcc
 from crowdcore.consensus.experts import experts
@@ -30,6 +31,11 @@ class Method:
     title: str
     summary: str
     two_classes_only: bool = False
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The names of the method's own keyword options."""
+        return tuple(inspect.signature(self.fit).parameters)[2:]
 
     def suits(self, data: Annotations) -> bool:
         return not self.two_classes_only or data.n_classes == 2
@@ -74,6 +80,11 @@ def aggregate(
     `gold` gives answers that the fit may use. `tol=0` runs all `max_iter` iterations. Any other keyword is
     an option of the method, such as `smoothing` for Dawid-Skene or `phi` for ExpertS.
     """
+    if not isinstance(data, Annotations):
+        raise InputError(
+            f"The labels must be an Annotations, and they are a {type(data).__name__}. "
+            "Build one with Annotations.from_columns(items, annotators, labels)."
+        )
     if method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose one of: {', '.join(METHODS)}.")
     chosen = METHODS[method]
@@ -81,11 +92,14 @@ def aggregate(
         raise InputError("There are no labels to aggregate.")
     if not chosen.suits(data):
         raise NeedsTwoClasses(chosen.title, data.n_classes, "Choose another method, or merge classes.")
-    offered = list(inspect.signature(chosen.fit).parameters)[2:]
-    if unknown := [name for name in method_options if name not in offered]:
-        raise InputError(
-            f"{chosen.title} has no option {unknown[0]!r}. Its own options are: {', '.join(offered) or 'none'}."
-        )
+    if unknown := [name for name in method_options if name not in chosen.options]:
+        offered = ", ".join(chosen.options) or "none"
+        raise InputError(f"{chosen.title} has no option {unknown[0]!r}. Its own options are: {offered}.")
+    check_table_size(
+        f"{data.n_items:,} items and {data.n_annotators:,} annotators with {data.n_classes:,} classes",
+        max(data.n_items, data.n_annotators) * data.n_classes,
+        "Check that the label column holds classes and not free text, or merge rare classes.",
+    )
     codes = None if gold is None else data.encode_answers(gold)
     options = FitOptions(gold=codes, max_iter=max_iter, tol=tol, seed=seed, progress=progress)
     return chosen.fit(data, options, **method_options)
