@@ -24,14 +24,14 @@ def load_project(inputs: Inputs, progress: Progress = silent) -> Project:
         return Project(inputs.load(progress))
     if len(projects) > 1:
         raise InputError(f"{projects[0]} and {projects[1]} are both projects. Give one, with any new label files.")
-    project = read_project(read_source(projects[0]))
+    project = with_reading(read_project(read_source(projects[0])), stage(progress, 0, 0.5))
     batch = [read_source(path) for path in inputs.paths if path != projects[0]]
     options = inputs.options.to_json()
     if not (batch or options or inputs.gold or inputs.truth):
         return project
     if not project.dataset.sources:
         raise InputError(f"{projects[0]} was made from a sample, and has no files to read again. Give it alone.")
-    old = with_reading(project, stage(progress, 0, 0.5)).dataset
+    old = project.dataset
     answers = {"gold_source": inputs.gold, "truth_source": inputs.truth}
     new = read_again(
         replace(old, **{role: read_source(path) for role, path in answers.items() if path}),  # type: ignore[arg-type]

@@ -3,13 +3,15 @@
 import logging
 import os
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, silent, stage
+from dashboard.files.dataset import Dataset, Source
 from dashboard.files.home import home
+from dashboard.files.reading import ReadOptions, read_dataset
 
 MIRROR_VARIABLE = "CROWDCORE_DATASETS_URL"
 COLLECTION = "github.com/yuan-li/truth-inference-at-scale"
@@ -61,6 +63,15 @@ def fetch(chosen: PublicSet, progress: Progress = silent) -> tuple[Path, Path]:
         _fetch_file(chosen, "label.csv", chosen.label_sha256, stage(progress, 0, 0.9, doing)),
         _fetch_file(chosen, "truth.csv", chosen.truth_sha256, stage(progress, 0.9, 1, doing)),
     )
+
+
+def load_public_set(chosen: PublicSet, progress: Progress = silent) -> Dataset:
+    try:
+        labels, truth = (Source(path.name, path.read_bytes()) for path in fetch(chosen, stage(progress, 0, 0.8)))
+    except OSError as error:
+        raise InputError(f"{chosen.name} cannot be kept in {chosen.cache}: {error.strerror}.") from None
+    dataset = read_dataset([labels], ReadOptions(ordered=chosen.ordered), truth=truth, progress=stage(progress, 0.8, 1))
+    return replace(dataset, name=chosen.name, credit=chosen.credit)
 
 
 def _fetch_file(chosen: PublicSet, name: str, sha256: str, progress: Progress) -> Path:

@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdcore import Annotations, InputError
 from crowdcore.simulate import Crowd, add_colluders, balea_scenario, experts_scenario, simulate_crowd
+from crowdcore.simulate.learners import generate_features, simulate_learners
 from dashboard.files.dataset import Dataset
 
 _NO_YES = ("no", "yes")
@@ -145,6 +146,11 @@ SAMPLES: dict[str, Sample] = {
         "The BALEA paper's crowd",
         "A ring of 10 cheats outvotes 6 honest annotators on 4,005 items.",
         lambda seed: simulated_dataset(balea_scenario(seed=seed)),
+    ),
+    "learners": Sample(
+        "BALEA's five learners",
+        "Five online classifiers stand in for annotators, as in that paper, and label 3,681 items.",
+        lambda seed: simulated_dataset(simulate_learners(*generate_features(seed=seed), seed=seed)),
     ),
     "carcinoma": Sample(
         "Carcinoma slides",

@@ -54,6 +54,11 @@ class OfflinePage:
     def bullets(self, texts: Iterable[str]) -> None:
         self._parts.append("<ul>" + "".join(f"<li>{escape(text)}</li>" for text in texts) + "</ul>")
 
+    def legend(self, colours: Mapping[str, str]) -> None:
+        """A line of texts, each in its colour."""
+        keys = (f'<b style="color: {escape(colour)}">{escape(text)}</b>' for text, colour in colours.items())
+        self._parts.append(f'<p class="note">{" &emsp; ".join(keys)}</p>')
+
     def facts(self, values: Mapping[str, Any]) -> None:
         """A table of names and their values."""
         rows = "".join(f"<tr><th>{escape(name)}</th><td>{_shown(value)}</td></tr>" for name, value in values.items())

@@ -5,12 +5,14 @@ import io
 import math
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from itertools import count
 from typing import Any
 
 import pandas as pd
 import xlsxwriter
 
 from crowdcore import InputError
+from crowdcore.progress import Progress, silent
 
 # Some spreadsheets trim a cell before they look at it, and some accept the full-width signs.
 _FORMULA_START = r"[\t\r]|\s*[-+=@－＋＝＠]"
@@ -60,9 +62,9 @@ def parquet_bytes(table: pd.DataFrame) -> bytes:
     return table.to_parquet(index=False)
 
 
-def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+def workbook_bytes(sheets: Mapping[str, pd.DataFrame], progress: Progress = silent) -> bytes:
     """One Excel workbook, all text in text cells. A table too long for a sheet goes on in "Name 2", "Name 3"…"""
-    file = io.BytesIO()
+    file, n_rows, written = io.BytesIO(), sum(map(len, sheets.values())), count()
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same tables give the same bytes
         # The text format keeps a cell from turning into a formula when someone edits it.
@@ -73,6 +75,7 @@ def workbook_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             _lay_out(sheet, table)
             _write_row(sheet, 0, tuple(map(str, table.columns)), heading)
             for row, values in enumerate(table.itertuples(index=False, name=None), start=1):
+                progress(next(written) / n_rows, "Writing the workbook")
                 _write_row(sheet, row, values, text)
     return file.getvalue()
 

@@ -1,0 +1,106 @@
+"""The MTurk results file, with Approve and Reject filled in, to upload back to the platform.
+
+Only the user's confirmed decisions reach this module: it never sees a score or a verdict.
+"""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdcore import InputError
+from dashboard.files.dataset import Dataset, Source
+from dashboard.files.exports.writers import escape_formulas
+from dashboard.files.reading.formats.delimited import decode, find_delimiter
+from dashboard.wording import count
+
+REJECT_REASON = "Your answers did not meet the instructions of this task."
+MOST_REASON_CHARACTERS = 1024
+
+_WORKER, _ASSIGNMENT, _STATUS = "WorkerId", "AssignmentId", "AssignmentStatus"
+_MARKS = ("Approve", "Reject")
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    content: bytes
+    outcomes: Counter[str]
+    """How many assignments got "approve" or "reject", are "undecided", or were "settled" on the platform before."""
+
+    @property
+    def summary(self) -> str:
+        outcomes = self.outcomes
+        text = f"{count(outcomes['approve'], 'assignment')} approved and {outcomes['reject']:,} rejected."
+        if outcomes["undecided"]:
+            text += f" Left as they came: {outcomes['undecided']:,} on which you have not decided."
+        if outcomes["settled"]:
+            text += f" MTurk had settled {outcomes['settled']:,} already, and these stay as they are."
+        return text
+
+
+def mturk_files(dataset: Dataset) -> list[Source]:
+    """The dataset's MTurk results files, unpacked. MTurk takes each batch back in a file of its own."""
+    if dataset.reading is None:
+        return [source for source in dataset.sources if _ASSIGNMENT.encode() in source.content[:10_000]]
+    return list(dict.fromkeys(table.source for table in dataset.reading.tables if table.platform == "MTurk"))
+
+
+def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_REASON) -> Reviewed:
+    """Every other cell goes back as it came, with no escape: this file is for the platform, not a spreadsheet."""
+    marks = {"approve": ("x", ""), "reject": ("", _checked_reason(reason) if "reject" in payments.values() else "")}
+    text = decode(source)
+    header, *rows = _rows_from_header(source.name, text)
+    names = [name.strip() for name in header]
+    lacking = [name for name in _MARKS if name not in names]
+    header, names = header + lacking, names + lacking
+    worker, approve, reject = map(names.index, (_WORKER, *_MARKS))
+    outcomes: Counter[str] = Counter()
+    for row in rows:
+        row += [""] * (len(header) - len(row))
+        is_open = _STATUS not in names or row[names.index(_STATUS)].strip().lower() in ("submitted", "")
+        outcome = payments.get(row[worker].strip(), "undecided") if is_open else "settled"
+        outcomes[outcome] += 1
+        if outcome in marks:
+            row[approve], row[reject] = marks[outcome]
+    file = io.StringIO()
+    line_end = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=line_end).writerows([header, *rows])
+    return Reviewed(file.getvalue().encode(), outcomes)
+
+
+def _rows_from_header(name: str, text: str) -> list[list[str]]:
+    """The header and the assignments, without the titles, blank rows and second headers that editing leaves."""
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=find_delimiter(text))
+    header = next((row for row in rows if _is_header(row)), None)
+    if header is None:
+        raise InputError(
+            f"{name} has no {_WORKER} and {_ASSIGNMENT} columns, by which MTurk knows whom to pay. "
+            "Add the results file, as MTurk gave it, as a further batch."
+        )
+    table = [header]
+    for row in rows:
+        if _is_header(row) and row[1:] != header[1:]:
+            raise InputError(
+                f"{name} joins MTurk batches with different columns, and MTurk takes back one batch at a time. "
+                "Add each results file, as MTurk gave it, as a further batch."
+            )
+        if any(map(str.strip, row)) and not _is_header(row):
+            table.append(row)
+    return table
+
+
+def _is_header(row: list[str]) -> bool:
+    return {_WORKER, _ASSIGNMENT} <= set(map(str.strip, row))
+
+
+def _checked_reason(reason: str) -> str:
+    reason = " ".join(reason.split())
+    if not 0 < len(reason) <= MOST_REASON_CHARACTERS:
+        raise InputError(
+            f"A rejection needs a reason, of at most {MOST_REASON_CHARACTERS:,} characters: MTurk shows it to the "
+            "worker, and passes over a row whose Reject cell is empty."
+        )
+    return str(escape_formulas(pd.Series([reason], dtype="string"))[0])

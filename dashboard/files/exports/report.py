@@ -1,0 +1,221 @@
+"""The report for the team: the findings, the plots, the settings and the input, in one offline page."""
+
+from hashlib import sha256
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdcore import METHODS
+from crowdcore.analysis import Analysis
+from crowdcore.budget import audit_accuracy
+from crowdcore.ids import as_array
+from crowdcore.progress import Progress, silent, stage
+from dashboard.files.dataset import Dataset
+from dashboard.files.exports.offline_page import OfflinePage
+from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
+from dashboard.files.exports.writers import csv_bytes
+from dashboard.files.project import Decisions, Project
+from dashboard.findings import consensus_sentence, score_sentence, verdict_sentence
+from dashboard.plots.consensus import class_shares, confidence_histogram
+from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
+from dashboard.plots.roc_map import roc_layers, roc_map, roc_selection
+from dashboard.wording import count, percent
+
+_SHORT_LIST = 15
+_LONG_LIST = 200
+_OPTION_NAMES = {
+    "phi": "Spammer threshold φ",
+    "lam": "Entropy threshold λ",
+    "k": "Annotators per round K",
+    "prevalence": "Known class shares",
+    "as_published": "φ alone, as published",
+    "smoothing": "Smoothing",
+}
+
+
+def report_html(project: Project, analysis: Analysis, progress: Progress = silent) -> str:
+    dataset, data = project.dataset, analysis.data
+    page = OfflinePage(f"Label quality: {dataset.name}")
+    page.note(
+        f"{count(data.n_labels, 'simulated label' if dataset.simulated else 'label')} on {count(data.n_items, 'item')} "
+        f"by {count(data.n_annotators, 'annotator')}. Ranges in brackets are 95% intervals."
+        + (f" Labels collected by: {dataset.credit}." if dataset.credit else "")
+    )
+    _findings(page, project, analysis, stage(progress, 0, 0.4))
+    progress(0.4, "Drawing the annotators")
+    _annotators(page, dataset, analysis)
+    progress(0.7, "Drawing the labels")
+    _labels(page, dataset, analysis)
+    progress(0.9, "Checking the input")
+    _settings(page, project, analysis)
+    _input(page, dataset)
+    return page.html()
+
+
+def _findings(page: OfflinePage, project: Project, analysis: Analysis, progress: Progress) -> None:
+    page.heading("Findings")
+    page.bullets(
+        [
+            f"{consensus_sentence(analysis)} {score_sentence(analysis.score)}",
+            *_audit(project, analysis, progress),
+            verdict_sentence(analysis),
+            *(f"Ring {number}: {ring.evidence}" for number, ring in enumerate(analysis.rings.rings[:10], start=1)),
+            *_decided(project.work.decisions),
+        ]
+    )
+    if analysis.warnings:
+        page.heading("Cautions", level=3)
+        page.bullets(dict.fromkeys(analysis.warnings))
+
+
+def _audit(project: Project, analysis: Analysis, progress: Progress) -> list[str]:
+    data, decisions = analysis.data, project.work.decisions
+    rulings = {item: answer for item, answer in decisions.rulings.items() if answer in data.classes}
+    if not any(item in data.item_index for item in rulings):
+        return []
+    audit = audit_accuracy(
+        data,
+        rulings,
+        skipped=decisions.skipped,
+        gold=project.dataset.gold,
+        settings=analysis.settings,
+        progress=progress,
+    )
+    if audit.accuracy is None:
+        return []
+    return [f"In a random audit of {count(len(audit.items), 'item')}, it was right on {percent(audit.accuracy)}."]
+
+
+def _decided(decisions: Decisions) -> list[str]:
+    payments = list(decisions.payments.values())
+    done = [
+        f"{count(len(members), noun)} {verb}"
+        for members, noun, verb in (
+            (decisions.rulings, "item", "ruled on"),
+            (decisions.blocked, "annotator", "blocked"),
+            (decisions.kept, "annotator", "kept"),
+            ([pay for pay in payments if pay == "approve"], "annotator", "approved for pay"),
+            ([pay for pay in payments if pay == "reject"], "annotator", "refused pay"),
+        )
+        if members
+    ]
+    return [f"Decided so far: {', '.join(done)}."] if done else []
+
+
+def _annotators(page: OfflinePage, dataset: Dataset, analysis: Analysis) -> None:
+    page.heading("Annotators")
+    data, assessment = analysis.data, analysis.assessment
+    if data.n_classes > 1 and not np.isnan(assessment.accuracy).all():
+        positive = dataset.positive % data.n_classes
+        points = pd.DataFrame(vars(assessment.roc(positive))).assign(
+            annotator=data.annotator_ids, outcome=assessment.verdict, n_labels=data.labels_per_annotator
+        )
+        page.plot(
+            _sized(roc_map(roc_layers(points, phi=0) | roc_selection(points, None)), 460),
+            f"How often each annotator says “{data.classes[positive]}” when it is true (up) and when it is not "
+            "(right). Guessing lands on the dashed line. Point at a mark to see who it is.",
+        )
+        page.legend({f"{SYMBOLS[MARKERS[name]]} {name}": COLOURS[name] for name in np.unique(assessment.verdict)})
+    to_block = block_list(analysis)
+    if len(to_block):
+        page.heading("Block list", level=3)
+        page.table(_readable_scorecard(to_block), max_rows=_LONG_LIST)
+        page.note("“Suggested” follows from the verdict alone. Nobody is blocked until the user confirms it.")
+    others = annotators_table(analysis).drop(index=to_block.index)
+    if len(others):
+        page.heading("Everyone else, busiest first" if len(to_block) else "Everyone, busiest first", level=3)
+        others = others.sort_values("n_labels", ascending=False, kind="stable")
+        page.table(_readable_scorecard(others), max_rows=_LONG_LIST)
+
+
+def _readable_scorecard(table: pd.DataFrame) -> pd.DataFrame:
+    accuracy = [
+        "–"
+        if np.isnan(value)
+        else f"{value:.0%}\N{NO-BREAK SPACE}({100 * low:.0f}\N{WORD JOINER}–\N{WORD JOINER}{high:.0%})"
+        for value, low, high in table[["accuracy", "accuracy_low", "accuracy_high"]].to_numpy()
+    ]
+    return _titled(
+        table.assign(accuracy=accuracy), "annotator", "status", "verdict", "n_labels", "accuracy", "evidence"
+    )
+
+
+def _labels(page: OfflinePage, dataset: Dataset, analysis: Analysis) -> None:
+    page.heading("Labels")
+    data, fit = analysis.data, analysis.consensus
+    items = items_table(analysis, dataset.item_text)
+    shares = pd.DataFrame(
+        {
+            "name": data.classes,
+            "consensus": np.bincount(fit.winner[items.index], minlength=data.n_classes) / len(items),
+            "votes": data.class_counts.sum(axis=0) / data.n_labels,
+        }
+    )
+    page.plot(_sized(class_shares(shares), 110 + 28 * min(data.n_classes, 10)), "What the items turned out to be.")
+    page.plot(_sized(confidence_histogram(items["confidence"].to_numpy()), 240), "How sure the consensus is.")
+    page.heading("The least certain items", level=3)
+    doubtful = items.nsmallest(_SHORT_LIST, "confidence")
+    page.table(_titled(doubtful, "item", "text", "label", "confidence", "n_labels", "n_agreeing"), decimals=2)
+    if len(suspects := suspect_labels_table(analysis, dataset.item_text)):
+        page.heading("The single labels most likely to be wrong", level=3)
+        columns = ("item", "text", "annotator", "label", "suggested", "chance_wrong")
+        page.table(_titled(suspects, *columns), max_rows=_SHORT_LIST)
+
+
+def _settings(page: OfflinePage, project: Project, analysis: Analysis) -> None:
+    page.heading("Settings")
+    dataset, settings, fit = project.dataset, analysis.settings, analysis.consensus
+    options = {title: getattr(settings, name) for name, title in _OPTION_NAMES.items() if settings.offers(name)}
+    facts = {
+        "Method": f"{METHODS[fit.method].title}. {fit.explanation or METHODS[fit.method].summary}",
+        **{title: "automatic" if value is None else str(value) for title, value in options.items()},
+        "Random seed": str(settings.seed),
+        "Classes, in order" if dataset.ordered else "Classes": ", ".join(analysis.data.classes),
+        "Known answers given to the fit": 0 if analysis.gold is None else np.count_nonzero(analysis.gold >= 0),
+        "Blocked": ", ".join(sorted(settings.blocked)) or "nobody",
+        "Kept": ", ".join(sorted(settings.kept)) or "nobody",
+        **{f"Reading: {name}": str(value) for name, value in dataset.options.to_json().items()},
+    }
+    page.facts(facts | _release())
+
+
+def _release() -> dict[str, str]:
+    try:
+        return {"Crowdcore": version("crowdcore")}
+    except PackageNotFoundError:  # Run from a checkout in which nothing is installed.
+        return {}
+
+
+def _input(page: OfflinePage, dataset: Dataset) -> None:
+    page.heading("Input")
+    roles = [("labels", one) for one in dataset.sources] + [
+        ("gold", dataset.gold_source),
+        ("truth", dataset.truth_source),
+    ]
+    files = [(source.name, role, source.content) for role, source in roles if source]
+    if not files:
+        files = [("The labels, as a CSV of item, annotator and label", "labels", _as_csv(dataset))]
+    rows = [(name, role, len(content), sha256(content).hexdigest()) for name, role, content in files]
+    page.table(pd.DataFrame(rows, columns=["File", "Holds", "Bytes", "SHA-256"]), max_rows=len(rows))
+    if dataset.warnings:
+        page.bullets(dataset.warnings)
+
+
+def _as_csv(dataset: Dataset) -> bytes:
+    data = dataset.data
+    columns = {"item": data.item_ids, "annotator": data.annotator_ids, "label": data.classes}
+    return csv_bytes(
+        pd.DataFrame({name: as_array(ids)[getattr(data, name)] for name, ids in columns.items()}), exact=True
+    )
+
+
+def _titled(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """Those of the columns that the table has, under headings for people."""
+    present = table[[column for column in columns if column in table]]
+    return present.rename(columns=lambda name: name.removeprefix("n_").replace("_", " ").capitalize())
+
+
+def _sized(plot: Any, height: int) -> Any:
+    return plot.opts(height=height, responsive=True)

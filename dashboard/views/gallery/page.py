@@ -1,0 +1,179 @@
+"""The gallery's shelves, and the opening of what is picked from them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import panel as pn
+import param
+
+from crowdcore import InputError
+from crowdcore.progress import Progress
+from dashboard.components.cards import Card, Cards
+from dashboard.components.controls import NumberField
+from dashboard.components.text import Text
+from dashboard.components.view import View
+from dashboard.files.dataset import Dataset
+from dashboard.files.folder import Listed, list_folder
+from dashboard.files.gallery import COLLECTION, PUBLIC_SETS, PublicSet, load_public_set
+from dashboard.files.project import Project, is_project, read_project, with_reading
+from dashboard.files.project.store import MOST_DAYS, MOST_PROJECTS, Entry
+from dashboard.files.reading import read_dataset
+from dashboard.files.samples import SAMPLES, load_sample
+from dashboard.state.workspace import Workspace
+from dashboard.views.gallery.simulator import Simulator
+from dashboard.wording import count
+
+_MOST_LISTED = 300
+
+
+class GalleryView(View):
+    deleting = param.String(doc="The id of the project whose deletion awaits confirmation.")
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._job = workspace.job("Opening the data")
+        self._headline, self._credit = Text(style="headline"), Text(style="hint")
+        self._recent = _Shelf(
+            "Your recent projects",
+            f"Only this browser sees them. Up to {MOST_PROJECTS} are kept, for {MOST_DAYS} days after their last "
+            "change; the Export page saves one for good.",
+        )
+        self._folder, self._samples = _Shelf("The served folder"), _Shelf("Samples")
+        self._public = _Shelf(
+            "Public datasets",
+            f"Real crowds with true labels. Each is downloaded from {COLLECTION} when you first ask for it.",
+        )
+        self._layout = pn.Column(
+            *(self._headline, self._credit, self._recent, self._folder, self._samples),
+            *(Text("Simulate a crowd", "heading"), Simulator(self._simulate), self._public),
+            sizing_mode="stretch_width",
+        )
+        self._samples.show(
+            Card(sample.title, sample.summary, {"Open": partial(self._open_sample, name)}, sample.credit, badge)
+            for name, sample in SAMPLES.items()
+            for badge in ["published" if sample.credit else "simulated"]
+        )
+        workspace.param.watch(lambda _event: self._job.withdraw(), "opened")
+        self.follow(self._describe, workspace.param.dataset)
+        autosave = workspace.autosave.param
+        self.follow(self._list_projects, self.param.shown, self.param.deleting, autosave.project_id, autosave.status)
+        self.follow(self._list_files, self.param.shown, workspace.param.dataset)
+
+    def controls(self) -> list[Any]:
+        return [
+            NumberField(self.workspace.fit.param.seed),
+            Text("Another seed gives another draw of each simulation that you open.", "hint"),
+        ]
+
+    def _describe(self) -> None:
+        dataset = self.workspace.dataset
+        self._headline.show(f"You have “{dataset.name}” open. Pick other data here, or drop in your own files.")
+        self._credit.show(f"Its labels are from: {dataset.credit}." if dataset.credit else "")
+
+    def _list_projects(self) -> None:
+        self._recent.show(map(self._project_card, self.workspace.autosave.recent()))
+
+    def _project_card(self, entry: Entry) -> Card:
+        decisions = entry.work.decisions
+        text = (
+            f"{count(entry.n_labels, 'label')}, {count(len(decisions.rulings), 'ruling')}, {len(decisions.blocked):,} "
+            f"blocked, {count(len(decisions.payments), 'pay decision')}."
+        )
+        if self.deleting == entry.id:
+            buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, entry)}
+            return Card(entry.name, text, buttons, note="This cannot be undone.")
+        buttons = {"Resume": partial(self._resume, entry), "Delete…": lambda: self.param.update(deleting=entry.id)}
+        is_open = entry.id == self.workspace.autosave.project_id
+        return Card(entry.name, text, buttons, f"Saved {_ago(entry.saved)}.", "open now" if is_open else "")
+
+    def _resume(self, entry: Entry) -> None:
+        try:
+            self.workspace.autosave.resume(entry.id)
+        except InputError as error:
+            self.workspace.tell(str(error))
+            self._list_projects()
+        else:
+            self.workspace.page = "annotators"
+
+    def _forget(self, entry: Entry) -> None:
+        try:
+            self.workspace.autosave.forget(entry.id)
+        except InputError as error:
+            self.workspace.tell(str(error))
+        self.deleting = ""
+
+    def _list_files(self) -> None:
+        self._public.show(map(self._public_card, PUBLIC_SETS.values()))
+        if self.workspace.folder:
+            listed = list_folder(self.workspace.folder)
+            self._folder.show(map(self._folder_card, listed[:_MOST_LISTED]), always=True)
+            self._folder.hint.show(
+                f"{self.workspace.folder.name} holds {count(len(listed), 'dataset')}."
+                + (f" These are the first {_MOST_LISTED}." if len(listed) > _MOST_LISTED else "")
+            )
+
+    def _public_card(self, chosen: PublicSet) -> Card:
+        def load(progress: Progress) -> Project:
+            return Project(load_public_set(chosen, progress))
+
+        size = f"{chosen.items:,} items, {chosen.annotators:,} annotators, {chosen.classes} classes."
+        button = "Open" if chosen.is_downloaded else "Download and open"
+        return Card(chosen.name, f"{chosen.question} {size}", {button: partial(self._open, load)}, chosen.credit)
+
+    def _folder_card(self, listed: Listed) -> Card:
+        def load(progress: Progress) -> Project:
+            labels, gold, truth = (path and listed.read(path) for path in (listed.labels, listed.gold, listed.truth))
+            assert labels
+            if is_project(labels):
+                return with_reading(read_project(labels), progress)
+            return Project(replace(read_dataset([labels], gold=gold, truth=truth, progress=progress), name=listed.name))
+
+        files = " with ".join(path.name for path in (listed.labels, listed.gold, listed.truth) if path)
+        return Card(listed.name, "" if listed.name.endswith(files) else files, {"Open": partial(self._open, load)})
+
+    def _open_sample(self, name: str) -> None:
+        seed = self.workspace.fit.seed
+        self._open(lambda _progress: Project(load_sample(name, seed)), sample=name)
+
+    def _simulate(self, build: Callable[[int], Dataset]) -> None:
+        seed = self.workspace.fit.seed
+        self._open(lambda _progress: Project(build(seed)))
+
+    def _open(self, load: Callable[[Progress], Project], sample: str = "") -> None:
+        def show(project: Project) -> None:
+            self.workspace.open(project.dataset, sample=sample, work=project.work if project.work.settings else None)
+            self.workspace.page = "annotators"
+
+        self._job.start(load, show)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+
+class _Shelf(pn.viewable.Viewer):
+    """Cards under a heading. It is hidden while it is empty."""
+
+    def __init__(self, title: str, hint: str = "") -> None:
+        super().__init__()
+        self.hint, self._cards = Text(hint, "hint"), Cards()
+        self._layout = pn.Column(
+            Text(title, "heading"), self.hint, self._cards, sizing_mode="stretch_width", visible=False
+        )
+
+    def show(self, cards: Any, *, always: bool = False) -> None:
+        self._cards.show(cards)
+        self._layout.visible = always or bool(self._cards.cards)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+
+def _ago(moment: float) -> str:
+    seconds = time.time() - moment
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{count(int(seconds // length), unit)} ago"
+    return "just now"
