@@ -10,6 +10,8 @@ from crowdcore.arrays import BoolArray, FloatArray, IntArray, softmax
 from crowdcore.online.batch import CLASSES, SEATS, Batch
 from crowdcore.online.record import PRIOR_LABELS, Record
 
+_FAR = 1e30
+
 
 def log_weights(batch: Batch, record: Record) -> FloatArray:
     """Each annotator's say: the log of their weight for EW and GF, and the log-odds that their vote adds for LO."""
@@ -55,9 +57,13 @@ def _mixed_loss(batch: Batch, right: FloatArray, wrong: FloatArray) -> FloatArra
 
 
 def _relative_weights(say: FloatArray, asked: BoolArray) -> FloatArray:
-    say = np.where(asked, say, -np.inf)
-    say -= np.maximum.reduce(say, SEATS, keepdims=True)
-    return np.exp(say, out=say)
+    """The heaviest of those asked gets 1, however far behind the rest of the crowd they are."""
+    # Arithmetic on the mask is faster than `where`, whose branches cannot be predicted.
+    weights = say - np.maximum.reduce(say - _FAR * ~asked, SEATS, keepdims=True)
+    weights *= asked
+    np.exp(weights, out=weights)
+    weights *= asked
+    return weights
 
 
 def _sum_by_class(weights: FloatArray, labels: IntArray, n_classes: int) -> FloatArray:
@@ -73,10 +79,11 @@ def _log_odds(record: Record, n_classes: int) -> FloatArray:
     """The log-odds of each annotator's accuracy against a guess, times the chance that they are no guesser.
 
     Without that factor, a ring of ten multiplies the luck of its one shared record by ten. The chance comes
-    from even prior odds and Laplace's approximation to the Bayes factor.
+    from the likelihood ratio against guessing, less 1.5 ln n for having fitted the accuracy. That is three times
+    the penalty of the BIC, which let too many lucky rings through.
     """
     error_rate, guess = record.error_rate(n_classes), 1 / n_classes
     for_hit, for_error = np.log((1 - error_rate) / guess), np.log(error_rate / (1 - guess))
     evidence = (record.answered - record.errors) * for_hit + record.errors * for_error
-    evidence -= np.log1p(record.answered / PRIOR_LABELS) / 2
+    evidence -= 1.5 * np.log1p(record.answered / PRIOR_LABELS)
     return (for_hit - for_error) * (1 + np.tanh(evidence / 2)) / 2

@@ -1,0 +1,64 @@
+import numpy as np
+import panel as pn
+import pytest
+
+from dashboard.files.dataset import Dataset
+from dashboard.files.samples import load_sample
+from dashboard.state.workspace import Workspace
+from dashboard.views.budget import BudgetView, stream
+from tests.public_data import BENCHMARK, QUIZZES, load
+
+
+def opened(dataset):
+    view = BudgetView(Workspace(dataset))
+    view.shown = True
+    return view
+
+
+def text(view):
+    return " ".join(pane.object for pane in view.__panel__().select(pn.pane.HTML) if pane.visible)
+
+
+def plotted(view):
+    figures = [pane.object for pane in view.__panel__().select(pn.pane.Bokeh) if pane.object]
+    return {renderer.name: renderer.data_source.data for figure in figures for renderer in figure.renderers}
+
+
+@pytest.mark.parametrize("name", BENCHMARK + QUIZZES)
+def test_it_draws_for_every_public_set(name, monkeypatch):
+    monkeypatch.setattr(stream, "_POINTS", 2)
+    data, truth = load(name)
+    view = opened(Dataset(name=name, data=data, truth=truth))
+    assert "EW-All is right on" in text(view)
+    for layer, least in {"regret": 12, "weights": 4, "label_share": 3, "query_share": 4}.items():
+        lines = plotted(view)[layer]["ys"]
+        assert len(lines) >= least
+        assert np.isfinite(np.concatenate(lines)).all()
+
+
+def test_a_slider_sweeps_only_the_curves_that_it_changes(monkeypatch):
+    view, swept, sweep = opened(load_sample("reviews")), [], stream.Stream.sweep
+    monkeypatch.setattr(stream.Stream, "sweep", lambda *args: (swept.append(len(args[1])), sweep(*args))[1])
+    before = plotted(view)["query_share marks"]["x"]
+    view.workspace.policy.beta = 0.005
+    assert swept == [1]
+    assert plotted(view)["query_share marks"]["x"] != before
+
+
+def test_a_forecaster_that_needs_two_classes_says_so_and_the_page_recovers():
+    view = opened(load_sample("reviews"))
+    view.workspace.policy.forecaster = "gf"
+    assert "needs two classes, and this data has 3" in text(view)
+    view.workspace.policy.forecaster = "log-odds"
+    assert "LO-All is right on" in text(view)
+
+
+def test_the_stand_in_follows_the_consensus_and_ends_with_data_that_has_truth():
+    view = opened(load_sample("carcinoma"))
+    view.workspace.policy.stand_in = True
+    assert "when the consensus is ready" in text(view)
+    view.workspace.start()
+    assert "agrees with the consensus on" in text(view)
+    view.workspace.open(load_sample("reviews"))
+    assert "is right on" in text(view)
+    assert "Stand-in" not in text(view)
