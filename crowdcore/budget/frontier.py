@@ -1,7 +1,8 @@
 """What each way of buying labels would have achieved, found by buying the recorded labels again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from crowdcore.analysis import Settings, fit_consensus
 from crowdcore.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.budget.allocation import allocate_labels
-from crowdcore.budget.plan import EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
+from crowdcore.budget.hiring import edge_over_crowd
+from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
 from crowdcore.budget.recorded import RecordedCrowd
 from crowdcore.budget.sweeps import vary
 from crowdcore.consensus.registry import aggregate
@@ -40,6 +42,9 @@ class _Trial:
     basis: Literal["truth", "model"]
 
 
+_Buyer = Callable[[_Trial, RecordedCrowd, Progress], Iterator[Consensus]]
+
+
 def measure_frontier(
     data: Annotations,
     *,
@@ -58,12 +63,19 @@ def measure_frontier(
     trial = _prepare(data, truth, gold, settings, rng, stage(progress, 0, 0.1))
     options = [Option(EXPERT_ONLY, 0.0, 1.0, Estimate(1.0, 1.0, 1.0))]
     n_replays = int(np.clip(_MOST_LABELS // trial.data.n_labels, 1, _MOST_REPLAYS))
-    for strategy, buy, start in ((FIXED, _buy_fixed, 0.1), (UNTIL_SURE, _buy_until_sure, 0.5)):
+    buyers: dict[str, _Buyer] = {
+        FIXED: _buy_fixed,
+        UNTIL_SURE: _buy_until_sure,
+        ASK_THE_BEST: partial(_buy_until_sure, choosy=True),
+    }
+    buying = stage(progress, 0.1, 0.9, "Buying the labels again")
+    for position, (strategy, buy) in enumerate(buyers.items()):
         replays = []
-        for done in range(n_replays):
-            span = (start + 0.4 * done / n_replays, start + 0.4 * (done + 1) / n_replays)
-            report = stage(progress, *span, "Buying the labels again")
-            replays.append([_score(trial, fit) for fit in buy(trial, RecordedCrowd(trial.data, rng), report)])
+        for number in range(n_replays):
+            # All strategies meet the same luck, so that their differences are not the draw's.
+            crowd = RecordedCrowd(trial.data, np.random.default_rng([settings.seed, number, 1]))
+            report = _step(buying, position * n_replays + number, len(buyers) * n_replays)
+            replays.append([_score(trial, fit) for fit in buy(trial, crowd, report)])
         for steps in zip(*replays, strict=True):
             options += _with_expert(strategy, steps, len(trial.scored))
     options += _online_options(trial, rng, stage(progress, 0.9, 1, "Replaying BALEA's policies"))
@@ -130,8 +142,10 @@ def _buy_fixed(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> Itera
         yield aggregate(crowd.buy(n_more), gold=trial.gold, progress=_step(progress, step, len(counts)))
 
 
-def _buy_until_sure(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> Iterator[Consensus]:
-    """One label each, and then batches that go to the items in doubt."""
+def _buy_until_sure(
+    trial: _Trial, crowd: RecordedCrowd, progress: Progress, choosy: bool = False
+) -> Iterator[Consensus]:
+    """One label each, and then batches that go to the items in doubt and, if `choosy`, to the best annotators."""
     data, most = trial.data, _most_per_item(trial)
     n_rounds = min(_MOST_ROUNDS, 3 * (most - 1))
     totals = np.geomspace(data.n_items, np.minimum(data.labels_per_item, most).sum(), n_rounds + 1)
@@ -140,7 +154,8 @@ def _buy_until_sure(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> 
     for step, total in enumerate(totals[1:], start=1):
         room = data.labels_per_item - fit.data.labels_per_item
         n_more = allocate_labels(fit, max(round(total) - fit.data.n_labels, 0), room=room, gold=trial.gold)
-        fit = aggregate(crowd.buy(n_more), gold=trial.gold, progress=_step(progress, step, len(totals)))
+        bought = crowd.buy(n_more, -edge_over_crowd(fit) if choosy else None)
+        fit = aggregate(bought, gold=trial.gold, progress=_step(progress, step, len(totals)))
         yield fit
 
 

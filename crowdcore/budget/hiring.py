@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdcore.annotations import UNKNOWN, Annotations
-from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.consensus.result import Consensus
 from crowdcore.quality.verdicts import BAD_VERDICTS, Assessment
 
@@ -38,13 +38,19 @@ def rank_annotators(
 ) -> Hiring:
     """Rank by the accuracy to expect of the next label. The user's `blocked` and `kept` ids overrule a verdict."""
     data = assessment.data
-    hits = np.bincount(data.annotator, fit.posterior[data.item, data.label], data.n_annotators)
-    crowd = hits.sum() / data.n_labels
-    expected = (hits + _PRIOR_LABELS * crowd) / (data.labels_per_annotator + _PRIOR_LABELS)
+    edge = edge_over_crowd(fit)
     avoid = (np.isin(assessment.verdict, BAD_VERDICTS) & ~_among(data, kept)) | _among(data, blocked)
-    good = (assessment.verdict == "expert") | ((assessment.verdict == "ordinary") & (expected >= crowd))
-    order = np.lexsort((-expected, avoid))
+    good = (assessment.verdict == "expert") | ((assessment.verdict == "ordinary") & (edge >= 0))
+    order = np.lexsort((-edge, avoid))
     return Hiring(np.select([avoid, good], ["avoid", "ask"], "neutral"), np.argsort(order))
+
+
+def edge_over_crowd(fit: Consensus) -> FloatArray:
+    """Per annotator, how much likelier their next label is to be right than one from the whole crowd."""
+    data = fit.data
+    right = fit.posterior[data.item, data.label]
+    excess = np.bincount(data.annotator, right - right.mean(), data.n_annotators)
+    return excess / (data.labels_per_annotator + _PRIOR_LABELS)
 
 
 def name_annotators(data: Annotations, hiring: Hiring, n_more: IntArray) -> IntArray:

@@ -13,6 +13,8 @@ from crowdcore.estimate import Estimate
 
 FIXED = "fixed"
 UNTIL_SURE = "until sure"
+ASK_THE_BEST = "ask the best"
+"""Stopping when sure, with each label bought from the best annotator to be had."""
 EXPERT_ONLY = "expert only"
 
 NEGLIGIBLE_GAIN = 0.01
@@ -24,10 +26,10 @@ class Option:
     """One way of labelling a job, with what it buys per item and the accuracy of its final labels."""
 
     strategy: str
-    """`FIXED`, `UNTIL_SURE`, `EXPERT_ONLY`, or the name of an online policy."""
+    """`FIXED`, `UNTIL_SURE`, `ASK_THE_BEST`, `EXPERT_ONLY`, or the name of an online policy."""
     labels_per_item: float
     expert_share: float
-    """The share of the items that the expert answers. Under `FIXED` and `UNTIL_SURE` they are the least sure."""
+    """The share of the items that the expert answers. They are the least sure, but an online policy picks its own."""
     accuracy: Estimate
 
 
@@ -47,7 +49,7 @@ class Frontier:
         return sorted(chosen, key=lambda option: option.labels_per_item)
 
     def enough(self, strategy: str = FIXED) -> Option:
-        """The fewest labels that come within `NEGLIGIBLE_GAIN` of the best accuracy of the crowd alone."""
+        """The fewest labels that come within `NEGLIGIBLE_GAIN` of the best that a fixed number achieves."""
         best = max(option.accuracy.value for option in self.crowd_only(FIXED))
         options = self.crowd_only(strategy)
         return next((option for option in options if option.accuracy.value >= best - NEGLIGIBLE_GAIN), options[-1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import IntArray
+from crowdcore.arrays import FloatArray, IntArray
 
 
 class RecordedCrowd:
@@ -16,7 +16,7 @@ class RecordedCrowd:
         self.bought = data.where(self._sold)
         """The labels bought so far: all that a buyer may see."""
 
-    def buy(self, n_more: IntArray | int, rank: IntArray | None = None) -> Annotations:
+    def buy(self, n_more: IntArray | int, rank: IntArray | FloatArray | None = None) -> Annotations:
         """Buy up to `n_more` labels of each item, from the annotators of lowest `rank` if that is given."""
         data = self._data
         rows = self._shuffled[~self._sold[self._shuffled]]

@@ -18,6 +18,9 @@ Reason = Literal["camps", "doubt", "audit", "again"]
 AUDIT_SHARE = 0.25
 # Camps that this many answers have not settled are each right in part, and must not keep the queue to themselves.
 _MOST_SETTLING = 20
+# A fit that is too sure hides its mistakes, so the share of votes against its label counts as doubt too.
+_DISSENT = 0.3
+_PASSED_ON = 2.0
 
 
 @dataclass(frozen=True)
@@ -65,4 +68,16 @@ class ReviewQueue:
 
 
 def teaching_value(fit: Consensus) -> FloatArray:
-    return 1 - fit.confidence
+    """Per item, roughly how many labels its answer would correct: its own, and others through its annotators.
+
+    An answer moves an annotator's record by one part in their count of labels, and that move touches each of their
+    other items. So what it passes on follows the mean doubt of those items.
+    """
+    data = fit.data
+    n_labels = np.maximum(data.labels_per_item, 1)
+    doubt = 1 - fit.confidence
+    dissent = 1 - data.votes[np.arange(data.n_items), fit.winner] / n_labels
+    own = doubt[data.item]
+    elsewhere = np.bincount(data.annotator, own, data.n_annotators)[data.annotator] - own
+    passed_on = np.bincount(data.item, elsewhere / (data.labels_per_annotator[data.annotator] + 5), data.n_items)
+    return ((1 - _DISSENT) * doubt + _DISSENT * dissent) * (1 + _PASSED_ON * passed_on / np.sqrt(n_labels))

@@ -10,12 +10,17 @@ _MOST = 10**9
 class PlanState(param.Parameterized):
     """Every parameter is a plain value, which is saved in projects and carried in links."""
 
+    currency = param.Selector(
+        objects=["$", "€", "£", "¥", "₹"],
+        label="Currency",
+        doc="Only the sign that amounts are shown with. Nothing is converted.",
+    )
     label_price = param.Number(
         0.05,
         bounds=(0, _MOST),
         inclusive_bounds=(False, True),
         label="Price of a label",
-        doc="What one crowd label costs you, fees included, in any currency. If a task holds several items, divide "
+        doc="What one crowd label costs you, fees included. If a task holds several items, divide "
         "its price by their number.",
     )
     expert_price = param.Number(
@@ -23,7 +28,7 @@ class PlanState(param.Parameterized):
         bounds=(0, _MOST),
         inclusive_bounds=(False, True),
         label="Price of an expert's answer",
-        doc="What it costs to have an expert settle one item, in the same currency. The expert is taken to be right.",
+        doc="What it costs to have an expert settle one item. The expert is taken to be right.",
     )
     job_items = param.Integer(
         None,
@@ -40,7 +45,7 @@ class PlanState(param.Parameterized):
     )
     sum_to_spend = param.Number(
         None,
-        bounds=(0, _MOST**2),
+        bounds=(0, 1e15),
         label="Sum to spend",
         doc="The plan splits this between the crowd and the expert. Left alone, it is what the job would cost at the "
         "data's number of labels per item.",

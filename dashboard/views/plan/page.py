@@ -1,0 +1,124 @@
+"""What labels cost and what they buy, at the user's prices."""
+
+from typing import Any
+
+import numpy as np
+import panel as pn
+
+from crowdcore.analysis import Settings
+from crowdcore.budget import Frontier, Plan, measure_frontier
+from dashboard.components.controls import Choice, NumberField, Slider
+from dashboard.components.live_plot import LivePlot
+from dashboard.components.text import Text
+from dashboard.components.view import View
+from dashboard.plots.frontier import frontier_plot
+from dashboard.state.workspace import Workspace
+from dashboard.views.plan import answers
+from dashboard.views.plan.batch_section import BatchSection
+
+
+class PlanView(View):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._frontier: Frontier | None = None
+        self._scale: object = None
+        self._job = workspace.job("Planning")
+        state = workspace.plan.param
+        self._items, self._amount = NumberField(state.job_items), NumberField(state.sum_to_spend)
+        self._headline, self._basis = Text(style="headline"), Text(style="hint")
+        self._titles = [Text(style="heading") for _ in range(3)]
+        self._answers = [Text() for _ in range(3)]
+        self._plot = LivePlot(height=340)
+        self._batch = BatchSection(workspace)
+        columns = [
+            pn.Column(*pair, sizing_mode="stretch_width") for pair in zip(self._titles, self._answers, strict=True)
+        ]
+        self._layout = pn.Column(
+            self._headline,
+            pn.Row(*columns, sizing_mode="stretch_width"),
+            self._plot,
+            self._basis,
+            self._batch,
+            sizing_mode="stretch_width",
+        )
+        self.follow(
+            self._batch.refresh, workspace.param.analysis, state.batch_labels, state.max_per_item, state.sure_enough
+        )
+        self.follow(self._batch.show_cost, state.label_price, state.currency)
+        self.follow(self._measure, workspace.param.dataset, workspace.review.param.blocked, workspace.fit.param.seed)
+        prices = (state.currency, state.label_price, state.expert_price)
+        self.follow(self._price, *prices, state.job_items, state.target_accuracy, state.sum_to_spend)
+
+    def controls(self) -> list[Any]:
+        state = self.workspace.plan.param
+        return [
+            NumberField(state.label_price),
+            NumberField(state.expert_price),
+            self._items,
+            Slider(state.target_accuracy, step=0.005, percent=True),
+            self._amount,
+            Choice(state.currency),
+        ]
+
+    def _measure(self) -> None:
+        dataset, chosen = self.workspace.dataset, self.workspace.settings
+        settings = Settings(blocked=chosen.blocked, seed=chosen.seed)
+        self._clear("Buying your labels again in each way, to see what each would have achieved…")
+        self._job.start(
+            lambda progress: measure_frontier(
+                dataset.data, truth=dataset.truth, gold=dataset.gold, settings=settings, progress=progress
+            ),
+            done=self._take,
+            failed=self._clear,
+        )
+
+    def _clear(self, message: str) -> None:
+        self._frontier = None
+        self._headline.show(message)
+        for text in (*self._titles, *self._answers, self._basis):
+            text.show("")
+        self._plot.hide()
+
+    def _take(self, frontier: Frontier) -> None:
+        self._frontier = frontier
+        self._basis.show(answers.about_basis(frontier), "hint" if frontier.basis == "truth" else "warning")
+        self._price()
+
+    def _price(self) -> None:
+        if self._frontier is None:
+            return
+        state, data = self.workspace.plan, self.workspace.dataset.data
+        n_labelled = int(np.count_nonzero(data.labels_per_item))
+        plan = Plan(self._frontier, state.label_price, state.expert_price, state.job_items or n_labelled)
+        usual_cost = plan.n_items * state.label_price * data.n_labels / n_labelled
+        amount, target = usual_cost if state.sum_to_spend is None else state.sum_to_spend, state.target_accuracy
+        self._items.show_automatic(n_labelled)
+        self._amount.show_automatic(round(usual_cost, 2))
+        self._headline.show(answers.headline(plan, target, state.currency))
+        replies = {
+            "How many labels are enough?": answers.how_many(plan, state.currency),
+            "What does the target cost?": answers.what_it_costs(plan, target, state.currency),
+            f"How to split {answers.money(amount, state.currency)}?": answers.how_to_split(
+                plan, amount, state.currency
+            ),
+        }
+        for title, answer, (question, reply) in zip(self._titles, self._answers, replies.items(), strict=True):
+            title.show(question)
+            answer.show(reply)
+        # A new price moves every point, and a zoom on the old amounts would show nothing.
+        scale = (state.currency, plan.label_price, plan.expert_price, plan.n_items)
+        self._plot.show(
+            frontier_plot(
+                answers.frontier_table(plan),
+                banded=answers.BANDED_LINES,
+                target=target,
+                amount=amount,
+                measure=answers.measure(self._frontier),
+                currency=state.currency,
+            ),
+            fresh=scale != self._scale,
+        )
+        self._scale = scale
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout

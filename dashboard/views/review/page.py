@@ -1,0 +1,184 @@
+"""Ruling on one item after another, while the fit, the verdicts and the audit follow."""
+
+from typing import Any
+
+import panel as pn
+import param
+
+from crowdcore.analysis import Analysis, analyze
+from crowdcore.budget import Audit, Question, ReviewQueue, audit_accuracy
+from crowdcore.progress import Progress, stage
+from dashboard.components.controls import Slider, Toggle
+from dashboard.components.table import Table
+from dashboard.components.text import Text
+from dashboard.components.view import View
+from dashboard.state.workspace import Workspace
+from dashboard.views.review import findings
+from dashboard.views.review.card import RulingCard
+
+
+class ReviewView(View):
+    # Not in the workspace, so that no link or project file can give this consent for the user.
+    images = param.Boolean(
+        label="Load outside images",
+        doc="Your browser fetches each item's image from the address in the file, so that server sees the request. "
+        "This is the only outside request that the page can make, and it is off again for other data.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._queue: ReviewQueue | None = None
+        self._question: Question | None = None
+        self._undoable: list[tuple[Question, str | None]] = []
+        self._unruled: Analysis | None = None
+        self._listed: list[str] = []
+        self._queue_job = workspace.job("Ordering the queue")
+        self._audit_job = workspace.job("Scoring the audit")
+        self._headline, self._changes, self._audit = Text(style="headline"), Text(), Text()
+        self._card = RulingCard(self._act)
+        self._history_title = Text(style="heading")
+        self._history = Table(page_size=8, on_select=self._revisit)
+        self._layout = pn.Column(
+            self._headline,
+            self._card,
+            pn.Row(
+                pn.Column(Text("What your rulings changed", "heading"), self._changes, sizing_mode="stretch_width"),
+                pn.Column(Text("Random audit", "heading"), self._audit, sizing_mode="stretch_width"),
+                sizing_mode="stretch_width",
+            ),
+            self._history_title,
+            self._history,
+            sizing_mode="stretch_width",
+        )
+        workspace.param.watch(self._forget, "dataset")
+        workspace.param.watch(lambda _: self.param.update(images=False), "opened")
+        self.follow(self._reorder, workspace.param.analysis, workspace.param.dataset)
+        self.follow(self._measure, workspace.param.analysis, workspace.param.dataset, workspace.review.param.skipped)
+        self.follow(self._show_question, self.param.images)
+
+    def controls(self) -> list[Any]:
+        return [
+            Slider(self.workspace.plan.param.audit_share, step=0.05, percent=True),
+            Toggle(self.param.images),
+            Text("Keys: a class's number rules for it, S skips, and U or Ctrl+Z undoes.", "hint"),
+        ]
+
+    def _forget(self, _event: Any) -> None:
+        self._queue_job.withdraw()
+        self._audit_job.withdraw()
+        self._queue = self._question = self._unruled = None
+        self._undoable = []
+
+    def _reorder(self) -> None:
+        analysis, gold = self.workspace.analysis, self.workspace.dataset.gold
+        if analysis is None:
+            self._card.rest("Waiting for the consensus.")
+            return
+        self._queue_job.start(
+            lambda _: ReviewQueue(analysis.consensus, rings=analysis.rings, gold=gold, seed=analysis.settings.seed),
+            self._take_queue,
+        )
+
+    def _take_queue(self, queue: ReviewQueue) -> None:
+        """The item on screen stays: the user may be about to rule on it."""
+        self._queue = queue
+        self._question = self._question or self._next_question()
+        self._show_question()
+
+    def _next_question(self) -> Question | None:
+        workspace = self.workspace
+        if self._queue is None:
+            return None
+        return next(
+            self._queue.questions(workspace.rulings, workspace.review.skipped, workspace.plan.audit_share), None
+        )
+
+    def _show_question(self) -> None:
+        workspace = self.workspace
+        can_undo = bool(self._undoable or workspace.rulings)
+        if workspace.analysis is None or self._queue is None:
+            return
+        if self._question is None:
+            self._card.rest("Every item has a ruling or a known answer, or was skipped.", can_undo=can_undo)
+        else:
+            self._card.ask(workspace.dataset, workspace.analysis, self._question, images=self.images, can_undo=can_undo)
+
+    def _act(self, action: str, code: int | None) -> None:
+        if not self.shown or self.workspace.analysis is None:
+            return
+        data, review, question = self.workspace.dataset.data, self.workspace.review, self._question
+        if action == "undo":
+            self._undo()
+        elif question and (action == "skip" or code in range(data.n_classes)):
+            item = data.item_ids[question.item]
+            self._undoable.append((question, review.rulings.get(item)))
+            if code is None:
+                review.skip(item)
+            else:
+                review.rule(item, data.classes[code])
+            self._question = self._next_question()
+        self._show_question()
+
+    def _undo(self) -> None:
+        """Take back the last step of this visit or, with none left, the last ruling that was saved."""
+        workspace = self.workspace
+        data = workspace.dataset.data
+        if self._undoable:
+            self._question, earlier = self._undoable.pop()
+        elif workspace.rulings:
+            self._question, earlier = Question(data.item_index[next(reversed(workspace.rulings))], "again"), None
+        else:
+            return
+        if earlier is None:
+            workspace.review.reopen(data.item_ids[self._question.item])
+        else:
+            workspace.review.rule(data.item_ids[self._question.item], earlier)
+
+    def _revisit(self, position: int | None) -> None:
+        if position is not None:
+            self._question = Question(self.workspace.dataset.data.item_index[self._listed[position]], "again")
+            self._show_question()
+
+    def _measure(self) -> None:
+        workspace = self.workspace
+        analysis, dataset, rulings, known = workspace.analysis, workspace.dataset, workspace.rulings, self._unruled
+        if analysis is None:
+            for text in (self._headline, self._changes, self._audit, self._history_title):
+                text.show("")
+            self._history.hide()
+            return
+        if workspace.analysis_job.running:
+            return  # The analysis that is on its way brings us back here.
+        data, settings = dataset.data, analysis.settings
+        skipped = sorted(item for item in workspace.review.skipped if item in data.item_index)
+
+        def work(progress: Progress) -> tuple[Analysis, Audit]:
+            unruled = known if rulings else analysis
+            if unruled is None or unruled.settings != settings:
+                unruled = analyze(data, settings, gold=dataset.gold, progress=stage(progress, 0, 0.7))
+            return unruled, audit_accuracy(
+                data, rulings, skipped=skipped, gold=dataset.gold, settings=settings, progress=stage(progress, 0.7, 1)
+            )
+
+        def done(result: tuple[Analysis, Audit]) -> None:
+            self._unruled, audit = result
+            self._headline.show(findings.headline(analysis, audit))
+            self._changes.show(findings.about_changes(self._unruled, analysis, rulings))
+            self._audit.show(findings.about_audit(audit))
+            self._list(findings.history(self._unruled, rulings, skipped, audit))
+
+        if not self._headline.text:
+            self._headline.show(findings.headline(analysis, None))
+        self._audit_job.start(work, done)
+
+    def _list(self, history: Any) -> None:
+        self._listed = list(history["Item"])
+        self._history_title.show("Your rulings: choose one to rule on it again" if self._listed else "")
+        if self._listed:
+            self._history.show(history)
+            self._history.select(None)
+        else:
+            self._history.hide()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
