@@ -101,6 +101,7 @@ def _inputs(
         str, _option("--known-as", "|".join(KNOWN_USES), "The use of known answers inside the label files.")
     ] = "",
     sheet: Annotated[str, _option("--sheet", "NAME", "The sheet of a workbook, or '(all sheets)'.")] = "",
+    encoding: Annotated[str, _option("--encoding", "NAME", "For text that is not Unicode or Windows-1252.")] = "",
     header_row: Annotated[int | None, _option("--header-row", "N", "The row of column names; 0 for none.")] = None,
     repeats: Annotated[
         str, _option("--repeats", "|".join(REPEAT_RULES), "Which of an annotator's rows for an item counts: the last.")
@@ -126,6 +127,7 @@ def _inputs(
         known=known,
         known_as=known_as,
         sheet=sheet,
+        encoding=encoding,
         header_row=header_row,
         repeats=repeats,
         keep=tuple(keep or ()),

@@ -37,6 +37,8 @@ class ReadOptions:
     """The columns of known answers, of the item's text and image, and of time spent and time given; or NO_COLUMN."""
     question: str = ""
     sheet: str = ""
+    encoding: str = ""
+    """Needed only for text that is neither Unicode nor Windows-1252."""
     header_row: int | None = None
     """The row that holds the column names, or 0 if none does."""
     known_as: str = ""

@@ -114,7 +114,9 @@ def _assemble(
     answers = {}
     for use, source in (("gold", gold), ("truth", truth)):
         from_file = (
-            None if source is None else encode(_key_for(choice, read_known(open_key(source), choice.whole)), True)
+            None
+            if source is None
+            else encode(_key_for(choice, read_known(open_key(source, options.encoding), choice.whole)), True)
         )
         answers[use] = _merged([own if known_as == use else None, from_file])
     return Dataset(

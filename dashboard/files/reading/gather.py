@@ -12,7 +12,7 @@ from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.formats import open_files
 from dashboard.files.reading.known import holds_only_answers
 from dashboard.files.reading.mapping import map_document
-from dashboard.files.reading.platforms import reconcile
+from dashboard.files.reading.platforms.label_studio import reconcile
 from dashboard.files.reading.responses import Responses, file_names, responses_by_question
 from dashboard.files.reading.table import Mapped, Records, Table
 from dashboard.files.source import Source

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from dashboard.files.account import Roles
 from dashboard.files.options import COLUMN_NAME, FILE_NAME, ROW_NUMBER
 from dashboard.files.reading import names
@@ -57,6 +55,19 @@ def text_and_image(table: Table, candidates: Iterable[str]) -> tuple[str, str]:
     return max(texts, key=texts.__getitem__, default=""), next(iter(images), "")
 
 
+def unmarked_questions(table: Table, candidates: Sequence[str], item: str) -> list[str]:
+    """Where a platform does not mark its answer columns: those that differ within an item, or else look like labels."""
+    filled = [name for name in candidates if table[name].n_filled]
+    if varying := [name for name in filled if varies_within(table, name, [item])]:
+        return varying
+    shown = text_and_image(table, filled)
+    rest = [name for name in filled if name != shown[1] and not _names_item(name)]
+    few = [name for name in rest if table[name].matches(r"^[\[{]").any() or 2 * table[name].n_distinct <= len(table)]
+    return (
+        [name for name in rest if names.says(name, names.LABEL)] or few or [n for n in rest if n not in shown] or rest
+    )
+
+
 def varies_within(table: Table, name: str, group: Sequence[str]) -> bool:
     columns = [table[part] for part in group]
     return n_combinations(*columns, table[name]) > n_combinations(*columns)
@@ -75,19 +86,19 @@ def _guess_annotator(table: Table, given: Roles, free: list[str], among_others: 
     if not named_raters and (sure or (people and not raters)):
         return replace(given, annotator=(_one_of(table, sure or people, "annotator"),))
     is_per_file = among_others and not any(names.says(name, names.ANNOTATOR) for name in raters) and len(raters) < 2
-    if raters and not _is_long(table, [*given.item, *free], raters):
+    if raters and not is_long(table, [*given.item, *free], raters):
         if not given.label:
             refuse_counts(table, raters)
         return replace(given, annotator=(COLUMN_NAME,), label=raters)
     rest = [name for name in free if not names.cannot_vote(name)]
-    if is_per_file and not _is_long(table, [*given.item, *rest], ()):
+    if is_per_file and not is_long(table, [*given.item, *rest], ()):
         return replace(given, annotator=(FILE_NAME,))
     if given.item and given.label and len(rest) == 1:
         return replace(given, annotator=(rest[0],))
     if len(counts := [name for name in free if names.is_count(name)]) > 1 and len(rest) < 3:
         refuse_counts(table, counts, surely=True)
     unnamed = [name for name in rest if not (_names_item(name) or names.says(name, names.LABEL))]
-    if len(rest) == 3 and len(unnamed) == 1 and _is_long(table, rest, ()):
+    if len(rest) == 3 and len(unnamed) == 1 and is_long(table, rest, ()):
         return replace(given, annotator=(unnamed[0],))
     raise Doubt(
         f"{table.name}: no column is plainly the annotator, and no columns look like one per annotator. "
@@ -97,14 +108,14 @@ def _guess_annotator(table: Table, given: Roles, free: list[str], among_others: 
     )
 
 
-def _is_long(table: Table, columns: Sequence[str], raters: Sequence[str]) -> bool:
+def is_long(table: Table, columns: Sequence[str], raters: Sequence[str]) -> bool:
     """Whether two columns that both repeat tell the rows apart, as an item and an annotator do."""
     if len(columns) not in (3, 4) or any(table[name].n_distinct == len(table) for name in columns):
         return False
     if any(names.says(name, names.ANNOTATOR) for name in raters):
         return False
     keys = sorted(columns, key=lambda name: -table[name].n_distinct)[:2]
-    if raters and len(table) < 12:
+    if raters and len(table) < (12 if table.has_header or len(columns) > 3 else 5):
         return False
     return n_combinations(*(table[name] for name in keys)) >= 0.8 * len(table)
 
@@ -221,7 +232,7 @@ def _with_extras(table: Table, roles: Roles, free: list[str]) -> Roles:
     return replace(
         roles,
         known=roles.known or _known_columns(table, roles, [name for name in free if names.is_known(name)]),
-        text=roles.text or (text if np.any([names.says(text, names.TEXT), text and _is_prose(table, text)]) else ""),
+        text=roles.text or (text if text and (names.says(text, names.TEXT) or _is_prose(table, text)) else ""),
         image=roles.image or image,
         seconds=roles.seconds or first(name for name in short if not names.says(name, frozenset({"ms", "date"}))),
         time=roles.time or first(name for name in timed if name not in short),

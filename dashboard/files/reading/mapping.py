@@ -7,8 +7,9 @@ from crowdcore import InputError
 from dashboard.files.account import Roles, TablePreview
 from dashboard.files.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ROW_NUMBER, ReadOptions
 from dashboard.files.reading import spelling
+from dashboard.files.reading.cells import readable
 from dashboard.files.reading.doubt import Doubt
-from dashboard.files.reading.formats import as_table
+from dashboard.files.reading.formats.flatten import as_table
 from dashboard.files.reading.guess import guess_roles
 from dashboard.files.reading.platforms import read_platform
 from dashboard.files.reading.responses import describe_layout
@@ -20,15 +21,17 @@ _STAND_INS = {"item": (ROW_NUMBER, COLUMN_NAME, FILE_NAME), "annotator": (FILE_N
 
 
 def map_document(document: Table | Records, options: ReadOptions, among_others: bool) -> Mapped:
-    mapped = read_platform(document, named_annotator=bool(options.annotator))
+    mapped = read_platform(document, options) if isinstance(document, Records) else None
     table = as_table(document) if mapped is None else mapped.table
     try:
-        given = _given_roles(table, options)
+        mapped = mapped or read_platform(table, options)
+        table = table if mapped is None else mapped.table
+        given = _given_roles(table, options, "" if mapped is None else mapped.prefix)
         if mapped is None:
             mapped = Mapped(table, guess_roles(table, given, among_others))
         else:
             mapped = _overruled(mapped, given)
-        _check_layout(table, mapped.roles)
+        _check_layout(mapped)
     except Doubt as doubt:
         doubt.tables = (preview(mapped or Mapped(table, Roles())),)
         raise
@@ -39,7 +42,7 @@ def map_document(document: Table | Records, options: ReadOptions, among_others: 
 
 def preview(mapped: Mapped) -> TablePreview:
     table, head = mapped.table, slice(_PREVIEW_ROWS)
-    columns = [[cell[:300].replace(spelling.SEVERAL, ", ") for cell in c.cells(head)] for c in table.columns.values()]
+    columns = [[readable(cell[:300]) for cell in c.cells(head)] for c in table.columns.values()]
     return TablePreview(
         name=table.name,
         source=table.source,
@@ -55,7 +58,7 @@ def preview(mapped: Mapped) -> TablePreview:
     )
 
 
-def _given_roles(table: Table, options: ReadOptions) -> Roles:
+def _given_roles(table: Table, options: ReadOptions, prefix: str) -> Roles:
     def one(role: str) -> tuple[str, ...]:
         name = getattr(options, role)
         return () if name in ("", NO_COLUMN) else _find_columns(table, [name], role)[:1]
@@ -63,7 +66,7 @@ def _given_roles(table: Table, options: ReadOptions) -> Roles:
     return Roles(
         item=_find_columns(table, options.item, "item"),
         annotator=_find_columns(table, options.annotator, "annotator"),
-        label=_find_columns(table, options.label, "label"),
+        label=_find_columns(table, [prefix + n if prefix + n in table else n for n in options.label], "label"),
         known=one("known"),
         **{role: "".join(one(role)) for role in _EXTRAS},
     )
@@ -90,13 +93,20 @@ def _overruled(mapped: Mapped, given: Roles) -> Mapped:
         twins = dict(zip(roles.label, roles.known, strict=False))
         question = roles.question if set(given.label) <= set(roles.label) else ""
         roles = replace(roles, known=tuple(twins.get(name, "") for name in given.label), question=question)
-        mapped = replace(mapped, closed=mapped.closed | set(given.label))
+        mapped = replace(mapped, closed=mapped.closed | {name.removeprefix(mapped.prefix) for name in given.label})
     return replace(mapped, roles=replace(roles, **{role: name for role, name in vars(given).items() if name}))
 
 
-def _check_layout(table: Table, roles: Roles) -> None:
-    if not roles.label:
-        raise Doubt(f"{table.name}: no column holds labels.", "label", table.columns)
+def _check_layout(mapped: Mapped) -> None:
+    table, roles = mapped.table, mapped.roles
+    if not roles.label and not mapped.remedy and mapped.platform:
+        raise Doubt(f"{table.name} is from {mapped.platform}, and holds no answers yet.", "label", table.columns)
+    if not roles.annotator:
+        problem = f"{table.name} is from {mapped.platform}, and does not say which worker gave each label."
+        raise Doubt(f"{problem} {mapped.remedy} Or does a column name them?".replace("  ", " "), "annotator", ())
+    for role in ("item", "label"):
+        if not getattr(roles, role):
+            raise Doubt(f"{table.name}: no column is plainly the {role}. Which is it?", role, table.columns)
     used = [*roles.item, *roles.annotator, *roles.label]
     if twice := [name for name in dict.fromkeys(used[: -len(roles.label)]) if used.count(name) > 1]:
         role = "label" if twice[0] in roles.label else "annotator"

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from crowdcore import InputError
 from dashboard.files.reading import limits, names, spelling
+from dashboard.files.reading.cells import kind_of
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.responses import Responses
@@ -35,7 +36,8 @@ def choose_question(
 ) -> Choice:
     """`set_aside` and `closed` are as in `Mapped`. `wanted` can also be one option of a multi-select question."""
     set_aside = {name: kind for name, kind in set_aside.items() if name not in answers}
-    prose = [name for name in answers if name not in closed and _is_free_text(name, answers[name].label)]
+    set_aside |= {name: kind for name, rows in answers.items() if (kind := kind_of(rows.label))}
+    prose = [name for name in answers if name not in {*closed, *set_aside} and _is_free_text(name, answers[name].label)]
     if len(prose) < len(answers) or set_aside:
         set_aside |= {name: "free text" for name in prose if name != wanted}
     usable = {name: rows for name, rows in answers.items() if name not in set_aside and rows.label.tidy.n_filled}
@@ -78,28 +80,33 @@ def choose_question(
 
 
 def _is_free_text(name: str, labels: Column) -> bool:
-    labels = labels.tidy
-    if labels.matches(SEVERAL).any() or not labels.n_filled:
-        return False
-    if labels.n_distinct > 4 * limits.MAX_CLASSES:
+    if labels.tidy.n_distinct > 4 * limits.MAX_CLASSES and not labels.matches(SEVERAL).any():
         return True
-    counts = labels.counts()
-    variety, wordy = len(counts) / labels.n_filled, sum(" " in cell for cell in counts) > len(counts) / 2
+    counts = _ticks(labels)
+    if not counts:
+        return False
+    n_once = sum(count == 1 for count in counts.values())
     if names.says(name, names.NOTES):
-        return len(counts) > 10 or variety > 0.3 or 2 * labels.n_filled < len(labels)
-    said_once = sum(count == 1 for count in counts.values()) / len(counts)
-    return (len(counts) > 20 and said_once > 0.6) or (wordy and len(counts) > 5 and variety > 0.8)
+        return len(counts) > 10 or n_once > 0.3 * counts.total() or 2 * labels.tidy.n_filled < len(labels)
+    is_wordy = sum(" " in cell for cell in counts) > len(counts) / 2
+    return (len(counts) > 20 and n_once > 0.6 * len(counts)) or (is_wordy and n_once > max(4, 0.3 * counts.total()))
+
+
+def _ticks(labels: Column) -> Counter[str]:
+    """How often each label, or each option of a list, was given."""
+    ticks: Counter[str] = Counter()
+    spelt: dict[str, str] = {}
+    for answer, count in labels.counts().items():
+        for option in filter(spelling.key, answer.split(SEVERAL)):
+            ticks[spelt.setdefault(spelling.key(option), spelling.plain(option))] += count
+    return ticks
 
 
 def _options(labels: Column) -> tuple[str, ...]:
     """The options of a multi-select question, the most ticked first; () if nobody ticked two."""
     if not labels.matches(f"[^{SEVERAL}]{SEVERAL}[^{SEVERAL}]").any():
         return ()
-    ticks: Counter[str] = Counter()
-    spelt: dict[str, str] = {}
-    for answer, count in labels.counts().items():
-        for option in filter(str.strip, answer.split(SEVERAL)):
-            ticks[spelt.setdefault(spelling.key(option), spelling.plain(option))] += count
+    ticks = _ticks(labels)
     return tuple(sorted(ticks, key=lambda option: (-ticks[option], option)))
 
 
@@ -115,9 +122,14 @@ def _for_option(responses: Responses, option: str) -> Responses:
 
 
 def _single_choice(responses: Responses) -> Responses:
-    if not responses.label.matches(SEVERAL).any():
-        return responses
-    return replace(responses, label=responses.label.map(lambda answer: answer.strip(SEVERAL)))
+    """Lists of one are their entry. A known answer that accepts several classes is left to be reported."""
+
+    def single(answers: Column) -> Column:
+        if not answers.matches(SEVERAL).any():
+            return answers
+        return answers.map(lambda answer: answer.strip(SEVERAL).replace(SEVERAL, " or "))
+
+    return replace(responses, label=single(responses.label), known=responses.known and single(responses.known))
 
 
 def _named(files: str, wanted: str, questions: Sequence[str]) -> str:

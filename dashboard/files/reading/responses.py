@@ -13,6 +13,7 @@ from crowdcore.arrays import BoolArray, IntArray
 from dashboard.files.account import Roles
 from dashboard.files.options import COLUMN_NAME, FILE_NAME, ROW_NUMBER
 from dashboard.files.reading import limits
+from dashboard.files.reading.cells import find_separator, unpacked
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.table import Mapped, Table
 
@@ -90,9 +91,10 @@ def responses_by_question(mapped: Mapped, position: int, file_name: str) -> dict
     else:
         known = known if len(known) == len(roles.label) else known[:1] * len(roles.label)
         questions = {
-            name: replace(rows, label=table.columns[name], known=answers)
+            name.removeprefix(mapped.prefix): replace(rows, label=table.columns[name], known=answers)
             for name, answers in zip(roles.label, known, strict=True)
         }
+    questions = {name: _with_cells_unpacked(rows, mapped) for name, rows in questions.items()}
     if not roles.question:
         return questions
     asked = table[roles.question]
@@ -103,6 +105,12 @@ def responses_by_question(mapped: Mapped, position: int, file_name: str) -> dict
         for question in asked.counts()
         for name, responses in questions.items()
     }
+
+
+def _with_cells_unpacked(responses: Responses, mapped: Mapped) -> Responses:
+    separator = "" if mapped.platform else find_separator(responses.label)
+    known = None if responses.known is None else unpacked(responses.known, separator)
+    return replace(responses, label=unpacked(responses.label, separator), known=known)
 
 
 def file_names(tables: Sequence[Table]) -> list[str]:

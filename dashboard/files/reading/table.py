@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from crowdcore.arrays import BoolArray, IntArray
 from dashboard.files.account import Roles
@@ -59,11 +59,17 @@ class Table:
         """With these columns first, in place of any of the same name."""
         return replace(self, columns={**columns, **{k: v for k, v in self.columns.items() if k not in columns}})
 
-    def without_rows(self, rows: BoolArray, reason: str) -> Table:
-        if not rows.any():
-            return self
-        numbers = np.union1d(self.skipped.get(reason, self.row_numbers[:0]), self.row_numbers[rows])
-        return replace(self.take(~rows), skipped={**self.skipped, reason: numbers})
+    def respelt(self, *names: str) -> Table:
+        """With these names, and those that end in "." or ":" as prefixes, put back into the platform's own case."""
+        exact = {name.casefold(): name for name in names}
+        prefixes = [name for name in names if name.endswith((".", ":"))]
+
+        def respell(name: str) -> str:
+            prefix = next((prefix for prefix in prefixes if name.casefold().startswith(prefix.casefold())), "")
+            return exact.get(name.casefold(), prefix + name[len(prefix) :])
+
+        columns = {name if (new := respell(name)) in self else new: column for name, column in self.columns.items()}
+        return replace(self, columns=columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +78,20 @@ class Records:
 
     source: Source
     format: str
-    records: list[dict[str, Any]]
+    read: Callable[[], Iterator[dict[str, Any]]]
+    """Goes through the records from the start, so that they are never all in memory."""
 
     @property
     def name(self) -> str:
         return self.source.name
+
+    @cached_property
+    def head(self) -> list[dict[str, Any]]:
+        """Enough records to tell the platform by."""
+        return list(islice(self.read(), 500))
+
+    def numbered(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        return enumerate(self.read(), start=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,4 +109,8 @@ class Mapped:
     """The questions that the platform calls ratings."""
     closed: frozenset[str] = frozenset()
     """The questions that the platform says were answered from a list, and so are not free text."""
+    prefix: str = ""
+    """What the label columns' names have before the question's name."""
+    remedy: str = ""
+    """How to get an export that names the annotators, for when this one does not."""
     notes: tuple[str, ...] = ()

@@ -6,15 +6,16 @@ import re
 from collections import Counter
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from crowdcore import InputError
+from crowdcore.progress import Progress
 from dashboard.files.reading import limits
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.formats.grid import HEAD_ROWS, find_table
+from dashboard.files.reading.formats.text import decode as decode
 from dashboard.files.reading.table import Table
 from dashboard.files.source import Source
 
@@ -24,13 +25,6 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 # Cells that hold JSON are often longer than the default of 131,072 characters.
 csv.field_size_limit(2**31 - 1)
-
-
-def decode(source: Source) -> str:
-    match = charset_normalizer.from_bytes(source.content, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(f"{source.name} is not text, Excel or Parquet. Export or save it as CSV in UTF-8.")
-    return str(match)
 
 
 def find_delimiter(text: str) -> str:
@@ -48,7 +42,7 @@ def find_delimiter(text: str) -> str:
     return max(_DELIMITERS, key=evenness)
 
 
-def read_delimited(source: Source, text: str, header_row: int | None) -> Table:
+def read_delimited(source: Source, text: str, header_row: int | None, progress: Progress) -> Table:
     delimiter = find_delimiter(text)
     if delimiter == " ":
         text = re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
@@ -57,7 +51,8 @@ def read_delimited(source: Source, text: str, header_row: int | None) -> Table:
     limits.check_count(source.name, max(widths, default=1), limits.MAX_COLUMNS, "columns")
     if '"' not in text:
         limits.check_shape(source.name, text.count("\n"), width)
-    grid, uneven = _parse(source.name, text, delimiter, width)
+    grid, uneven = _parse(source.name, text, delimiter, width, progress)
+    progress(0.8, "")
     if _EXCEL_HINT.match(text):
         grid = [column.only(np.arange(len(column)) > 0) for column in grid]
     table = find_table(source, source.name, f"text with {_DELIMITERS[delimiter]}", grid, header_row)
@@ -70,7 +65,9 @@ def _head(text: str, delimiter: str) -> list[list[str]]:
     return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEAD_ROWS))
 
 
-def _parse(name: str, text: str, delimiter: str, width: int) -> tuple[list[Column], dict[int, list[str]]]:
+def _parse(
+    name: str, text: str, delimiter: str, width: int, progress: Progress
+) -> tuple[list[Column], dict[int, list[str]]]:
     """The columns, and by row number the rows that have not `width` cells. Arrow reads only the others."""
     uneven: dict[int, list[str]] = {}
 
@@ -102,7 +99,10 @@ def _parse(name: str, text: str, delimiter: str, width: int) -> tuple[list[Colum
         )
     full_width = max([width, *map(len, uneven.values())])
     limits.check_shape(name, n_rows - 1, full_width)
-    grid = [Column.of(column[:-1]) for column in even.columns]
+    grid = []
+    for column in even.columns:
+        progress(0.3 + 0.5 * len(grid) / width, "")
+        grid.append(Column.of(column[:-1]))
     if not uneven:
         return grid, uneven
     grid += [Column.repeat("", even.num_rows - 1)] * (full_width - width)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +21,10 @@ _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _TOTALS = r"^(grand |sub)?(totals?|sum|average|mean|count)\s*:?$"
 
 
-def find_table(source: Source, name: str, format: str, grid: Sequence[Column], header_row: int | None) -> Table:
-    """`grid` has the file's columns from its first row on. `header_row` is as in `ReadOptions`."""
+def find_table(
+    source: Source, name: str, format: str, grid: Sequence[Column], header_row: int | None, **about: Any
+) -> Table:
+    """`grid` has the file's columns from its first row on. `about` gives further fields of the table."""
     n_rows = len(grid[0]) if grid else 0
     n_filled = np.zeros(n_rows, dtype=np.int16)
     for column in grid:
@@ -41,7 +44,13 @@ def find_table(source: Source, name: str, format: str, grid: Sequence[Column], h
         columns = {key: columns[key] for key, cell in zip(columns, header, strict=True) if cell or _used(columns[key])}
     numbers = np.arange(1, n_rows + 1, dtype=np.int32)
     table = Table(
-        name=name, source=source, format=format, columns=columns, row_numbers=numbers, has_header=bool(header_row)
+        name=name,
+        source=source,
+        format=format,
+        columns=columns,
+        row_numbers=numbers,
+        has_header=bool(header_row),
+        **about,
     )
     reasons = {"blank row": n_filled == 0}
     if header_row:
@@ -98,14 +107,16 @@ def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool
     seen = {cell for other in others for cell in other}
     if any(names.is_role(cell) and cell not in seen for cell in cells):
         return False
+    if len(row) == 1:
+        return True
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     counts_up = len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
     if counts_up and not seen.issuperset(numbers):
         return False
     if len(numbers) == len(cells):
         # Numbered annotators above labels that are words.
-        return not others or any(map(_NUMBER.fullmatch, seen - {other[0] for other in others})) or len(row) == 1
-    return 2 * sum(cell in seen or cell in numbers for cell in cells) >= len(cells) + (len(cells) == 2 and not numbers)
+        return not others or any(_NUMBER.fullmatch(cell) for other in others for cell in other[1:])
+    return 2 * sum(cell in seen or cell in numbers for cell in cells) >= len(cells)
 
 
 def _bare(cell: str) -> str:

@@ -1,0 +1,137 @@
+"""Label Studio: the full JSON export, and the flat JSON-MIN, CSV and TSV ones."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dashboard.files.account import Roles
+from dashboard.files.options import FILE_NAME, ReadOptions
+from dashboard.files.reading.cells import answer_of, is_no_class, no_class
+from dashboard.files.reading.column import Column, n_combinations
+from dashboard.files.reading.formats.flatten import Row, as_text, build_table
+from dashboard.files.reading.guess import text_and_image, unmarked_questions
+from dashboard.files.reading.known import MARKED
+from dashboard.files.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
+from dashboard.files.reading.table import Mapped, Records, Table
+
+NAME = "Label Studio"
+_OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
+_CLASS_TYPES = ("choices", "taxonomy", "rating", "pairwise", "number")
+_UPLOAD = re.compile(r"^.*upload/(?:\d+/)?[0-9a-f]{8}-")
+
+
+def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
+    if isinstance(document, Table):
+        table = document.respelt(*_OWN)
+        is_flat_export = all(name in table for name in _OWN[:3]) and any(name in table for name in _OWN[3:6])
+        return _read_flat(table) if is_flat_export else None
+    if any("annotation_id" in record and "lead_time" in record for record in document.head):
+        return read(build_table(document, document.numbered()), options)
+    if not any("result" in annotation for task in document.head for annotation, _ in _annotations(task)):
+        is_unlabelled = all("data" in task and task.get("annotations") == [] for task in document.head)
+        if not (document.head and is_unlabelled):
+            return None
+    types: dict[str, str] = {}
+    table = _oldest_first(build_table(document, _rows(document, types)))
+    roles = Roles(item=("id",), annotator=("annotator",), seconds="lead_time", time="created_at")
+    ratings = frozenset(name for name, kind in types.items() if kind == "rating")
+    return replace(map_columns(table, roles), closed=frozenset(types), scales=ratings)
+
+
+def reconcile(files: Sequence[Mapped]) -> list[Mapped]:
+    """Separate installs each number their tasks, and each call their user 1. Then what was shown names the item."""
+    ours = [one for one in files if one.platform == NAME]
+    if len(ours) < 2 or not all(one.roles.image or one.roles.text for one in ours):
+        return list(files)
+    shown = {id(one): one.table[one.roles.image or one.roles.text].map(lambda x: _UPLOAD.sub("", x)) for one in ours}
+    content = Column.stack(list(shown.values()))
+    task, user, made = (Column.stack([one.table.get(n) for one in ours]) for n in ("id", "annotator", "created_at"))
+    within_files = sum(n_combinations(column) for column in shown.values())
+    if within_files < 0.9 * sum(one.table["id"].n_distinct for one in ours):
+        return list(files)
+    renumbered = n_combinations(task, content) > n_combinations(task) or (
+        sum(one.table["id"].n_distinct for one in ours) - n_combinations(task) < within_files - n_combinations(content)
+    )
+    # Two exports of one install share the annotations that both hold, down to the time they were made.
+    one_user_each = all(one.table.get("annotator").n_distinct == 1 for one in ours) and user.n_distinct < len(ours)
+    nothing_shared = n_combinations(content, made) == sum(
+        n_combinations(shown[id(one)], one.table.get("created_at")) for one in ours
+    )
+    apart = one_user_each and nothing_shared and n_combinations(content) < within_files
+
+    def adjusted(one: Mapped) -> Mapped:
+        roles, notes = one.roles, []
+        if renumbered:
+            roles = replace(roles, item=("shown",))
+            notes.append("The files number their tasks differently, so items were matched by what they show.")
+        if apart:
+            roles = replace(roles, annotator=(FILE_NAME,))
+            notes.append("The files come from separate installs with one user each, so each file is an annotator.")
+        table = one.table.with_columns({"shown": shown[id(one)]}) if renumbered else one.table
+        return replace(one, table=table, roles=roles, notes=(*one.notes, *notes))
+
+    return [adjusted(one) if one.platform == NAME else one for one in files]
+
+
+def _read_flat(table: Table) -> Mapped:
+    table = _oldest_first(table)
+    unmarked = [name for name in table.columns if name not in _OWN]
+    # JSON-MIN puts a task's data before its id, and the answers after.
+    after_id = [name for name in list(table.columns)[list(table.columns).index("id") :] if name in unmarked]
+    questions = unmarked_questions(table, after_id if table.format == "JSON" and after_id else unmarked, "id")
+    text, image = text_and_image(table, (name for name in unmarked if name not in questions))
+    roles = Roles(
+        item=("id",),
+        annotator=("annotator",),
+        label=tuple(questions),
+        text=text,
+        image=image,
+        seconds=table.first_filled("lead_time"),
+        time=table.first_filled("created_at"),
+    )
+    cancelled = table.get("was_cancelled").map(lambda flag: "cancelled" * (flag.lower() == "true"))
+    ratings = frozenset(name for name in questions if table[name].matches('"rating"').any())
+    return Mapped(table, roles, status=cancelled, scales=ratings)
+
+
+def _oldest_first(table: Table) -> Table:
+    """Each task's annotations in the order they were made, so that "the last" of a repeat is the latest."""
+    made = table.get("created_at").cells()
+    task = table["id"].compact().codes.tolist()
+    return table.take(np.array(sorted(range(len(table)), key=lambda row: (task[row], made[row]))))
+
+
+def _annotations(task: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each with the reason why it is no vote, or ""."""
+    # Cloud storage gets a file per annotation, with the task inside it.
+    for annotation in [task] if "task" in task else objects(task.get("annotations", task.get("completions"))):
+        is_cancelled = annotation.get("was_cancelled") is True or annotation.get("skipped") is True
+        yield annotation, "cancelled" if is_cancelled else MARKED if annotation.get("ground_truth") is True else ""
+    for key, reason in (("drafts", "draft"), ("predictions", "prediction")):
+        yield from ((entry, reason) for entry in objects(task.get(key)))
+
+
+def _rows(document: Records, types: dict[str, str]) -> Iterator[Row]:
+    """One for each annotation. `types` is filled with the type of each question."""
+    for number, record in document.numbered():
+        task = as_object(record.get("task")) or record
+        for annotation, status in list(_annotations(record)) or [({}, "")]:
+            who = annotation.get("completed_by", annotation.get("user", annotation.get("model_version")))
+            row = {"id": task.get("id"), "annotator": as_object(who).get("email") or as_object(who).get("id") or who}
+            for result in objects(annotation.get("result")):
+                if name := as_text(result.get("from_name")):
+                    types[name] = as_text(result.get("type"))
+                    row[ANSWER + name] = _answer(result)
+            about = {key: annotation.get(key) for key in ("lead_time", "created_at")}
+            yield number, {**row, STATUS: status, **about, **shown(task.get("data"))}
+
+
+def _answer(result: dict[str, Any]) -> str:
+    value = as_object(result.get("value"))
+    if result.get("type") == "textarea":
+        return no_class("free text")
+    answer = answer_of(value["number"] if value.keys() == {"number"} else value)
+    return answer if result.get("type") in _CLASS_TYPES or is_no_class(answer) else no_class("regions")
