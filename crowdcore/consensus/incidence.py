@@ -60,13 +60,13 @@ class Blocked:
             self._blocks.append((slice(rows[0], rows[-1] + 1) if consecutive else rows, columns))
 
     def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
-        padded = np.zeros((len(of_columns), self._n_columns + 1))
-        padded[:, :-1] = of_columns
-        sums = np.zeros((len(padded), self._n_rows))
-        for values, out in zip(padded, sums, strict=True):
-            for rows, columns in self._blocks:
-                # The indexes are known to be in range, and "wrap" is the mode that checks them least.
-                out[rows] = np.add.reduce(values.take(columns, mode="wrap"))
+        # With a column's states side by side, one fetch brings them all.
+        padded = np.zeros((self._n_columns + 1, len(of_columns)))
+        padded[:-1] = of_columns.T
+        sums = np.zeros((len(of_columns), self._n_rows))
+        for rows, columns in self._blocks:
+            # The indexes are known to be in range, and "clip" costs less than raising would.
+            sums[:, rows] = np.add.reduce(padded.take(columns, axis=0, mode="clip")).T
         return sums
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:

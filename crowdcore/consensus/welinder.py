@@ -4,12 +4,13 @@ Model: item i carries a signal x[i], drawn from Normal(−1, 0.8²) or Normal(+1
 the second class with probability Φ(w[j] · x[i] − τ[j]). The skill w is Normal(1, 1), and the threshold τ, which is
 their lean toward the first class, is Normal(0, 3²).
 
-Steps toward the most probable x, w and τ, from signals set by the vote shares:
-    posterior[i] = the chance that x[i] came from each of the two Normals, so the consensus is the sign of x[i].
-    One Newton step on each x, and then one on each pair (w, τ).
+Steps toward the most probable w and τ, from the priors' means:
+    E: each item's posterior over a grid of signals, and from it the posterior of its class.
+    M: one Newton step on each pair (w, τ), and the prevalence from the classes' posterior.
 
-One departure: the thresholds average 0, weighted by labels. Without that, the most probable answer on sparse data
-squeezes nearly all the signals into one of the two Normals, and lets large skills and thresholds explain the labels.
+There are two departures. The paper takes the most probable x as well, where this sums over x: with a few labels per
+item that optimum is degenerate, as the signals copy one annotator or all crowd into one of the two Normals. And it
+holds the classes equally likely, which falls below majority vote where one is rare.
 
 Welinder, Branson, Belongie and Perona, "The multidimensional wisdom of crowds", NIPS 2010.
 """
@@ -18,96 +19,93 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, IntArray, read_only
-from crowdcore.consensus.kernels import Run, item_runs
-from crowdcore.consensus.loop import FitOptions, Step, believe, maximise, within_reach
+from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
+from crowdcore.consensus.checks import check_table_size
+from crowdcore.consensus.kernels import LabelPasses
+from crowdcore.consensus.loop import FitOptions, Step, believe, maximise, pin_gold, within_reach
 from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.special import log_probit
-from crowdcore.consensus.start import first_belief
+from crowdcore.consensus.special import log_probit, sigmoid
 
-_CLASS_MEANS = np.array([-1.0, 1.0])
-_SIGNAL_PRECISION = 1 / 0.8**2
+_SIGNAL_SPREAD = 0.8
 _THRESHOLD_PRECISION = 1 / 3.0**2
+
+_SIGNALS = np.linspace(-3, 3, 20)
+_SIGNAL_GIVEN_CLASS = normalise(np.exp(-(((_SIGNALS - np.array([[-1], [1]])) / _SIGNAL_SPREAD) ** 2) / 2))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class WelinderFit(Consensus):
     signal: FloatArray
-    """Per item, x: below 0 it looks like the first class, and near 0 it is ambiguous."""
+    """Per item, the mean of x: below 0 it looks like the first class, and near 0 it is ambiguous."""
     skill: FloatArray
     """Per annotator, w: at 0 their labels ignore the item, and below 0 they are inverted."""
     threshold: FloatArray
     """Per annotator, τ: above 0 they lean toward the first class."""
+    prevalence: FloatArray
 
 
 def welinder(data: Annotations, options: FitOptions) -> WelinderFit:
-    cuts = [data.n_annotators, 2 * data.n_annotators]
+    check_table_size(f"Welinder's model on {data.n_items:,} items", data.n_items * len(_SIGNALS), "Choose IBCC.")
+    passes = LabelPasses(data)
+    sign = 2.0 * passes.cells.label[:, None] - 1
+    signal = np.zeros(data.n_items)
 
     def advance(state: FloatArray) -> Step:
-        state = state.copy()
-        skill, threshold, signal = np.split(state, cuts)
-        posterior, log_density = _classify(signal, options.gold)
-        objective = log_density.sum() - (((skill - 1) ** 2).sum() + _THRESHOLD_PRECISION * (threshold**2).sum()) / 2
-        expected_signal = posterior @ _CLASS_MEANS
-        sums = np.zeros((5, data.n_annotators))
-        for run in item_runs(data):
-            own = skill.take(run.annotator), threshold.take(run.annotator)
-            objective += _refit_signals(run, signal[run.items], expected_signal[run.items], *own)
-            x = signal[run.items].take(run.item)
-            _, pull, firmness = _probit_terms(run, x, *own)
-            for total, term in zip(sums, (pull * x, -pull, firmness * x**2, -firmness * x, firmness), strict=True):
-                np.add.at(total, run.annotator, term)
-        _refit_annotators(skill, threshold, sums, data.labels_per_annotator)
-        return Step(state, _classify(signal, options.gold)[0], float(objective))
+        skill, threshold, prevalence = _unpack(state)
+        # Cells × signals: w·x − τ, turned so that it is positive where it favours the cell's label.
+        margin = sign * passes.at_cells(skill[:, None] * _SIGNALS - threshold[:, None])
+        log_chance, slope = log_probit(margin)
+        belief, posterior, log_evidence = _expect(passes.sum_of_cells(log_chance), prevalence, options.gold)
+        signal[:] = belief @ _SIGNALS
+        counts = passes.sum_by_cell(belief)
+        pull, firmness = (passes.annotator_totals(counts * term) for term in (sign * slope, slope * (slope + margin)))
+        log_prior = np.log(prevalence).sum() - ((skill - 1) ** 2 + _THRESHOLD_PRECISION * threshold**2).sum() / 2
+        log_odds = np.diff(np.log(passes.total(posterior) + 1))
+        state = np.concatenate([*_newton_step(skill, threshold, pull, firmness), log_odds])
+        return Step(state, posterior, float(passes.total(log_evidence) + log_prior))
 
-    first_signal = first_belief(data, options.gold) @ _CLASS_MEANS
-    start = np.concatenate([np.ones(data.n_annotators), np.zeros(data.n_annotators), first_signal])
+    start = np.concatenate([np.ones(data.n_annotators), np.zeros(data.n_annotators + 1)])
     last, stop = maximise(advance, start, options, "Welinder's model", within_reach)
-    skill, threshold, signal = np.split(read_only(last.state), cuts)
+    skill, threshold, prevalence = map(read_only, _unpack(last.state))
     return WelinderFit(
         data=data,
         method="welinder",
         posterior=last.posterior,
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        signal=signal,
+        signal=read_only(signal),
         skill=skill,
         threshold=threshold,
+        prevalence=prevalence,
     )
 
 
-def _classify(signal: FloatArray, gold: IntArray | None) -> tuple[FloatArray, FloatArray]:
-    return believe((-_SIGNAL_PRECISION / 2 * (signal - _CLASS_MEANS[:, None]) ** 2).T, gold)
+def _unpack(state: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """The state is the skills, the thresholds and the log-odds of the second class, end to end."""
+    skill, threshold = state[:-1].reshape(2, -1)
+    return skill, threshold, sigmoid(state[-1] * np.array([-1, 1]))
 
 
-def _probit_terms(
-    run: Run, signal: FloatArray, skill: FloatArray, threshold: FloatArray
+def _expect(
+    evidence: FloatArray, prevalence: FloatArray, gold: IntArray | None
 ) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Per label: the log-likelihood, its slope in w·x − τ, and minus its curvature."""
-    sign = 2.0 * run.label - 1
-    margin = sign * (skill * signal - threshold)
-    log_likelihood, slope = log_probit(margin)
-    return log_likelihood, sign * slope, slope * (slope + margin)
+    """From items × signals evidence: the posterior of the signal, that of the class, and the log-likelihoods."""
+    joint = prevalence[:, None] * _SIGNAL_GIVEN_CLASS
+    # A column for each gold class, and a last one, which UNKNOWN picks.
+    log_prior = np.log([*joint, joint.sum(axis=0)]).T
+    evidence += log_prior.take([UNKNOWN] if gold is None else gold, axis=1).T
+    belief, log_evidence = believe(evidence, None)
+    posterior = np.minimum(normalise(joint, axis=0) @ belief.T, 1).T
+    return belief, pin_gold(posterior, gold), log_evidence
 
 
-def _refit_signals(
-    run: Run, signal: FloatArray, expected: FloatArray, skill: FloatArray, threshold: FloatArray
-) -> float:
-    """Move the run's signals in place, and return its log-likelihood from before the move."""
-    log_likelihood, pull, firmness = _probit_terms(run, signal.take(run.item), skill, threshold)
-    gradient = np.bincount(run.item, pull * skill, len(signal)) - _SIGNAL_PRECISION * (signal - expected)
-    signal += gradient / (np.bincount(run.item, firmness * skill**2, len(signal)) + _SIGNAL_PRECISION)
-    return float(log_likelihood.sum())
-
-
-def _refit_annotators(skill: FloatArray, threshold: FloatArray, sums: FloatArray, n_labels: IntArray) -> None:
-    """Solve each annotator's 2 × 2 Newton system, in place, from the likelihood's first and second derivatives."""
-    by_skill, by_threshold = sums[0] - (skill - 1), sums[1] - _THRESHOLD_PRECISION * threshold
-    in_skill, across, in_threshold = sums[2] + 1, sums[3], sums[4] + _THRESHOLD_PRECISION
-    determinant = in_skill * in_threshold - across**2
-    # A Lagrange multiplier brings the thresholds' mean, weighted by labels, to 0.
-    unconstrained = threshold + (in_skill * by_threshold - across * by_skill) / determinant
-    by_threshold -= n_labels * (n_labels @ unconstrained) / (n_labels @ (n_labels * in_skill / determinant))
-    skill += (in_threshold * by_skill - across * by_threshold) / determinant
-    threshold += (in_skill * by_threshold - across * by_skill) / determinant
+def _newton_step(skill: FloatArray, threshold: FloatArray, pull: FloatArray, firmness: FloatArray) -> FloatArray:
+    """Solve each annotator's 2 × 2 system, given per signal the slope in w·x − τ and minus the curvature."""
+    by_skill = pull @ _SIGNALS - (skill - 1)
+    by_threshold = -pull.sum(axis=1) - _THRESHOLD_PRECISION * threshold
+    in_skill = firmness @ _SIGNALS**2 + 1
+    in_threshold = firmness.sum(axis=1) + _THRESHOLD_PRECISION
+    across = -firmness @ _SIGNALS
+    move = np.array([in_threshold * by_skill - across * by_threshold, in_skill * by_threshold - across * by_skill])
+    return np.array([skill, threshold]) + move / (in_skill * in_threshold - across**2)

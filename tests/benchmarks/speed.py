@@ -7,7 +7,6 @@ datasets; `--sets all` takes the whole benchmark, on which crowd-kit needs a lon
 """
 
 import argparse
-import time
 import warnings
 from dataclasses import replace
 
@@ -17,6 +16,7 @@ from crowdkit.aggregation import GLAD, MACE, DawidSkene
 
 from crowdcore import METHODS, Annotations, aggregate
 from crowdcore.quality.scores import accuracy
+from tests.benchmarks.timing import CLOCKS, parse_parts, timed
 from tests.public_data import BENCHMARK, load
 from tests.synthetic import columns, crowd
 
@@ -28,17 +28,6 @@ MILLION_LABELS = {
     "panel of 10, 2 classes": (100_000, 10, 2, 10),
     "complete, 100 annotators, 2 classes": (10_000, 100, 2, 100),
 }
-CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
-
-
-def timed(clock, repeats, work, *arguments, **options):
-    """The shortest of several runs, in seconds, and the result."""
-    times = []
-    for _ in range(repeats):
-        start = clock()
-        result = work(*arguments, **options)
-        times.append(clock() - start)
-    return min(times), result
 
 
 def fresh_fit(data, method, **options):
@@ -112,21 +101,12 @@ def bare_pass(clock, data):
     return timed(clock, 20, lambda: np.bincount(item, weight[annotator]))[0]
 
 
-PARTS = {"dawid-skene": dawid_skene, "iteration": iteration, "mace": mace, "glad": glad}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--sets", nargs="+", choices=("all", *BENCHMARK), default=SMALL_SETS, metavar="NAME")
-    parser.add_argument("--clock", choices=CLOCKS, default="wall", help="cpu is steadier on a busy machine")
-    chosen = parser.parse_args()
-    if unknown := set(chosen.parts) - set(PARTS):
-        parser.error(f"there is no part {unknown.pop()}")
-    warnings.filterwarnings("ignore", module="crowdkit")
-    for part in chosen.parts or PARTS:
-        PARTS[part](CLOCKS[chosen.clock], BENCHMARK if "all" in chosen.sets else chosen.sets)
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--sets", nargs="+", choices=("all", *BENCHMARK), default=SMALL_SETS, metavar="NAME")
+    parts, chosen = parse_parts(
+        parser, {"dawid-skene": dawid_skene, "iteration": iteration, "mace": mace, "glad": glad}
+    )
+    warnings.filterwarnings("ignore", module="crowdkit")
+    for part in parts:
+        part(CLOCKS[chosen.clock], BENCHMARK if "all" in chosen.sets else chosen.sets)
