@@ -54,12 +54,13 @@ class App:
         self._pages = Navigation(entries=[[tabs[0].name, page] for page, tabs in PAGES.items()], label="Pages")
         self._tabs = Navigation(label="Parts of this page", secondary=True)
         self._about_data = Text(style="hint")
+        self._about_data_box = pn.Column(self._about_data, sizing_mode="stretch_width")
         self._controls = pn.Column(sizing_mode="stretch_width")
         self._content = pn.Column(sizing_mode="stretch_width", margin=(0, 6, 60, 6))
         self.page = pmui.Page(
             title="Crowdcore",
             header=[self._pages],
-            sidebar=[pn.Column(self._about_data, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
+            sidebar=[pn.Column(self._about_data_box, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
             main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace), browser_key],
             sidebar_width=280,
             busy_indicator=None,
@@ -96,6 +97,7 @@ class App:
             self._tabs.param.update(
                 entries=[[tab.name, tab.title] for tab in tabs], current=name, visible=len(tabs) > 1
             )
+            self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
             self._controls.objects = controls
             self._content.objects = self._shown
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from crowdcore import InputError
+from dashboard.files.atomic import write_atomically
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write into.")]
 DEFAULT_OUT = Path("results")
@@ -25,5 +26,5 @@ def write_results(out: Path, files: Mapping[str, bytes], *, inputs: Iterable[Pat
             raise InputError(f"{target} is an input, and a result has the same name. Pass another folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
-        (out / name).write_bytes(content)
+        write_atomically(out / name, content)
     typer.echo(f"Wrote {', '.join(files)} to {out}.")

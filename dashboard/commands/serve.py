@@ -61,6 +61,7 @@ def run(
     try:
         pn.serve(
             {"dashboard": dashboard},
+            title="Crowdcore",
             port=port,
             address=address,
             websocket_origin=[*(f"{host}:{port}" for host in hosts), *(allow_origin or ())],

@@ -47,4 +47,4 @@ def open_tab(chromium, server):
         tab.page.context.close()
     assert [problem for tab in tabs for problem in tab.problems] == []
     for running, start in log_starts.items():
-        assert "Traceback" not in running.log[start:], running.log[start:]
+        assert not (errors := running.errors(start)), "".join(errors)

@@ -1,6 +1,7 @@
 """A real server, and Chromium tabs on it. The browser tests and the benchmarks share them."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,6 +12,8 @@ from urllib.parse import urlencode, urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_SECONDS = 60
+PANEL_SERVE = (sys.executable, "-m", "panel", "serve", "dashboard")
+CROWDCORE_SERVE = (sys.executable, "-m", "dashboard", "serve", "--no-browser")
 
 _PLOTTED = """() => {
   const sources = (window.Bokeh?.documents[0]?.all_models ?? new Set()).values()
@@ -38,17 +41,18 @@ def free_port():
 
 
 class Server:
-    """`panel serve dashboard`, or another command that takes `--port`, with its files kept under `home`."""
+    """`panel serve dashboard`, or another `serve` command, with its files kept under `home`."""
 
     def __init__(self, home, *command, port=None, **environment):
         self.port = port or free_port()
         self.url = f"http://localhost:{self.port}/"
         Path(home).mkdir(parents=True, exist_ok=True)
         self._log = Path(home) / "server.log"
-        command = command or (sys.executable, "-m", "panel", "serve", "dashboard")
+        command = [*map(str, command or PANEL_SERVE)]
+        after_serve = command.index("serve") + 1
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*map(str, command), "--port", str(self.port)],
+                [*command[:after_serve], "--port", str(self.port), *command[after_serve:]],
                 cwd=ROOT,
                 env={**os.environ, "CROWDCORE_HOME": str(home), "BROWSER": "true", **environment},
                 stdout=log,
@@ -69,6 +73,11 @@ class Server:
     @property
     def log(self):
         return self._log.read_text()
+
+    def errors(self, since=0):
+        """The log's tracebacks, but for those that Panel leaves when a tab closes while it is being written to."""
+        entries = re.split(r"^(?=\d{4}-\d\d-\d\d )", self.log[since:], flags=re.MULTILINE)
+        return [entry for entry in entries if "Traceback" in entry and "WebSocketClosedError" not in entry]
 
     def kill(self):
         self.process.kill()

@@ -58,7 +58,7 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
     last = bars["top"].index(min(bars["top"]))
     click_at(tab, "entropy bars", bars["left"][last] + 0.4, bars["top"][last] / 2)
     selected_everywhere(bars["annotator"][last])
-    cell = tab.page.locator(".tabulator-row:not(.tabulator-selected) .tabulator-cell").first
+    cell = tab.page.locator(".tabulator-row:not(.tabulator-selected) .tabulator-cell:visible").first
     name = cell.inner_text()
     cell.click()
     selected_everywhere(name)

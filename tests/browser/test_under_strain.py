@@ -1,0 +1,71 @@
+import re
+
+import pandas as pd
+
+from crowdcore.simulate import simulate_crowd
+from tests.browser.driver import CROWDCORE_SERVE, PANEL_SERVE, Server
+
+
+def test_200_rapid_moves_end_in_the_last_one(open_tab):
+    tab = open_tab()
+    tab.see("The evidence shows")
+    tab.settled()
+    sliders = [tab.control(label).element_handle() for label in ("Spammer threshold φ", "Annotators per round K")]
+    tab.page.evaluate(
+        """async (inputs) => {
+          for (let move = 1; move <= 200; move++) {
+            const input = inputs[move % 2]
+            input.value = move < 199 ? Number(input.min) + (move * 0.37 % 1) * (input.max - input.min) : [-20, 7][move % 2]
+            input.dispatchEvent(new Event("input"))
+            await new Promise((resolve) => setTimeout(resolve, 8))
+          }
+        }""",
+        sliders,
+    )
+    tab.page.wait_for_url(re.compile(r"phi=0\.1&k=7$"))
+    expected = open_tab(phi=0.1, k=7).settled()
+    tab.until(lambda: sorted(tab.plotted()) == sorted(expected))
+    assert [slider.input_value() for slider in sliders] == ["-20", "7"]
+
+
+def test_a_long_fit_shows_progress_cancels_and_gives_way_to_other_data(open_tab, tmp_path):
+    data = simulate_crowd(200_000, experts=300, ordinary=700, labels_per_item=5).data
+    big, small = tmp_path / "big.csv", tmp_path / "pets.csv"
+    pd.DataFrame({"item": data.item, "annotator": data.annotator, "label": data.label}).to_csv(big, index=False)
+    small.write_text("item,annotator,label\n1,ann,cat\n1,bob,cat\n2,ann,dog\n2,bob,dog\n3,ann,cat\n")
+    with Server(tmp_path / "home", *CROWDCORE_SERVE, big) as server:
+        tab = open_tab(on=server, page="methods")
+        tab.see("1,000,000 labels on 200,000 items")
+        tab.see("Comparing the methods:")
+        tab.page.get_by_role("button", name="Cancel").click()
+        tab.page.get_by_role("button", name="Run again").click()
+        tab.see("Comparing the methods:")
+        tab.go("Data")
+        tab.page.locator("input[type=file]").first.set_input_files(small)
+        tab.see("5 labels on 3 items by 2 annotators")
+        tab.go("Labels", "Compare methods")
+        tab.see(re.compile(r"methods disagree on \d of 3 items"))
+        tab.page.get_by_role("button", name="Cancel").wait_for(state="hidden")
+
+
+def test_a_class_of_20_tabs_share_nothing_and_are_let_go(open_tab, chromium, tmp_path):
+    quick_to_forget = ("--unused-session-lifetime", 15_000, "--check-unused-sessions", 1000)
+    with Server(tmp_path, *PANEL_SERVE, *quick_to_forget, "--setup", "tests/browser/count_workspaces.py") as server:
+        context = chromium.new_context()
+        tabs = [open_tab(on=server, context=context, page="data") for _ in range(20)]
+        for number, tab in enumerate(tabs):
+            rows = "".join(f"{item},pupil{number},{('cat', 'dog')[item % 2]}\n" for item in range(number + 2))
+            upload = {
+                "name": f"own{number}.csv",
+                "mimeType": "text/csv",
+                "buffer": f"item,annotator,label\n{rows}".encode(),
+            }
+            tab.page.locator("input[type=file]").first.set_input_files(upload)
+        for number, tab in enumerate(tabs):
+            tab.see(f"{number + 2} labels on {number + 2} items by 1 annotator")
+            named = " ".join(tab.page.get_by_text(re.compile(r"own\d+|pupil\d+")).all_inner_texts())
+            assert set(re.findall(r"(?:own|pupil)(\d+)", named)) == {str(number)}
+        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "20")
+        for tab in tabs[1:]:
+            tab.page.close()
+        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "1")
