@@ -16,7 +16,7 @@ from crowdcore.estimate import Z_95, wilson_interval
 from crowdcore.quality.cells import blocks
 from crowdcore.quality.opinions import Opinions
 
-COMPETENT_SKILL = 0.4
+COMPETENT_SKILL = 0.45
 _TINY = 1e-9
 
 
@@ -26,6 +26,13 @@ class Skill:
 
     n_compared: FloatArray
     n_agreed: FloatArray
+    n_by_chance: FloatArray
+    """How many of the same labels would agree with the others if dealt out at random."""
+    favourite: IntArray
+    """The class that they give most."""
+    favourite_given: FloatArray
+    favourite_due: FloatArray
+    """On how many of their items that class is the others' answer."""
     value: FloatArray
     error: FloatArray
     """The standard error of `value`, for an annotator of `COMPETENT_SKILL`."""
@@ -34,8 +41,6 @@ class Skill:
     accuracy: FloatArray
     worth: FloatArray
     """How many known answers would tell as much about their accuracy."""
-    guessing_accuracy: FloatArray
-    """The accuracy of the same labels dealt out at random."""
     constant_accuracy: FloatArray
     """The accuracy of always giving the commonest class among their items."""
 
@@ -49,7 +54,7 @@ class Skill:
 def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
     """The others' view of an item is taken as their answer with some `clarity`, and else as any class alike."""
     n_classes = data.n_classes
-    said, clear, clear_squared, n_agreed, clear_agreed = _tally(data, opinions)
+    said, due, clear, clear_squared, n_agreed, clear_agreed = _tally(data, opinions)
     n = said.sum(axis=1)
     per_label = 1 / np.maximum(n, 1)[:, None]
     habit, mean_clear = said * per_label, clear * per_label
@@ -70,24 +75,27 @@ def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
 
     usual = np.clip(covariance.sum() / (spread.sum() + _TINY), 0, 1)
     steadied = (covariance + usual / 2) / (spread + 1 / 2)
-    guessing = _dot(habit, mix)
-    accuracy = np.clip(guessing + steadied * (1 - _dot(mix, mix)), 0, 1)
+    accuracy = np.clip(_dot(habit, mix) + steadied * (1 - _dot(mix, mix)), 0, 1)
+    favourite = said.argmax(axis=1)
     return Skill(
         n_compared=n,
         n_agreed=n_agreed,
+        n_by_chance=_dot(habit, due),
+        favourite=favourite,
+        favourite_given=said.max(axis=1),
+        favourite_due=due[np.arange(len(due)), favourite],
         value=value,
         error=np.where(measurable, np.sqrt(competent) / (spread + _TINY), np.inf),
         above_guessing=np.where(measurable, covariance / np.sqrt(variance(habit) + 1e-6), 0),
         accuracy=np.where(n > 0, accuracy, np.nan),
         worth=squares,
-        guessing_accuracy=guessing,
         constant_accuracy=mix.max(axis=1),
     )
 
 
 def _tally(data: Annotations, opinions: Opinions) -> tuple[FloatArray, ...]:
     n_classes = data.n_classes
-    said, clear, clear_squared = np.zeros((3, data.n_annotators * n_classes))
+    said, due, clear, clear_squared = np.zeros((4, data.n_annotators * n_classes))
     n_agreed, clear_agreed = np.zeros((2, data.n_annotators))
     for rows in blocks(data.n_labels):
         annotator, answer, label = data.annotator[rows].astype(np.intp), opinions.answer[rows], data.label[rows]
@@ -96,11 +104,12 @@ def _tally(data: Annotations, opinions: Opinions) -> tuple[FloatArray, ...]:
         answer_cell: IntArray = annotator * n_classes + np.maximum(answer, 0)
         agreed = (answer == label).astype(float)
         np.add.at(said, annotator * n_classes + label, compared)
+        np.add.at(due, answer_cell, compared)
         np.add.at(clear, answer_cell, clarity)
         np.add.at(clear_squared, answer_cell, clarity**2)
         np.add.at(n_agreed, annotator, agreed)
         np.add.at(clear_agreed, annotator, clarity * agreed)
-    return *(table.reshape(-1, n_classes) for table in (said, clear, clear_squared)), n_agreed, clear_agreed
+    return *(table.reshape(-1, n_classes) for table in (said, due, clear, clear_squared)), n_agreed, clear_agreed
 
 
 def _dot(left: FloatArray, right: FloatArray) -> FloatArray:

@@ -1,18 +1,23 @@
 """A verdict on each annotator, from how their labels compare with everyone else's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from crowdcore.annotations import UNKNOWN, Annotations, Answers
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
+from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.evidence import evidence_for
 from crowdcore.quality.opinions import Opinions, second_opinions
 from crowdcore.quality.rings import Rings, find_rings
+from crowdcore.quality.rings.voices import ALONE, spokesmen, under_first_members
 from crowdcore.quality.roc import RocPoints, roc_points
-from crowdcore.quality.skill import COMPETENT_SKILL, Skill, measure_skill
+from crowdcore.quality.rules import GoldRecord, give_verdicts, gold_record
+from crowdcore.quality.skill import Skill, measure_skill
+from crowdcore.quality.speed import Speed, measure_speed
 
 VERDICTS = ("expert", "ordinary", "spammer", "adversary", "colluder", "undecided")
 BAD_VERDICTS = ("spammer", "adversary", "colluder")
@@ -35,31 +40,49 @@ class Assessment:
 
     data: Annotations
     verdict: NDArray[np.str_]
+    """One of `VERDICTS`."""
     accuracy: FloatArray
+    """As far as the rest of the crowd and the gold can tell; NaN for one who shares no item with them."""
     low: FloatArray
     high: FloatArray
+    depends_on_camp: BoolArray
+    """Who is undecided because the verdict would be bad if one of two camps is right, and not if the other is."""
     rings: Rings
     skill: Skill
     opinions: Opinions
+    on_gold: GoldRecord
+    seconds: FloatArray | None
+
+    @cached_property
+    def is_bad(self) -> BoolArray:
+        return np.isin(self.verdict, BAD_VERDICTS)
+
+    @cached_property
+    def speed(self) -> Speed | None:
+        return None if self.seconds is None else measure_speed(self.data, self.seconds)
 
     def evidence(self, annotator: int) -> str:
-        skill = self.skill
-        return (
-            f"Agrees with the others on {skill.n_agreed[annotator]:,.0f} of {skill.n_compared[annotator]:,.0f} items."
-        )
+        """One sentence on why the annotator with this code got their verdict."""
+        return evidence_for(self, annotator)
 
     def roc(self, positive_class: int) -> RocPoints:
+        """Everyone's sensitivity and false-alarm rate for the class with this code, against the rest."""
         return roc_points(self.data, self.opinions, positive_class)
 
     def suspect_labels(self, limit: int | None = None) -> SuspectLabels:
+        """The single labels most likely to be wrong, each judged without its own vote."""
         rows = self._suspect_rows[:limit]
         return SuspectLabels(rows, self.opinions.answer[rows], 1 - self.opinions.support[rows].astype(float))
 
     @cached_property
     def _suspect_rows(self) -> IntArray:
-        answer = self.opinions.answer
-        rows = np.flatnonzero((answer != self.data.label) & (answer != UNKNOWN))
-        return rows[np.argsort(self.opinions.support[rows], kind="stable")]
+        answer, support = self.opinions.answer, self.opinions.support
+        rows = np.flatnonzero((answer != self.data.label) & (answer != UNKNOWN) & (support < 0.5))
+        return rows[np.argsort(support[rows], kind="stable")]
+
+    def __repr__(self) -> str:
+        counts = (f"{n:,} {verdict}" for verdict in VERDICTS if (n := np.count_nonzero(self.verdict == verdict)))
+        return f"Assessment({', '.join(counts)})"
 
 
 def assess_annotators(
@@ -71,31 +94,79 @@ def assess_annotators(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Assessment:
+    """Judge each label against everyone else's, with rings counted once and never in their own cause.
+
+    `rings` saves a second search. `seconds` is the time spent on each label, NaN where unknown.
+    """
+    if not data.n_labels:
+        raise InputError("There are no labels to assess.")
+    if seconds is not None and np.shape(seconds) != (data.n_labels,):
+        raise InputError(f"seconds must hold one time for each of the {data.n_labels:,} labels.")
     codes = None if gold is None else data.encode_answers(gold)
     if rings is None:
         rings = find_rings(data, gold=codes, seed=seed, progress=stage(progress, 0, 0.4))
-    opinions = second_opinions(data, gold=codes, progress=stage(progress, 0.4, 1))
-    skill = measure_skill(data, opinions)
-    low, high = skill.accuracy_bounds()
-    poor = (skill.bounds(2.33)[1] < COMPETENT_SKILL) | (skill.accuracy_bounds(3)[1] < 0.75)
+        progress = stage(progress, 0.4, 1)
+    voices = _voices_to_try(rings)
+    views = [
+        _View.of(data, codes, voice, stage(progress, k / len(voices), (k + 1) / len(voices)))
+        for k, voice in enumerate(voices)
+    ]
+    main, other = views[0], views[-1]
+    on_gold = gold_record(data, codes)
+    bad = np.isin([main.verdict, other.verdict], BAD_VERDICTS)
+    torn = (bad[0] != bad[1]) & (rings.group == ALONE)
     verdict = np.select(
         [
-            rings.group >= 0,
-            poor & (skill.above_guessing < -3),
-            poor & (skill.above_guessing < 2.33),
-            (low >= 0.8) & (skill.bounds()[0] > 0.5),
-            skill.above_guessing >= 2.33,
+            rings.group != ALONE,
+            torn | (bad[0] & on_gold.convincing),
+            (main.verdict == "expert") & (other.verdict != "expert"),
         ],
-        ["colluder", "adversary", "spammer", "expert", "ordinary"],
-        "undecided",
+        ["colluder", "undecided", "ordinary"],
+        main.verdict,
     )
+    lows, highs = zip(*(view.skill.accuracy_bounds() for view in views), strict=True)
+    opinions = main.opinions
+    if other is not main:
+        opinions = replace(opinions, support=np.maximum(opinions.support, other.opinions.support))
     return Assessment(
         data=data,
-        verdict=verdict,
-        accuracy=skill.accuracy,
-        low=low,
-        high=high,
+        verdict=read_only(verdict),
+        accuracy=read_only(main.skill.accuracy),
+        low=read_only(np.min(lows, axis=0)),
+        high=read_only(np.max(highs, axis=0)),
+        depends_on_camp=torn,
         rings=rings,
-        skill=skill,
+        skill=main.skill,
         opinions=opinions,
+        on_gold=on_gold,
+        seconds=None if seconds is None else np.asarray(seconds, dtype=float),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    """How everyone looks when certain groups count as one voice."""
+
+    opinions: Opinions
+    skill: Skill
+    verdict: NDArray[np.str_]
+
+    @classmethod
+    def of(cls, data: Annotations, gold: IntArray | None, voice: IntArray, progress: Progress) -> "_View":
+        if (voice == ALONE).all():
+            opinions = second_opinions(data, gold=gold, progress=progress)
+        else:
+            merged = replace(data, annotator=under_first_members(data, voice))
+            opinions = second_opinions(merged, gold=gold, spokesman=spokesmen(data, voice), progress=progress)
+        skill = measure_skill(data, opinions)
+        return cls(opinions, skill, give_verdicts(data, opinions, skill))
+
+
+def _voices_to_try(rings: Rings) -> list[IntArray]:
+    """While two camps are unsettled, a verdict must hold whichever is right. The likelier case comes first."""
+    camps = rings.camps
+    if camps is None or camps.settled:
+        return [rings.voice]
+    base = np.where((camps.side >= 0) & (rings.group == ALONE), ALONE, rings.voice)
+    right_first = (1, 0) if camps.trusted == 1 else (0, 1)
+    return [np.where(camps.side == 1 - right, base.max() + 1, base) for right in right_first]

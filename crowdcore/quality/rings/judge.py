@@ -88,12 +88,17 @@ def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray,
     order = slice(None, None, 1 if sizes[0] >= sizes[1] else -1)
     larger, smaller = sides[order]
     copy_like = (_is_copy_like(data, options, larger), _is_copy_like(data, options, smaller))
+    # Opposite answers need no contact, so a modest mirror image of the crowd is just its adversaries.
+    mirrored = dispute.disputed.sum() > 0.75 * (dispute.answers != UNKNOWN).all(axis=0).sum()
     if copy_like[0]:
+        is_lifelike = not copy_like[1] and smaller.sum() >= 8
+        needed = (0.08 if is_lifelike else 0.4) if mirrored else (0.04 if is_lifelike else 0.15)
         # The whole opposition counts, also those with too few labels to be placed in it.
-        is_split = abs(lead[~larger].sum()) >= (0.15 if copy_like[1] else 0.04) * max(sizes)
+        is_split = abs(lead[~larger].sum()) >= needed * max(sizes)
     else:
         # Any other majority has the benefit of the doubt, unless the rest is nearly as strong and as deliberate.
-        is_split = min(sizes) >= _MINORITY * sum(sizes) and (copy_like[1] or _is_deliberate(dispute, sides))
+        is_strong = min(sizes) >= (0.4 if mirrored else _MINORITY) * sum(sizes)
+        is_split = is_strong and (copy_like[1] or _is_deliberate(dispute, sides))
     if not is_split:
         return None
     open_items = np.flatnonzero(dispute.disputed & (True if gold is None else gold == UNKNOWN))

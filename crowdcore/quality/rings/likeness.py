@@ -71,6 +71,16 @@ def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
     return Likeness(value, error, measurable, total(n_in) / np.maximum(total(n_in + n_out), 1))
 
 
+def coherence(data: Annotations) -> float:
+    """By how many standard errors the labels of an item agree more than their annotators' habits explain."""
+    excess = variance = 0.0
+    for sign in _class_signs(data):
+        sums, squares = _sums(data.item, _beyond_habit(data, sign), data.n_items)
+        excess += (sums**2 - squares).sum()
+        variance += 2 * squares**2 @ (1 - 1 / np.maximum(data.labels_per_item, 1))
+    return float(excess / np.sqrt(variance + _TINY))
+
+
 def _class_signs(data: Annotations) -> FloatArray:
     """Up to three ways to halve the classes. Together they tell four classes apart; more are folded into four."""
     rank = np.argsort(np.argsort(-np.bincount(data.label, minlength=data.n_classes), kind="stable"))
