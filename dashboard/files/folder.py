@@ -3,6 +3,7 @@
 A visitor picks from this listing by position. No text of theirs ever becomes a path.
 """
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Listed:
     def read(self, path: Path) -> Source:
         """One of its files. No message shows where on the server the folder lies."""
         try:
-            if not path.resolve().is_relative_to(self.root):
+            if not _is_within(path, self.root):
                 raise InputError(f"{path.name} is no longer in the served folder.")
             limits.check_size(path.name, path.stat().st_size)
             return Source(path.name, path.read_bytes())
@@ -40,7 +41,7 @@ def list_folder(folder: Path) -> list[Listed]:
     out of the folder, are passed over.
     """
     root, listed = folder.resolve(), []
-    for place in (root, *(path for path in _visible(root, root) if path.is_dir())):
+    for place in (*(path for path in _visible(root, root) if path.is_dir()), root):
         files = [path for path in _visible(place, root) if path.is_file() and path.suffix.lower() in _SUFFIXES]
         answers = {_stem(path): path for path in files if _stem(path) in ("gold", "truth")}
         files = [path for path in files if _stem(path) not in answers]
@@ -59,4 +60,8 @@ def _visible(place: Path, root: Path) -> list[Path]:
         paths = sorted(place.iterdir())
     except OSError:
         return []
-    return [path for path in paths if not path.name.startswith((".", "~$")) and path.resolve().is_relative_to(root)]
+    return [path for path in paths if not path.name.startswith((".", "~$")) and _is_within(path, root)]
+
+
+def _is_within(path: Path, root: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(root)  # Before Python 3.13, `resolve` raises on a loop.

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import panel as pn
 import panel_material_ui as pmui
 import param
@@ -23,7 +22,7 @@ from dashboard.state.workspace import Workspace
 from dashboard.wording import count
 
 _SAVING = {
-    "nothing to save": "Saving starts with your first change to a file's data, or your first decision on a sample.",
+    "nothing to save": "There is nothing to save yet. From your first decision on, your work is saved as you go.",
     "saving": "Saving your work…",
     "saved": "Your work is saved as you go. This browser finds it again under Data, among its recent projects.",
     "failed": "Your work is not being saved. Download the project file to keep it.",
@@ -189,10 +188,5 @@ class ExportView(View):
 
 
 def _headline(bundle: Bundle) -> str:
-    analysis, decisions = bundle.analysis, bundle.project.work.decisions
-    n_items = int(np.count_nonzero(analysis.data.labels_per_item))
-    return (
-        f"Ready to go: {count(n_items, 'final label')}, with {count(len(decisions.rulings), 'ruling')} of yours, "
-        f"{count(len(analysis.settings.blocked), 'annotator')} blocked and "
-        f"{count(len(decisions.payments), 'pay decision')}."
-    )
+    ready = count(bundle.analysis.data.n_items, "final label is", "final labels are")
+    return f"{ready} ready to go, with {bundle.project.work.decisions.summary}."

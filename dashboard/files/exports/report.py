@@ -16,7 +16,7 @@ from dashboard.files.dataset import Dataset
 from dashboard.files.exports.offline_page import OfflinePage
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
 from dashboard.files.exports.writers import csv_bytes
-from dashboard.files.project import Decisions, Project
+from dashboard.files.project import Project
 from dashboard.findings import consensus_sentence, score_sentence, verdict_sentence
 from dashboard.plots.consensus import class_shares, confidence_histogram
 from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
@@ -62,7 +62,7 @@ def _findings(page: OfflinePage, project: Project, analysis: Analysis, progress:
             *_audit(project, analysis, progress),
             verdict_sentence(analysis),
             *(f"Ring {number}: {ring.evidence}" for number, ring in enumerate(analysis.rings.rings[:10], start=1)),
-            *_decided(project.work.decisions),
+            f"The review so far: {project.work.decisions.summary}.",
         ]
     )
     if analysis.warnings:
@@ -86,22 +86,6 @@ def _audit(project: Project, analysis: Analysis, progress: Progress) -> list[str
     if audit.accuracy is None:
         return []
     return [f"In a random audit of {count(len(audit.items), 'item')}, it was right on {percent(audit.accuracy)}."]
-
-
-def _decided(decisions: Decisions) -> list[str]:
-    payments = list(decisions.payments.values())
-    done = [
-        f"{count(len(members), noun)} {verb}"
-        for members, noun, verb in (
-            (decisions.rulings, "item", "ruled on"),
-            (decisions.blocked, "annotator", "blocked"),
-            (decisions.kept, "annotator", "kept"),
-            ([pay for pay in payments if pay == "approve"], "annotator", "approved for pay"),
-            ([pay for pay in payments if pay == "reject"], "annotator", "refused pay"),
-        )
-        if members
-    ]
-    return [f"Decided so far: {', '.join(done)}."] if done else []
 
 
 def _annotators(page: OfflinePage, dataset: Dataset, analysis: Analysis) -> None:

@@ -11,7 +11,7 @@ from crowdcore.progress import Progress, silent
 from dashboard.files.account import Reading
 from dashboard.files.dataset import Dataset
 from dashboard.files.project.work import Decisions, Project
-from dashboard.files.reading import read_again
+from dashboard.files.reading import read_again, spelling
 
 _READ_DIFFERENTLY = (
     "These are the labels as they were saved. This version of Crowdcore would read the project's files differently, "
@@ -63,9 +63,10 @@ def carry_over(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
 
 def _new_class_names(old: Reading, new: Reading) -> dict[str, str]:
     """Each old class whose labels all went to one new class."""
+    by_spelling = {spelling.key(label): name for label, name in new.class_of.items()}
     became: dict[str, set[str]] = {}
     for label, name in old.class_of.items():
-        became.setdefault(name, set()).add(new.class_of.get(label) or name)
+        became.setdefault(name, set()).add(new.class_of.get(label, by_spelling.get(spelling.key(label))) or name)
     return {name: names.pop() for name, names in became.items() if len(names) == 1}
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from dashboard.files.dataset import Dataset
 from dashboard.files.project.checks import Damaged, take, take_pairs, take_texts
+from dashboard.wording import count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,19 @@ class Decisions:
 
     def __len__(self) -> int:
         return sum(map(len, vars(self).values()))
+
+    @property
+    def summary(self) -> str:
+        """Such as "3 items ruled on, 1 annotator blocked"."""
+        payments = list(self.payments.values())
+        tallies = (
+            (len(self.rulings), "item", "ruled on"),
+            (len(self.blocked), "annotator", "blocked"),
+            (len(self.kept), "annotator", "kept"),
+            (payments.count("approve"), "annotator", "approved for pay"),
+            (payments.count("reject"), "annotator", "refused pay"),
+        )
+        return ", ".join(f"{count(number, noun)} {verb}" for number, noun, verb in tallies if number) or "no decisions"
 
 
 @dataclass(frozen=True)

@@ -77,11 +77,7 @@ class GalleryView(View):
         self._recent.show(map(self._project_card, self.workspace.autosave.recent()))
 
     def _project_card(self, entry: Entry) -> Card:
-        decisions = entry.work.decisions
-        text = (
-            f"{count(entry.n_labels, 'label')}, {count(len(decisions.rulings), 'ruling')}, {len(decisions.blocked):,} "
-            f"blocked, {count(len(decisions.payments), 'pay decision')}."
-        )
+        text = f"{count(entry.n_labels, 'label')}, with {entry.work.decisions.summary}."
         if self.deleting == entry.id:
             buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, entry)}
             return Card(entry.name, text, buttons, note="This cannot be undone.")
@@ -111,7 +107,7 @@ class GalleryView(View):
             listed = list_folder(self.workspace.folder)
             self._folder.show(map(self._folder_card, listed[:_MOST_LISTED]), always=True)
             self._folder.hint.show(
-                f"{self.workspace.folder.name} holds {count(len(listed), 'dataset')}."
+                f"“{self.workspace.folder.name}” holds {count(len(listed), 'data file')}."
                 + (f" These are the first {_MOST_LISTED}." if len(listed) > _MOST_LISTED else "")
             )
 

@@ -1,4 +1,3 @@
-import csv
 import io
 
 import numpy as np
@@ -9,14 +8,11 @@ import pytest
 from crowdcore import InputError
 from dashboard.files.exports import writers
 from dashboard.files.exports.writers import csv_bytes, parquet_bytes, workbook_bytes
+from tests.mturk_batch import rows_of
 
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1+1", "\t=1", "\r=1", "\n=1", "＝1+1", "-1e", "-5\n=1", "-inf"]
 PLAIN = ["-5", "-0.25", "-1e-05", "+1", "-", "-9223372036854775807", "007", "a=b", "$$x$$", 'é,"ü"', "a\r=1+1"]
 MARKUP = ["<img src=x onerror=alert(1)>", "<r><t>x</t></r>", "{=1+1}", "http://example.org", "_x000D_"]
-
-
-def rows_of(content):
-    return list(csv.reader(io.StringIO(content.decode(), newline="")))
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])
