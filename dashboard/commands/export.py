@@ -13,7 +13,7 @@ from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.files.exports.bundle import KINDS, Build, Bundle
-from dashboard.files.exports.mturk import REJECT_REASON, reviewed
+from dashboard.files.exports.mturk import REJECT_REASON
 from dashboard.files.project import Project
 from dashboard.state.saved import SavedState, analysis_inputs
 
@@ -63,7 +63,7 @@ def run(
     warn([*dataset.warnings, *analysis.warnings, *warnings])
     for name, source in bundle.mturk_sources.items():
         if name in files:
-            typer.echo(f"{name}: {reviewed(source, project.work.decisions.payments, reject_reason).summary}")
+            typer.echo(f"{name}: {bundle.reviewed(source).summary}")
     write_results(out, contents, inputs=(*inputs.paths, inputs.gold, inputs.truth))
 
 

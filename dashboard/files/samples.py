@@ -42,9 +42,18 @@ def simulated_dataset(crowd: Crowd, name: str = "Simulated crowd") -> Dataset:
 
 
 def _mixed_crowd(seed: int) -> Dataset:
-    kinds = {"experts": 10, "ordinary": 6, "spammers": 21, "adversaries": 3}
     return simulated_dataset(
-        simulate_crowd(600, **kinds, prevalence=0.4, labels_per_item=14, expert_accuracy=(0.82, 0.96), seed=seed)
+        simulate_crowd(
+            600,
+            experts=10,
+            ordinary=6,
+            spammers=21,
+            adversaries=3,
+            prevalence=0.4,
+            labels_per_item=14,
+            expert_accuracy=(0.82, 0.96),
+            seed=seed,
+        )
     )
 
 

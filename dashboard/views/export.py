@@ -1,5 +1,6 @@
 """The Export page: the project file, the result tables, and what goes to the platform and to the team."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,7 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
+from crowdcore import InputError
 from crowdcore.progress import Progress
 from dashboard.components.cards import Card, Cards
 from dashboard.components.controls import Toggle
@@ -14,9 +16,10 @@ from dashboard.components.file_saver import FileSaver
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.files.exports.bundle import Build, Bundle, file_stem
-from dashboard.files.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON, reviewed
+from dashboard.files.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON
 from dashboard.files.exports.tables import block_list
 from dashboard.files.project import SUFFIX, project_bytes
+from dashboard.files.source import Source
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import Workspace
 from dashboard.wording import count
@@ -138,24 +141,14 @@ class ExportView(View):
         ]
 
     def _action_cards(self, bundle: Bundle) -> list[Card]:
-        decide = {"Decide": lambda: self.workspace.param.update(page="overrides")}
         statuses = block_list(bundle.analysis)["status"].tolist()
-        payments = bundle.project.work.decisions.payments
         return [
-            *(
-                Card(
-                    f"MTurk file: {source.name}",
-                    reviewed(source, payments).summary,
-                    {"Download": partial(self._download, "mturk", name), **decide} if payments else decide,
-                    note="Upload it to its batch on MTurk. Only pay decisions that you confirmed are filled in.",
-                )
-                for name, source in bundle.mturk_sources.items()
-            ),
+            *(self._mturk_card(bundle, name, source) for name, source in bundle.mturk_sources.items()),
             Card(
                 "Block list",
                 f"{count(statuses.count('blocked'), 'annotator')} blocked by you, and {statuses.count('suggested'):,} "
                 "more suggested by their verdict, each with the evidence.",
-                {"CSV": partial(self._download, "block-list", "block_list.csv"), **decide},
+                {"CSV": partial(self._download, "block-list", "block_list.csv"), "Decide": self._decide},
             ),
             Card(
                 "Report",
@@ -164,6 +157,21 @@ class ExportView(View):
                 {"Download": partial(self._download, "report", "report.html")},
             ),
         ]
+
+    def _mturk_card(self, bundle: Bundle, name: str, source: Source) -> Card:
+        title = f"MTurk file: {source.name}"
+        try:
+            summary = replace(bundle, reject_reason=REJECT_REASON).reviewed(source).summary
+        except InputError as error:
+            return Card(title, str(error))
+        download = (
+            {"Download": partial(self._download, "mturk", name)} if bundle.project.work.decisions.payments else {}
+        )
+        note = "Upload it to its batch on MTurk. Only pay decisions that you confirmed are filled in."
+        return Card(title, summary, {**download, "Decide": self._decide}, note)
+
+    def _decide(self) -> None:
+        self.workspace.page = "overrides"
 
     def _download(self, kind: str, name: str) -> None:
         if build := self._bundle().files(kind).get(name):

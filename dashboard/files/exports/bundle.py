@@ -10,7 +10,7 @@ import pandas as pd
 
 from crowdcore.analysis import Analysis
 from crowdcore.progress import Progress
-from dashboard.files.exports.mturk import REJECT_REASON, mturk_files, reviewed
+from dashboard.files.exports.mturk import REJECT_REASON, Reviewed, mturk_files, reviewed
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
 from dashboard.files.exports.writers import csv_bytes, parquet_bytes, workbook_bytes
 from dashboard.files.project import SUFFIX, Project, project_bytes
@@ -51,6 +51,10 @@ class Bundle:
             named[f"{number}_{name}" if name.lower() in map(str.lower, named) else name] = source
         return named
 
+    def reviewed(self, source: Source) -> Reviewed:
+        project = self.project
+        return reviewed(source, project.work.decisions.payments, self.reject_reason, project.dataset.options.encoding)
+
     def _table(self, name: str) -> pd.DataFrame:
         if name == "items":
             return items_table(self.analysis, self.project.dataset.item_text)
@@ -69,7 +73,7 @@ class Bundle:
         return workbook_bytes(sheets, progress)
 
     def _mturk(self, source: Source, _progress: Progress) -> bytes:
-        return reviewed(source, self.project.work.decisions.payments, self.reject_reason).content
+        return self.reviewed(source).content
 
     def _report(self, progress: Progress) -> bytes:
         from dashboard.files.exports.report import report_html  # The plots are slow to import.

@@ -6,15 +6,21 @@ Only the user's confirmed decisions reach this module: it never sees a score or 
 import csv
 import io
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
 from crowdcore import InputError
+from crowdcore.progress import silent
 from dashboard.files.dataset import Dataset, Source
 from dashboard.files.exports.writers import escape_formulas
-from dashboard.files.reading.formats.delimited import decode, find_delimiter
+from dashboard.files.options import ReadOptions
+from dashboard.files.reading.formats import open_files
+from dashboard.files.reading.formats.archives import is_workbook
+from dashboard.files.reading.formats.delimited import find_delimiter
+from dashboard.files.reading.formats.flatten import as_table
+from dashboard.files.reading.formats.text import decode
 from dashboard.wording import count
 
 REJECT_REASON = "Your answers did not meet the instructions of this task."
@@ -48,32 +54,40 @@ def mturk_files(dataset: Dataset) -> list[Source]:
     return list(dict.fromkeys(table.source for table in dataset.reading.tables if table.platform == "MTurk"))
 
 
-def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_REASON) -> Reviewed:
+def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_REASON, encoding: str = "") -> Reviewed:
     """Every other cell goes back as it came, with no escape: this file is for the platform, not a spreadsheet."""
     marks = {"approve": ("x", ""), "reject": ("", _checked_reason(reason) if "reject" in payments.values() else "")}
-    text = decode(source)
-    header, *rows = _rows_from_header(source.name, text)
-    names = [name.strip() for name in header]
-    lacking = [name for name in _MARKS if name not in names]
-    header, names = header + lacking, names + lacking
-    worker, approve, reject = map(names.index, (_WORKER, *_MARKS))
+    header, *rows = _from_header(source.name, _cells(source, encoding))
+    header += [name for name in _MARKS if name.lower() not in _names(header)]
+    names = _names(header)
+    worker, approve, reject = (names.index(name.lower()) for name in (_WORKER, *_MARKS))
     outcomes: Counter[str] = Counter()
     for row in rows:
         row += [""] * (len(header) - len(row))
-        is_open = _STATUS not in names or row[names.index(_STATUS)].strip().lower() in ("submitted", "")
+        is_open = _STATUS.lower() not in names or row[names.index(_STATUS.lower())].strip().lower() in ("submitted", "")
         outcome = payments.get(row[worker].strip(), "undecided") if is_open else "settled"
         outcomes[outcome] += 1
         if outcome in marks:
             row[approve], row[reject] = marks[outcome]
     file = io.StringIO()
-    line_end = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    line_end = "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
     csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=line_end).writerows([header, *rows])
     return Reviewed(file.getvalue().encode(), outcomes)
 
 
-def _rows_from_header(name: str, text: str) -> list[list[str]]:
+def _cells(source: Source, encoding: str) -> Iterator[list[str]]:
+    if is_workbook(source.content):
+        for table in map(as_table, open_files([source], ReadOptions(), silent)[0]):
+            if _is_header(list(table.columns)):
+                yield list(table.columns)
+                yield from map(list, zip(*(column.cells() for column in table.columns.values()), strict=True))
+    else:
+        text = decode(source, encoding)
+        yield from csv.reader(io.StringIO(text, newline=""), delimiter=find_delimiter(text))
+
+
+def _from_header(name: str, rows: Iterator[list[str]]) -> list[list[str]]:
     """The header and the assignments, without the titles, blank rows and second headers that editing leaves."""
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=find_delimiter(text))
     header = next((row for row in rows if _is_header(row)), None)
     if header is None:
         raise InputError(
@@ -93,7 +107,11 @@ def _rows_from_header(name: str, text: str) -> list[list[str]]:
 
 
 def _is_header(row: list[str]) -> bool:
-    return {_WORKER, _ASSIGNMENT} <= set(map(str.strip, row))
+    return {_WORKER.lower(), _ASSIGNMENT.lower()} <= set(_names(row))
+
+
+def _names(header: list[str]) -> list[str]:
+    return [name.strip().lower() for name in header]
 
 
 def _checked_reason(reason: str) -> str:

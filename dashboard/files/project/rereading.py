@@ -66,7 +66,7 @@ def _new_class_names(old: Reading, new: Reading) -> dict[str, str]:
     by_spelling = {spelling.key(label): name for label, name in new.class_of.items()}
     became: dict[str, set[str]] = {}
     for label, name in old.class_of.items():
-        became.setdefault(name, set()).add(new.class_of.get(label, by_spelling.get(spelling.key(label))) or name)
+        became.setdefault(name, set()).add(new.class_of.get(label, by_spelling.get(spelling.key(label), "")) or name)
     return {name: names.pop() for name, names in became.items() if len(names) == 1}
 
 

@@ -1,7 +1,7 @@
 """The gallery's shelves, and the opening of what is picked from them."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -78,6 +78,7 @@ class GalleryView(View):
 
     def _project_card(self, entry: Entry) -> Card:
         text = f"{count(entry.n_labels, 'label')}, with {entry.work.decisions.summary}."
+        buttons: dict[str, Callable[[], Any]]
         if self.deleting == entry.id:
             buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, entry)}
             return Card(entry.name, text, buttons, note="This cannot be undone.")
@@ -121,8 +122,8 @@ class GalleryView(View):
 
     def _folder_card(self, listed: Listed) -> Card:
         def load(progress: Progress) -> Project:
-            labels, gold, truth = (path and listed.read(path) for path in (listed.labels, listed.gold, listed.truth))
-            assert labels
+            labels = listed.read(listed.labels)
+            gold, truth = (listed.read(path) if path else None for path in (listed.gold, listed.truth))
             if is_project(labels):
                 return with_reading(read_project(labels), progress)
             return Project(replace(read_dataset([labels], gold=gold, truth=truth, progress=progress), name=listed.name))
@@ -159,7 +160,7 @@ class _Shelf(pn.viewable.Viewer):
             Text(title, "heading"), self.hint, self._cards, sizing_mode="stretch_width", visible=False
         )
 
-    def show(self, cards: Any, *, always: bool = False) -> None:
+    def show(self, cards: Iterable[Card], *, always: bool = False) -> None:
         self._cards.show(cards)
         self._layout.visible = always or bool(self._cards.cards)
 

@@ -1,11 +1,13 @@
 import csv
 import io
 
+import pandas as pd
 import pytest
 
 from crowdcore import InputError
 from dashboard.files.dataset import Source
 from dashboard.files.exports.mturk import REJECT_REASON, reviewed
+from dashboard.files.exports.writers import workbook_bytes
 from tests import public_data
 from tests.mturk_batch import SPAMMER, mturk_batch, rows_of
 
@@ -43,6 +45,12 @@ def test_a_file_that_went_through_excel_goes_back_the_same():
     file = io.StringIO()
     csv.writer(file, delimiter=";").writerows([header[:-2], *rows[:9], [""] * 9, header[:-2], *rows[9:], []])
     assert sent_back(file.getvalue().encode("utf-8-sig")).content == sent_back(BATCH).content
+
+
+def test_a_batch_that_was_saved_as_a_workbook_goes_back_as_csv():
+    header, *rows = rows_of(BATCH)
+    workbook = workbook_bytes({"Batch": pd.DataFrame(rows, columns=header[:-2])})
+    assert rows_of(sent_back(workbook).content) == rows_of(sent_back(BATCH).content)
 
 
 def test_a_rejection_needs_a_reason_which_is_no_formula():
