@@ -1,6 +1,7 @@
 """One browser tab's application: the frame, the navigation, and the views behind it."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,19 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
     pn.state.onload(workspace.start)
     pn.state.on_session_destroyed(lambda _context: workspace.close())
     return app.page
+
+
+def warm_up() -> None:
+    """Import what the first page needs, so that the first visitor does not wait for it."""
+    for path in TABS[Workspace.page].views:
+        _view_class(path)
+
+
+def _view_class(path: str) -> type[View] | None:
+    module, name = path.split(":")
+    if not find_spec(f"dashboard.views.{module}"):  # TEMPORARY
+        return None
+    return getattr(import_module(f"dashboard.views.{module}"), name)
 
 
 def _show_link(location: Any, workspace: Workspace, page: pmui.Page) -> None:
@@ -103,14 +117,6 @@ class App:
 
     def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
         if name not in self._built:
-            views = []
-            for path in TABS[name].views:
-                module, view_class = path.split(":")
-                if (
-                    not (Path(__file__).parent / "views" / module).with_suffix(".py").exists()
-                    and not (Path(__file__).parent / "views" / module).exists()
-                ):  # TEMPORARY
-                    continue
-                views.append(getattr(import_module(f"dashboard.views.{module}"), view_class)(self._workspace))
+            views = [_view_class(path)(self._workspace) for path in TABS[name].views if _view_class(path)]
             self._built[name] = views, [control for view in views for control in view.controls()]
         return self._built[name]

@@ -1,13 +1,12 @@
-"""Keeps `panel serve dashboard` on this computer unless it is given `--address`.
+"""What `panel serve dashboard` does once, before its first visitor."""
 
-Left alone, the server listens on every interface while printing "localhost". Bokeh loads this file before it
-binds, and offers no setting for the default address, so the two functions that it calls are wrapped.
-"""
-
+import sys
+from pathlib import Path
 from typing import Any
 
 from bokeh.server import server, util
 
+ROOT = str(Path(__file__).resolve().parent.parent)
 LOOPBACK = "127.0.0.1"
 
 
@@ -19,5 +18,16 @@ def _allow_both_local_names(hosts: list[str] | None, port: int) -> list[str]:
     return util.create_hosts_allowlist(hosts or [f"localhost:{port}", f"{LOOPBACK}:{port}"], port)
 
 
+# Without --address, the server would listen on every interface while printing "localhost". Bokeh has no setting
+# for that default, but it loads this file before it binds.
 server.bind_sockets = _bind_to_loopback
 server.create_hosts_allowlist = _allow_both_local_names
+
+
+def on_server_loaded(_context: Any) -> None:
+    # Makes the packages importable from a checkout in which nothing is installed.
+    if ROOT not in sys.path:
+        sys.path.append(ROOT)
+    from dashboard.app import warm_up
+
+    warm_up()

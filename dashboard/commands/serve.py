@@ -52,11 +52,12 @@ def run(
 
     import panel as pn
 
-    from dashboard.app import create_app
+    from dashboard.app import create_app, warm_up
 
     def dashboard() -> object:
         return create_app(project, folder)
 
+    warm_up()
     hosts = dict.fromkeys(("localhost", LOOPBACK, address))
     try:
         pn.serve(

@@ -28,7 +28,7 @@ POLICY_SLIDERS = {"Learning rate η": (0.4, 0.6), "Label spending σ": (0.4, 0.6
 _FIGURES = """(names) => [...Bokeh.index.all_views()].filter((view) => view.frame && view.model.renderers
   && (!names || view.model.renderers.some((renderer) => names.includes(renderer.name))))"""
 
-_MARKS = f"""(names) => ({_FIGURES})(names).map((view) => view.model.renderers.filter((each) => each.glyph).map((each) => ({{
+_MARKS = f"""(names) => ({_FIGURES})(names).map(({{model}}) => model.renderers.map((each) => ({{
   glyph: each.glyph.type,
   data: JSON.parse(JSON.stringify(each.data_source.data, (_, v) => ArrayBuffer.isView(v) ? Array.from(v) : v)),
 }})))"""

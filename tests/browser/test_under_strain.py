@@ -15,7 +15,8 @@ def test_200_rapid_moves_end_in_the_last_one(open_tab):
         """async (inputs) => {
           for (let move = 1; move <= 200; move++) {
             const input = inputs[move % 2]
-            input.value = move < 199 ? Number(input.min) + (move * 0.37 % 1) * (input.max - input.min) : [-20, 7][move % 2]
+            const anywhere = Number(input.min) + (move * 0.37 % 1) * (input.max - input.min)
+            input.value = move < 199 ? anywhere : [-20, 7][move % 2]
             input.dispatchEvent(new Event("input"))
             await new Promise((resolve) => setTimeout(resolve, 8))
           }
