@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 
 _BLOCK = 1 << 16
 
@@ -25,32 +25,37 @@ def sum_into(target: IntArray, n_targets: int, values: FloatArray, source: IntAr
 class Cells:
     """The (owner, class) pairs that occur among the labels, where an owner is an item or an annotator.
 
-    With 200 classes nearly all of a full table is empty. Every owner has a cell for the classes in `always`.
+    With 200 classes nearly all of a full table is empty. Every owner has a cell for the classes in `always`, so
+    with two classes the table is simply full.
     """
 
     def __init__(
-        self, owner: IntArray, label: IntArray, n_owners: int, n_classes: int, always: Sequence[int] = (0,)
+        self, owner: IntArray, label: IntArray, n_owners: int, n_classes: int, always: Sequence[int] = (0, 1)
     ) -> None:
         self.n_owners = n_owners
         size = n_owners * n_classes
         key = owner.astype(np.int32 if size < 2**31 else np.int64) * n_classes + label
-        in_use = np.zeros((n_owners, n_classes), dtype=bool)
-        in_use[:, list(always)] = True
-        if not in_use.all():
-            in_use.ravel()[key] = True
-        keys = np.flatnonzero(in_use)
-        self.owner, self.label = np.divmod(keys, n_classes)
-        if len(keys) < size:
-            position = np.empty(size, dtype=np.int32)
-            position[keys] = np.arange(len(keys))
-            key = position[key]
+        fixed = (np.arange(n_owners)[:, None] * n_classes + np.unique(np.minimum(always, n_classes - 1))).ravel()
+        if len(fixed) == size:
+            keys = fixed
+        elif size <= 8 * len(key):
+            in_use = np.zeros(size, dtype=bool)
+            in_use[key] = in_use[fixed] = True
+            keys, key = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[key]
+        else:
+            keys, position = np.unique(np.append(key, fixed.astype(key.dtype)), return_inverse=True)
+            key = position[: len(key)].astype(np.int32)
+        self.owner, self.label = np.divmod(keys.astype(np.intp), n_classes)
         self.of_row: IntArray = key
 
     def __len__(self) -> int:
         return len(self.owner)
 
-    def count(self, rows: IntArray | slice = slice(None)) -> FloatArray:
-        return np.bincount(self.of_row[rows], minlength=len(self)).astype(float)
+    def count(self, rows: IntArray | BoolArray | slice = slice(None)) -> FloatArray:
+        """Per cell, how many of these rows it holds."""
+        counts = np.zeros(len(self))
+        np.add.at(counts, self.of_row[rows], 1.0)
+        return counts
 
     def total(self, values: FloatArray) -> FloatArray:
         """Per owner, the sum over their cells."""

@@ -61,7 +61,7 @@ def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArra
     # With thousands of labels even a useless trace of skill is significant.
     trace = (np.maximum(high, -low) < bar / 3) & (skill.accuracy < np.maximum(skill.constant_accuracy, 0.8))
     better = skill.above_guessing >= Z_99
-    worse = (skill.above_guessing < -3) & (skill.value < -0.15 / max(data.n_classes - 1, 1))
+    worse = (skill.above_guessing < -3.3) & (skill.value < -0.15 / max(data.n_classes - 1, 1))
     guessing = ruled_out & (trace | ~better)
     return np.select(
         [

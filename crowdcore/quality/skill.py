@@ -13,7 +13,7 @@ import numpy as np
 from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.estimate import Z_95, wilson_interval
-from crowdcore.quality.cells import blocks
+from crowdcore.quality.cells import Cells, blocks
 from crowdcore.quality.opinions import Opinions
 
 COMPETENT_SKILL = 0.45
@@ -54,63 +54,58 @@ class Skill:
 def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
     """The others' view of an item is taken as their answer with some `clarity`, and else as any class alike."""
     n_classes = data.n_classes
-    said, due, clear, clear_squared, n_agreed, clear_agreed = _tally(data, opinions)
-    n = said.sum(axis=1)
-    per_label = 1 / np.maximum(n, 1)[:, None]
+    classes = np.append(data.label, np.maximum(opinions.answer, 0))
+    cells = Cells(np.tile(data.annotator, 2), classes, data.n_annotators, n_classes)
+    said, due, clear, clear_squared, agreed, clear_agreed = _tally(data, opinions, cells)
+    total = cells.total
+    n = total(said)
+    per_label = 1 / np.maximum(n, 1)[cells.owner]
     habit, mean_clear = said * per_label, clear * per_label
-    clarity, squares = mean_clear.sum(axis=1), clear_squared.sum(axis=1)
-    mix = mean_clear + ((1 - clarity) / n_classes)[:, None]
+    clarity, squares = total(mean_clear), total(clear_squared)
+    floor = (1 - clarity) / n_classes
+    mix = mean_clear + floor[cells.owner]
     scatter = clear_squared - clear * mean_clear
 
     def variance(shares: FloatArray) -> FloatArray:
         """Of `covariance`, were labels drawn from these shares."""
-        between = _dot(shares**2, clear_squared) - n * _dot(shares, mean_clear) ** 2
-        return np.maximum(_dot(shares, scatter) - between, 0) * n / np.maximum(n - 1, 1)
+        between = total(shares**2 * clear_squared) - n * total(shares * mean_clear) ** 2
+        return np.maximum(total(shares * scatter) - between, 0) * n / np.maximum(n - 1, 1)
 
-    covariance = clear_agreed - n * _dot(habit, mean_clear)
-    spread = np.maximum(scatter.sum(axis=1) - (squares - n * clarity**2) / n_classes, 0)
+    covariance = total(clear_agreed) - n * total(habit * mean_clear)
+    spread = np.maximum(total(scatter) - (squares - n * clarity**2) / n_classes, 0)
     measurable = spread > 1e-6
-    value = np.where(measurable, covariance / (spread + _TINY), 0)
     competent = variance(COMPETENT_SKILL * mix + (1 - COMPETENT_SKILL) * habit)
 
+    # A few labels say little about skill, so for accuracy it leans on the crowd's by the worth of one label.
     usual = np.clip(covariance.sum() / (spread.sum() + _TINY), 0, 1)
     steadied = (covariance + usual / 2) / (spread + 1 / 2)
-    accuracy = np.clip(_dot(habit, mix) + steadied * (1 - _dot(mix, mix)), 0, 1)
-    favourite = said.argmax(axis=1)
+    variety = 1 - total(mean_clear**2) - floor * (1 + clarity)
+    favourite = cells.leader(said)
     return Skill(
         n_compared=n,
-        n_agreed=n_agreed,
-        n_by_chance=_dot(habit, due),
-        favourite=favourite,
-        favourite_given=said.max(axis=1),
-        favourite_due=due[np.arange(len(due)), favourite],
-        value=value,
+        n_agreed=total(agreed),
+        n_by_chance=total(habit * due),
+        favourite=cells.label[favourite],
+        favourite_given=said[favourite],
+        favourite_due=due[favourite],
+        value=np.where(measurable, covariance / (spread + _TINY), 0),
         error=np.where(measurable, np.sqrt(competent) / (spread + _TINY), np.inf),
         above_guessing=np.where(measurable, covariance / np.sqrt(variance(habit) + 1e-6), 0),
-        accuracy=np.where(n > 0, accuracy, np.nan),
+        accuracy=np.where(n > 0, np.clip(total(habit * mix) + steadied * variety, 0, 1), np.nan),
         worth=squares,
-        constant_accuracy=mix.max(axis=1),
+        constant_accuracy=cells.largest(mix),
     )
 
 
-def _tally(data: Annotations, opinions: Opinions) -> tuple[FloatArray, ...]:
-    n_classes = data.n_classes
-    said, due, clear, clear_squared = np.zeros((4, data.n_annotators * n_classes))
-    n_agreed, clear_agreed = np.zeros((2, data.n_annotators))
+def _tally(data: Annotations, opinions: Opinions, cells: Cells) -> FloatArray:
+    """Sums per annotator and class: the first by the class that they gave, the rest by the others' answer."""
+    sums = np.zeros((6, len(cells)))
+    given, answered = cells.of_row.reshape(2, -1)
     for rows in blocks(data.n_labels):
-        annotator, answer, label = data.annotator[rows].astype(np.intp), opinions.answer[rows], data.label[rows]
-        compared = (answer != UNKNOWN).astype(float)
-        clarity = compared * np.maximum(n_classes * opinions.sure[rows] - 1, 0) / max(n_classes - 1, 1)
-        answer_cell: IntArray = annotator * n_classes + np.maximum(answer, 0)
-        agreed = (answer == label).astype(float)
-        np.add.at(said, annotator * n_classes + label, compared)
-        np.add.at(due, answer_cell, compared)
-        np.add.at(clear, answer_cell, clarity)
-        np.add.at(clear_squared, answer_cell, clarity**2)
-        np.add.at(n_agreed, annotator, agreed)
-        np.add.at(clear_agreed, annotator, clarity * agreed)
-    return *(table.reshape(-1, n_classes) for table in (said, due, clear, clear_squared)), n_agreed, clear_agreed
-
-
-def _dot(left: FloatArray, right: FloatArray) -> FloatArray:
-    return np.einsum("ac,ac->a", left, right)
+        answer, cell = opinions.answer[rows], answered[rows].astype(np.intp)
+        compared, agreed = (answer != UNKNOWN).astype(float), (answer == data.label[rows]).astype(float)
+        clarity = compared * np.maximum(data.n_classes * opinions.sure[rows] - 1, 0) / max(data.n_classes - 1, 1)
+        np.add.at(sums[0], given[rows], compared)
+        for table, values in zip(sums[1:], (compared, clarity, clarity**2, agreed, clarity * agreed), strict=True):
+            np.add.at(table, cell, values)
+    return sums

@@ -69,15 +69,19 @@ class Assessment:
         """Everyone's sensitivity and false-alarm rate for the class with this code, against the rest."""
         return roc_points(self.data, self.opinions, positive_class)
 
-    def suspect_labels(self, limit: int | None = None) -> SuspectLabels:
-        """The single labels most likely to be wrong, each judged without its own vote."""
-        rows = self._suspect_rows[:limit]
+    def suspect_labels(self, limit: int | None = None, *, annotator: int | None = None) -> SuspectLabels:
+        """The labels most likely to be wrong, each judged without its own vote: everyone's, or one annotator's."""
+        rows = self._all_suspects if annotator is None else self._suspects(self.data.annotator == annotator)
+        rows = rows[:limit]
         return SuspectLabels(rows, self.opinions.answer[rows], 1 - self.opinions.support[rows].astype(float))
 
     @cached_property
-    def _suspect_rows(self) -> IntArray:
+    def _all_suspects(self) -> IntArray:
+        return self._suspects(np.ones(self.data.n_labels, dtype=bool))
+
+    def _suspects(self, among: BoolArray) -> IntArray:
         answer, support = self.opinions.answer, self.opinions.support
-        rows = np.flatnonzero((answer != self.data.label) & (answer != UNKNOWN) & (support < 0.5))
+        rows = np.flatnonzero(among & (answer != self.data.label) & (answer != UNKNOWN) & (support < 0.5))
         return rows[np.argsort(support[rows], kind="stable")]
 
     def __repr__(self) -> str:

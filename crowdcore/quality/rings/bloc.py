@@ -63,14 +63,14 @@ def _clustering(hits: FloatArray, trials: FloatArray) -> float:
 
 
 def item_options(data: Annotations) -> Cells:
-    return Cells(data.item, data.label, data.n_items, data.n_classes, range(min(data.n_classes, 2)))
+    return Cells(data.item, data.label, data.n_items, data.n_classes)
 
 
 def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
     """Alternate between the members' sheet and its closest followers. From everyone, it finds the dominant bloc."""
     bloc = bloc_of(data, options, seed)
     for done in range(_MOST_ROUNDS):
-        members = _closest_followers(bloc, quantile=0.5 if done else 0.75)
+        members = closest_followers(bloc, quantile=0.5 if done else 0.75)
         # Someone who mostly works elsewhere would carry the sheet off to items that the bloc never saw.
         members &= bloc.compared >= 0.3 * data.labels_per_annotator
         moved = data.labels_per_annotator[members != bloc.members].sum()
@@ -84,7 +84,7 @@ def grow_bloc(data: Annotations, options: Cells, seed: BoolArray) -> Bloc:
 
 def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
     inside = members[data.annotator]
-    votes = np.bincount(options.of_row[inside], minlength=len(options)).astype(float)
+    votes = options.count(inside)
     # A stray member or two do not speak for the bloc on an item that it otherwise never saw.
     n_inside = options.total(votes)
     share = n_inside / np.maximum(data.labels_per_item, 1)
@@ -104,7 +104,7 @@ def bloc_of(data: Annotations, options: Cells, members: BoolArray) -> Bloc:
     return Bloc(members, sheet, votes[leader], options.total(votes), missed + matched, matched)
 
 
-def _closest_followers(bloc: Bloc, quantile: float) -> BoolArray:
+def closest_followers(bloc: Bloc, quantile: float = 0.5) -> BoolArray:
     """Fit the spread of everyone's rates of matching the sheet, and keep those likely to be at the members' rate."""
     n, matched = bloc.compared, bloc.matched
     counted = bloc.members & (n >= _FEWEST_LABELS)

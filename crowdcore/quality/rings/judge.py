@@ -7,7 +7,7 @@ import numpy as np
 from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.quality.cells import Cells
-from crowdcore.quality.rings.bloc import Bloc, grow_bloc
+from crowdcore.quality.rings.bloc import Bloc, bloc_of, closest_followers, grow_bloc, item_options
 from crowdcore.quality.rings.camps import Camps, Dispute, dispute_with, is_decisive
 from crowdcore.quality.rings.likeness import Likeness, measure_likeness
 from crowdcore.quality.rings.stances import measure_stances
@@ -33,7 +33,8 @@ def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | N
         return None
     likeness = measure_likeness(data, bloc.members - 1)
     are_copies = (1 - bloc.deviation) ** 2 >= _COPIES_AGREE
-    if not likeness.below(_COPIES_BELOW if are_copies else _CAMPS_BELOW)[0]:
+    limit = _COPIES_BELOW if are_copies else _CAMPS_BELOW
+    if not likeness.below(limit)[0] or not _holds_on_other_items(data, bloc, limit):
         return None
     dispute = dispute_with(data, bloc)
     lead = 2 * dispute.sided[0] - dispute.n_disputed
@@ -49,6 +50,24 @@ def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | N
         return None
     camps = _camps(data, options, dispute, ours, gold)
     return camps or (copiers if may_be_ring and _is_loose_ring(likeness, data.n_classes)[0] else None)
+
+
+def _holds_on_other_items(data: Annotations, bloc: Bloc, limit: float) -> bool:
+    """Choose the members again on half of the items, and measure them on the rest.
+
+    Among many annotators with few labels each, some agree by luck, and picking them makes a bloc out of nothing.
+    """
+    n_labels = data.labels_per_annotator[bloc.members]
+    typical = n_labels @ n_labels / n_labels.sum()
+    if typical >= 100:
+        return True
+    halves = [data.where(data.item % 2 == parity) for parity in (0, 1)]
+    values = []
+    for chosen_on, measured_on in (halves, halves[::-1]):
+        members = closest_followers(bloc_of(chosen_on, item_options(chosen_on), bloc.members))
+        if members.sum() > 1 and (likeness := measure_likeness(measured_on, members - 1)).measurable[0]:
+            values.append(likeness.value[0])
+    return bool(np.mean(values) < limit if values else typical >= 20)
 
 
 def judge_groups(data: Annotations, group: IntArray, gold: IntArray | None) -> BoolArray:

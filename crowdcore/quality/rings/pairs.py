@@ -12,7 +12,7 @@ from crowdcore.annotations import Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.quality.cells import Cells, blocks
 
-_N_HASHES = 8
+_N_HASHES, _N_ORDERS = 20, 32
 _MOST_TOKENS = 2_000_000
 _NEIGHBOUR_BUDGET, _LOOKUP_BUDGET = 600_000, 600_000
 _MOST_LOOKUPS_A_PAIR = 400
@@ -49,11 +49,14 @@ def close_pairs(data: Annotations, options: Cells, rng: np.random.Generator) -> 
     votes = options.count()
     dissent = votes < options.largest(votes)[options.owner]
     # Majority labels on disputed items count too: a ring may outvote everyone on the items that it took.
-    share = votes / np.maximum(data.labels_per_item[options.owner], 1)
-    telling = (votes > 1) & (dissent | (share <= 0.7))
+    n_votes = data.labels_per_item[options.owner]
+    telling = (votes > 1) & (dissent | ((votes <= 0.7 * n_votes) & (n_votes <= 200)))
     if votes @ telling > _MOST_TOKENS:
         telling &= rng.random(len(options)) < _MOST_TOKENS / (votes @ telling)
     rows = np.flatnonzero(telling[options.of_row])
+    # Two people who nearly always say "yes" would meet everywhere, and crowd out the real candidates.
+    habits = Cells(data.annotator, data.label, data.n_annotators, data.n_classes)
+    rows = rows[(habits.count() <= 0.8 * data.labels_per_annotator[habits.owner])[habits.of_row[rows]]]
     first, second = _candidates(data, data.annotator[rows], options.of_row[rows], len(options), rng)
     return _compare(data, options, votes, dissent, first, second)
 
@@ -63,7 +66,7 @@ def _candidates(
 ) -> tuple[IntArray, IntArray]:
     """The pairs who most often stand side by side, as many as can be checked."""
     n = data.n_annotators
-    in_line = np.argsort((token.astype(np.int64) << 31) | _standing(annotator, token, n, n_tokens, rng))
+    in_line = np.argsort(_places(annotator, token, n, n_tokens, rng))
     annotator, token = annotator[in_line].astype(np.int64), token[in_line]
     met = [np.empty(0, dtype=np.int64)]
     for step in range(1, int(np.clip(_NEIGHBOUR_BUDGET // max(len(token), 1), 1, 6)) + 1):
@@ -80,16 +83,18 @@ def _candidates(
     return first[best], second[best]
 
 
-def _standing(annotator: IntArray, token: IntArray, n: int, n_tokens: int, rng: np.random.Generator) -> IntArray:
-    """Per row, a 31-bit place in line, made of four of the annotator's MinHashes. Tokens differ in which four."""
+def _places(annotator: IntArray, token: IntArray, n: int, n_tokens: int, rng: np.random.Generator) -> IntArray:
+    """Per row, a sort key: the token, then eight of the annotator's MinHashes. Tokens differ in which eight."""
     annotator, token = annotator.astype(np.intp), token.astype(np.intp)
     smallest = np.full((_N_HASHES, n), np.iinfo(np.uint32).max, dtype=np.uint32)
     code = rng.integers(0, 2**32, n_tokens, dtype=np.uint32)[token]
     for row, multiplier in zip(smallest, rng.integers(0, 2**32, _N_HASHES, dtype=np.uint32) | 1, strict=True):
         np.minimum.at(row, annotator, code * multiplier)
-    digits = (smallest % 211).astype(np.int32)
-    places = np.array([211 ** np.arange(4) @ digits[rng.permutation(_N_HASHES)[:4]] for _ in range(16)])
-    return places.ravel()[(code & 15) * np.intp(n) + annotator]
+    bits = (63 - n_tokens.bit_length()) // 8
+    digits = (smallest % (2**bits - 1)).astype(np.int64)
+    powers = 1 << (bits * np.arange(8))
+    places = np.array([powers @ digits[rng.permutation(_N_HASHES)[:8]] for _ in range(_N_ORDERS)])
+    return (token << (8 * bits)) | places[code % _N_ORDERS, annotator]
 
 
 def _compare(

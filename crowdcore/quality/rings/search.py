@@ -101,7 +101,7 @@ class _Search:
         first, second = pairs.first[close], pairs.second[close]
         ties = np.bincount(np.append(first, second), np.tile(pairs.closeness[close], 2), n)
         ties = ties / (self.data.labels_per_annotator + 10)
-        for _ in range(min(_MOST_SEEDS, _SEED_BUDGET // self.data.n_labels)):
+        for _ in range(np.clip(_SEED_BUDGET // self.data.n_labels, 1, _MOST_SEEDS)):
             hub = ties.argmax()
             circle = np.isin(np.arange(n), [hub, *second[first == hub], *first[second == hub]])
             if not ties[hub]:

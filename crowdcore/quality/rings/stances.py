@@ -31,7 +31,7 @@ def measure_stances(data: Annotations, group: IntArray, gold: IntArray | None = 
     n, leader = inside.total(votes), inside.leader(votes)
 
     options = item_options(data)
-    outside = options.count(np.flatnonzero((group == ALONE)[data.annotator]))
+    outside = options.count((group == ALONE)[data.annotator])
     rival = options.leader(outside)[item]
     option = np.zeros(len(inside), dtype=np.intp)
     option[inside.of_row] = options.of_row[rows]

@@ -1,0 +1,203 @@
+"""How much the annotators agree: raw agreement, Krippendorff's α, Fleiss' κ and Gwet's AC1.
+
+Each coefficient is 1 − observed / chance disagreement, and they differ in what they take chance to be. Items may have
+any number of labels. Fleiss' κ and AC1 follow Gwet's forms for missing labels, in which an item with one label counts
+toward the class shares. Intervals treat the items as a sample and the annotators as fixed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crowdcore.annotations import Annotations
+from crowdcore.arrays import FloatArray
+from crowdcore.estimate import Estimate, wilson_interval
+from crowdcore.quality.cells import Cells
+
+_NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
+_ONE_CLASS = "all the compared labels are of one class, so chance alone would agree every time"
+_KRIPPENDORFF_BANDS = (
+    (0.8, "reliable"),
+    (0.667, "enough for tentative conclusions"),
+    (0.1, "too low to rely on one label"),
+)
+_LANDIS_KOCH_BANDS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"), (0.05, "slight"))
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    name: str
+    estimate: Estimate | None
+    """None where the coefficient is undefined."""
+    reading: str
+    """What the value means in plain words, or "undefined" with the reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    raw: Coefficient
+    """The chance that two labels of an item are the same, averaged over items."""
+    alpha: Coefficient
+    ordinal_alpha: Coefficient | None
+    """None unless the classes were said to be ordered."""
+    fleiss_kappa: Coefficient
+    gwet_ac1: Coefficient
+    n_items: int
+    """The items with two or more labels."""
+    reading: str
+    """The finding in one sentence."""
+    caveat: str = ""
+    """Why high agreement comes with a low α, where it does."""
+
+    @property
+    def coefficients(self) -> tuple[Coefficient, ...]:
+        return tuple(filter(None, (self.raw, self.alpha, self.ordinal_alpha, self.fleiss_kappa, self.gwet_ac1)))
+
+
+def measure_agreement(data: Annotations, *, ordered: bool = False) -> Agreement:
+    """`ordered` says that `data.classes` form a scale, on which a near miss is less of a disagreement."""
+    votes = _Votes(data)
+    raw = alpha = ordinal = fleiss = gwet = None
+    if votes.n_paired:
+        raw = votes.raw()
+        if np.count_nonzero(votes.paired_counts) > 1:
+            alpha, fleiss, gwet = votes.nominal_alpha(), votes.fleiss_kappa(), votes.gwet_ac1()
+            ordinal = votes.ordinal_alpha() if ordered else None
+    reason = _ONE_CLASS if votes.n_paired else _NO_OVERLAP
+
+    def coefficient(name: str, estimate: Estimate | None, bands: tuple[tuple[float, str], ...]) -> Coefficient:
+        return Coefficient(name, estimate, _in_words(estimate, bands) if estimate else f"undefined: {reason}")
+
+    raw_reading = f"two labels of an item match {raw.value:.0%} of the time" if raw else f"undefined: {reason}"
+    nominal = coefficient("Krippendorff's α", alpha, _KRIPPENDORFF_BANDS)
+    on_scale = coefficient("Krippendorff's α, ordinal", ordinal, _KRIPPENDORFF_BANDS) if ordered else None
+    return Agreement(
+        raw=Coefficient("Raw agreement", raw, raw_reading),
+        alpha=nominal,
+        ordinal_alpha=on_scale,
+        fleiss_kappa=coefficient("Fleiss' κ", fleiss, _LANDIS_KOCH_BANDS),
+        gwet_ac1=coefficient("Gwet's AC1", gwet, _LANDIS_KOCH_BANDS),
+        n_items=votes.n_paired,
+        reading=_summary(raw, on_scale or nominal),
+        caveat=_skew_caveat(data, votes, raw, alpha, gwet) if raw and alpha and gwet else "",
+    )
+
+
+def kappa_in_words(kappa: Estimate) -> str:
+    return _in_words(kappa, _LANDIS_KOCH_BANDS)
+
+
+def _in_words(estimate: Estimate, bands: tuple[tuple[float, str], ...]) -> str:
+    if estimate.high < 0:
+        return "worse than chance"
+    words = next((words for least, words in bands if estimate.value >= least), "about what chance gives")
+    return f"{words}, though chance is not ruled out" if estimate.low <= 0 and estimate.value >= bands[-1][0] else words
+
+
+def _summary(raw: Estimate | None, alpha: Coefficient) -> str:
+    if raw is None:
+        return f"Agreement is {alpha.reading}."
+    start = f"Two annotators give an item the same label {raw.value:.0%} of the time"
+    if alpha.estimate is None:
+        return f"{start}, and agreement beyond chance is {alpha.reading}."
+    return f"{start}; beyond chance that is α = {alpha.estimate.value:.2f}, which is {alpha.reading}."
+
+
+def _skew_caveat(data: Annotations, votes: "_Votes", raw: Estimate, alpha: Estimate, gwet: Estimate) -> str:
+    shares = votes.paired_counts / votes.paired_counts.sum()
+    if raw.value < 0.7 or alpha.value > 0.4 or shares.max() < 0.75:
+        return ""
+    return (
+        f"Agreement is high and α is low because {shares.max():.0%} of the labels are "
+        f"'{data.classes[shares.argmax()]}': labelling at random in those proportions would already agree "
+        f"{shares @ shares:.0%} of the time. α is low because annotators seldom pick the same items for the rarer "
+        f"labels. Gwet's AC1 ({gwet.value:.2f}) gives credit for agreeing on the common class. If the rare classes are "
+        "what you are looking for, go by α."
+    )
+
+
+def chance_corrected_interval(
+    observed: ArrayLike, chance: ArrayLike, error: ArrayLike, n_items: ArrayLike
+) -> tuple[FloatArray, FloatArray]:
+    """The 95% interval of 1 − observed / chance, where both are shares and `error` is its standard error.
+
+    It is Wilson's interval for the observed disagreement, on as many trials as give that error. Unlike value ± 2
+    errors it stays below 1, and keeps a width when a few items all agree.
+    """
+    disagreement, by_chance = np.asarray(observed, dtype=float), np.asarray(chance, dtype=float)
+    variance, spread = (np.asarray(error) * by_chance) ** 2, disagreement * (1 - disagreement)
+    trials = np.where((variance > 1e-18) & (spread > 0), spread / np.maximum(variance, 1e-18), n_items)
+    low, high = wilson_interval(disagreement * trials, trials)
+    value = 1 - disagreement / by_chance
+    return np.minimum(np.maximum(1 - high / by_chance, -1), value), np.maximum(1 - low / by_chance, value)
+
+
+class _Votes:
+    """Each item's votes. A *pull* is an item's effect on a mean, and the spread of the pulls gives its error."""
+
+    def __init__(self, data: Annotations) -> None:
+        self.n_classes = data.n_classes
+        self.cells = Cells(data.item, data.label, data.n_items, data.n_classes)
+        self.votes = self.cells.count()
+        self.n = data.labels_per_item.astype(float)
+        self.paired = self.n > 1
+        self.n_paired = int(self.paired.sum())
+        self.paired_counts = self._per_class(self.votes * self.paired[self.cells.owner])
+        self.disagreement = (self.n**2 - self.cells.total(self.votes**2)) / np.maximum(self.n * (self.n - 1), 1)
+
+    def raw(self) -> Estimate:
+        observed, pull = _mean(self.disagreement, self.paired)
+        return self._estimate(observed, pull, 1.0, 0.0)
+
+    def fleiss_kappa(self) -> Estimate:
+        same, pull = self._chance_of_same()
+        return self._estimate(*_mean(self.disagreement, self.paired), 1 - same, -pull)
+
+    def gwet_ac1(self) -> Estimate:
+        same, pull = self._chance_of_same()
+        others = self.n_classes - 1
+        return self._estimate(*_mean(self.disagreement, self.paired), 1 - (1 - same) / others, pull / others)
+
+    def nominal_alpha(self) -> Estimate:
+        return self._alpha(self.disagreement, 1 - self.paired_counts / self.paired_counts.sum())
+
+    def ordinal_alpha(self) -> Estimate:
+        """Krippendorff's ordinal distance is the squared difference between the classes' mid-ranks."""
+        shares = self.paired_counts / self.paired_counts.sum()
+        rank = np.cumsum(shares) - shares / 2
+        rank /= np.ptp(rank[shares > 0])
+        total, squares = (self.cells.total(self.votes * (rank**power)[self.cells.label]) for power in (1, 2))
+        distance = 2 * np.maximum(self.n * squares - total**2, 0) / np.maximum(self.n * (self.n - 1), 1)
+        return self._alpha(distance, (rank[:, None] - rank) ** 2 @ shares)
+
+    def _alpha(self, within_item: FloatArray, from_any_label: FloatArray) -> Estimate:
+        """`from_any_label` is each class's mean distance from a label drawn at random."""
+        weight = self.n * self.paired
+        chance, pull = _mean(self._item_mean(from_any_label), weight)
+        without_replacement = weight.sum() / (weight.sum() - 1)
+        return self._estimate(*_mean(within_item, weight), chance * without_replacement, 2 * pull * without_replacement)
+
+    def _chance_of_same(self) -> tuple[float, FloatArray]:
+        labelled = self.n > 0
+        shares = self._per_class(self.votes / np.maximum(self.n, 1)[self.cells.owner]) / labelled.sum()
+        same, pull = _mean(self._item_mean(shares), labelled)
+        return same, 2 * pull
+
+    def _item_mean(self, per_class: FloatArray) -> FloatArray:
+        return self.cells.total(self.votes * per_class[self.cells.label]) / np.maximum(self.n, 1)
+
+    def _per_class(self, values: FloatArray) -> FloatArray:
+        return np.bincount(self.cells.label, values, self.n_classes).astype(float)
+
+    def _estimate(self, observed: float, pull: FloatArray, chance: float, chance_pull: FloatArray | float) -> Estimate:
+        pulls = (pull - observed / chance * chance_pull) / chance
+        error = np.sqrt(pulls @ pulls * self.n_paired / max(self.n_paired - 1, 1))
+        low, high = chance_corrected_interval(observed, chance, error, self.n_paired)
+        return Estimate(1 - observed / chance, float(low), float(high))
+
+
+def _mean(values: FloatArray, weights: ArrayLike) -> tuple[float, FloatArray]:
+    shares = np.asarray(weights) / np.sum(weights)
+    mean = float(shares @ values)
+    return mean, shares * (values - mean)

@@ -1,0 +1,132 @@
+"""Cohen's κ between pairs of annotators, over the items that both labelled, and the order of the agreement map."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore.annotations import Annotations
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.errors import InputError
+from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.agreement import chance_corrected_interval
+from crowdcore.quality.rings import Rings
+
+MOST_ANNOTATORS = 500
+_RING_SAMPLE = 15
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PairwiseAgreement:
+    """Square tables in the order of `annotators`. κ is NaN for a pair who share no item or both give one class."""
+
+    annotators: IntArray
+    n_shared: FloatArray
+    n_same: FloatArray
+    kappa: FloatArray
+    low: FloatArray
+    high: FloatArray
+
+
+def pairwise_agreement(
+    data: Annotations, annotators: Sequence[int] | IntArray | None = None, *, progress: Progress = silent
+) -> PairwiseAgreement:
+    """Cohen's κ for each pair among the annotators with these codes (all by default), with 95% intervals."""
+    chosen = _checked(data, annotators)
+    m, n_classes = len(chosen), data.n_classes
+    place = np.full(data.n_annotators, -1)
+    place[chosen] = np.arange(m)
+    theirs = data.where((place >= 0)[data.annotator])
+    order = np.argsort(theirs.item, kind="stable")
+    labels = theirs.item[order], place[theirs.annotator[order]], theirs.label[order]
+
+    given, one_way = np.zeros((m, m, n_classes)), np.zeros((m, m))
+    for a, b, says_a, says_b in _meetings(*labels, stage(progress, 0, 0.5)):
+        np.add.at(given.ravel(), (a * m + b) * n_classes + says_a, 1.0)
+        np.add.at(given.ravel(), (b * m + a) * n_classes + says_b, 1.0)
+        np.add.at(one_way.ravel(), (a * m + b)[says_a == says_b], 1.0)
+    n_shared, n_same = given.sum(axis=2), one_way + one_way.T
+    n = np.maximum(n_shared, 1)
+    habit = given / n[:, :, None]
+    observed, chance = 1 - n_same / n, 1 - np.einsum("abc,bac->ab", habit, habit)
+    defined = (n_shared > 0) & (chance > 1e-12)
+    chance[~defined] = 1
+    kappa = 1 - observed / chance
+
+    # The large-sample variance of Fleiss, Cohen and Everitt, as the spread of each item's effect.
+    squares = np.zeros((m, m))
+    for a, b, says_a, says_b in _meetings(*labels, stage(progress, 0.5, 1)):
+        effect = (says_a == says_b) - (1 - kappa[a, b]) * (habit[b, a, says_a] + habit[a, b, says_b])
+        np.add.at(squares.ravel(), a * m + b, effect**2)
+    variance = np.maximum((squares + squares.T) / n - (kappa - (1 - chance) * (1 - kappa)) ** 2, 0)
+    error = np.sqrt(np.where(variance > 1e-12, variance, 0) / n) / chance
+    low, high = chance_corrected_interval(observed, chance, error, n)
+    kappa, low, high = np.where(defined, [kappa, low, high], np.nan)
+    return PairwiseAgreement(annotators=chosen, n_shared=n_shared, n_same=n_same, kappa=kappa, low=low, high=high)
+
+
+def _checked(data: Annotations, annotators: Sequence[int] | IntArray | None) -> IntArray:
+    chosen = np.arange(data.n_annotators) if annotators is None else np.asarray(annotators)
+    if len(chosen) > MOST_ANNOTATORS:
+        raise InputError(
+            f"A table of pairs holds at most {MOST_ANNOTATORS} annotators. Pass the codes of those to compare."
+        )
+    if len(np.intersect1d(chosen, np.arange(data.n_annotators))) < len(chosen):
+        raise InputError(f"The annotators must be distinct codes from 0 to {data.n_annotators - 1}.")
+    return chosen.astype(np.intp)
+
+
+def _meetings(item: IntArray, who: IntArray, label: IntArray, progress: Progress) -> Iterator[tuple[IntArray, ...]]:
+    """Every two labels of one item, once: both annotators and both labels. The rows come sorted by item."""
+    rows, longest = np.arange(len(item)), int(np.bincount(item).max(initial=0))
+    for step in range(1, longest):
+        progress(step / longest, "Comparing pairs of annotators")
+        rows = rows[rows + step < len(item)]
+        rows = rows[item[rows + step] == item[rows]]
+        yield who[rows], who[rows + step], label[rows], label[rows + step]
+
+
+def agreement_map(
+    data: Annotations, rings: Rings, limit: int = 60, *, progress: Progress = silent
+) -> PairwiseAgreement:
+    """Pairs among the ring members and the busiest others, ordered so that those who agree stand together."""
+    block = blocks_of(rings)
+    pairs = pairwise_agreement(data, _worth_showing(data, block, limit), progress=progress)
+    order = _clustered(pairs, block[pairs.annotators])
+    tables = {name: table[np.ix_(order, order)] for name, table in vars(pairs).items() if name != "annotators"}
+    return PairwiseAgreement(annotators=pairs.annotators[order], **tables)
+
+
+def blocks_of(rings: Rings) -> IntArray:
+    """Per annotator their ring's number; else their camp's, counted on from the last ring; else −1."""
+    if rings.camps is None:
+        return rings.group
+    return np.where((rings.group < 0) & (rings.camps.side >= 0), len(rings.rings) + rings.camps.side, rings.group)
+
+
+def _worth_showing(data: Annotations, block: IntArray, limit: int) -> IntArray:
+    busiest = np.argsort(-data.labels_per_annotator, kind="stable")[: np.count_nonzero(data.labels_per_annotator)]
+    blocks = block[busiest]
+    numbers = np.unique(blocks[blocks >= 0])[:limit]
+    samples = [busiest[blocks == number][: max(_RING_SAMPLE, limit // 4)] for number in numbers]
+    first = np.concatenate([busiest[:0], *samples])[: 2 * limit // 3]
+    rest = busiest[np.argsort(blocks >= 0, kind="stable")]
+    return np.append(first, rest[~np.isin(rest, first)])[:limit]
+
+
+def _clustered(pairs: PairwiseAgreement, block: IntArray) -> IntArray:
+    """Average linkage on κ, weighted by shared items. A ring or camp is joined first, so that it is one square."""
+    weight = np.where(np.isnan(pairs.kappa), 0, pairs.n_shared / (pairs.n_shared + 20))
+    total = weight * np.nan_to_num(pairs.kappa)
+    bond = 3.0 * ((block[:, None] == block) & (block >= 0))
+    clusters = [[place] for place in range(len(block))]
+    for _ in range(len(block) - 1):
+        alive = np.array([bool(cluster) for cluster in clusters])
+        likeness = np.where(np.triu(np.outer(alive, alive), 1), total / (weight + 0.5) + bond, -np.inf)
+        kept, joined = np.unravel_index(likeness.argmax(), likeness.shape)
+        larger, smaller = sorted((clusters[kept], clusters[joined]), key=len, reverse=True)
+        clusters[kept], clusters[joined] = larger + smaller, []
+        for table in (total, weight):
+            table[kept] += table[joined]
+            table[:, kept] += table[:, joined]
+    return np.array(clusters[0] if clusters else [], dtype=np.intp)
