@@ -55,7 +55,7 @@ def apportion(claim: FloatArray, total: int, room: IntArray) -> IntArray:
         return np.minimum(claim / price, room).astype(np.int64)
 
     too_low, enough = claim.min() / (total + 2), claim.max() * 2
-    taken = np.zeros(len(claim), dtype=np.int64)
+    taken: IntArray = np.zeros(len(claim), dtype=np.int64)
     while taken.sum() < total and too_low < (price := np.sqrt(too_low * enough)) < enough:
         trial = units(price)
         if trial.sum(dtype=float) > total:

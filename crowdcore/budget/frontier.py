@@ -28,6 +28,7 @@ _FIXED_COUNTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50)
 _MOST_ROUNDS = 10
 _EXPERT_SHARES = np.concatenate([np.arange(0, 0.1, 0.0025), np.arange(0.1, 0.995, 0.01)])
 _FOLDS = 10
+_OVERLAP_TO_RANK = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def _prepare(
     counted = fit_consensus(data, replace(settings, method="majority")).data
     labelled = counted.labels_per_item > 0
     true, known = (np.where(labelled, data.encode_answers({} if a is None else a), UNKNOWN) for a in (truth, gold))
-    needed = min(FEWEST_TRUTHS, np.count_nonzero(labelled))
+    needed = min(FEWEST_TRUTHS, int(labelled.sum()))
     if np.count_nonzero(true != UNKNOWN) < needed and np.mean(known[labelled] != UNKNOWN) >= 0.5:
         true, needed = np.where(true != UNKNOWN, true, known), 1  # So much gold is worth more as the key.
     on_truth = np.count_nonzero(true != UNKNOWN) >= needed
@@ -101,7 +102,7 @@ def _prepare(
     items = _sample_items(counted, scorable, rng)
     scored = np.flatnonzero(scorable[items])
     if on_truth:
-        key = np.eye(data.n_classes)[true[items[scored]]]
+        key: FloatArray = np.eye(data.n_classes)[true[items[scored]]]
     else:
         key = fit_consensus(data, settings, gold=known, progress=progress).posterior[items[scored]]
     usable_gold = np.where(scorable, UNKNOWN, known)[items]
@@ -138,7 +139,7 @@ def _most_per_item(trial: _Trial) -> int:
 def _buy_fixed(trial: _Trial, crowd: RecordedCrowd, progress: Progress) -> Iterator[Consensus]:
     most = _most_per_item(trial)
     counts = [count for count in _FIXED_COUNTS if count < most] + [most]
-    for step, n_more in enumerate(np.diff(counts, prepend=0)):
+    for step, n_more in enumerate(np.diff(counts, prepend=0).tolist()):
         yield aggregate(crowd.buy(n_more), gold=trial.gold, progress=_step(progress, step, len(counts)))
 
 
@@ -154,7 +155,9 @@ def _buy_until_sure(
     for step, total in enumerate(totals[1:], start=1):
         room = data.labels_per_item - fit.data.labels_per_item
         n_more = allocate_labels(fit, max(round(total) - fit.data.n_labels, 0), room=room, gold=trial.gold)
-        bought = crowd.buy(n_more, -edge_over_crowd(fit) if choosy else None)
+        # Until labels overlap, a ranking is noise, and buying by it can lock a wrong consensus in.
+        can_rank = choosy and fit.data.n_labels >= _OVERLAP_TO_RANK * data.n_items
+        bought = crowd.buy(n_more, -edge_over_crowd(fit) if can_rank else None)
         fit = aggregate(bought, gold=trial.gold, progress=_step(progress, step, len(totals)))
         yield fit
 

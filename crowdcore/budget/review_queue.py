@@ -59,7 +59,7 @@ class ReviewQueue:
 
         audits = unseen((self._audit, "audit"))
         lessons = unseen((self._settling, "camps"), (self._by_worth, "doubt"))
-        for turn in count(np.count_nonzero(seen)):
+        for turn in count(int(seen.sum())):
             question = next(audits if int((turn + 1) * audit_share) > int(turn * audit_share) else lessons, None)
             if question is None:
                 return

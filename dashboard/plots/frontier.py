@@ -3,58 +3,85 @@
 Its table has a row per option, cheapest first in each line: `line`, `cost`, `accuracy`, `low`, `high`, `buys`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
+from typing import Any
 
 import holoviews as hv
+import numpy as np
 import pandas as pd
-from bokeh.models import CustomJSTickFormatter, HoverTool, NumeralTickFormatter
+from bokeh.models import CustomJSTickFormatter, DataRange1d, HoverTool, Legend, LegendItem, NumeralTickFormatter
 
+from dashboard.plots.layers import Columns, Layers, layer
 from dashboard.plots.theme import GREY, SERIES, framed
 
-_MARKERS = ("circle", "square", "hex", "dot", "triangle", "inverted_triangle", "diamond")
-_TOOLTIPS = [
-    ("Buys", "@buys"),
-    ("Cost", "@cost{0,0.00}"),
-    ("Accuracy", "@accuracy{0.0%} (@low{0.0%} to @high{0.0%})"),
-]
+_DASHES = ("dashed", "dotdash", "dotted")
+_MOST_MARKS = 15
+_TOOLTIPS = [("Buys", "@buys"), ("Cost", "@x{0,0.00}"), ("Accuracy", "@y{0.0%} (@low{0.0%} to @high{0.0%})")]
 
 
-def frontier_plot(
-    table: pd.DataFrame, *, banded: Sequence[str], target: float, amount: float, measure: str, currency: str
-) -> hv.Overlay:
-    """The `banded` lines show their interval as a band, and the others as whiskers. `measure` names the y axis."""
-    hover = HoverTool(tooltips=_TOOLTIPS)
-    layers = []
-    for (line, rows), colour, marker in zip(table.groupby("line", sort=False), SERIES, _MARKERS, strict=False):
-        if line in banded:
-            spread = hv.Area(rows, "cost", ["low", "high"], label=line).opts(color=colour, alpha=0.13, line_alpha=0)
+def frontier_layers(table: pd.DataFrame, *, banded: Collection[str], target: float, amount: float) -> Layers:
+    """The `banded` lines show their interval as a band. The others are dashed, and show it as whiskers."""
+    colours = dict(zip(table["line"].unique(), SERIES, strict=False))
+    bands: Columns = {"xs": [], "ys": [], "colour": []}
+    lines = []
+    for position, (name, rows) in enumerate(table.groupby("line", sort=False)):
+        cost, accuracy, low, high = (rows[column].tolist() for column in ("cost", "accuracy", "low", "high"))
+        if name in banded:
+            lines.append((name, cost, accuracy, colours[name], "solid", 2.5))
+            bands["xs"].append([[cost + cost[::-1]]])
+            bands["ys"].append([[low + high[::-1]]])
+            bands["colour"].append(colours[name])
         else:
-            whiskers = (rows["cost"], rows["low"], rows["cost"], rows["high"])
-            spread = hv.Segments(whiskers, ["cost", "accuracy", "to_cost", "to_accuracy"], label=line)
-            spread = spread.opts(color=colour, alpha=0.3)
-        layers += [
-            spread.opts(show_legend=False),
-            hv.Curve(rows, "cost", "accuracy", label=line).opts(color=colour, line_width=2 if line in banded else 1),
-            hv.Scatter(rows, "cost", ["accuracy", "low", "high", "buys"], label=line).opts(
-                color=colour, marker=marker, size=6, tools=[hover]
-            ),
-        ]
-    left, right = table["cost"].min() / 1.1, table["cost"].max() * 1.1
-    bottom = table["accuracy"].min() - 0.02
-    guide = {"color": GREY, "line_width": 1.5}
-    shown = [amount] * 2 if left <= amount <= right else [float("nan")] * 2
-    layers += [
-        hv.Curve(([left, right], [target] * 2), "cost", "accuracy", label="Target").opts(line_dash="dashed", **guide),
-        hv.Curve((shown, [bottom, 1]), "cost", "accuracy", label="Sum to spend").opts(line_dash="dotted", **guide),
+            lines.append((name, cost, accuracy, colours[name], _DASHES[position % len(_DASHES)], 1.5))
+            lines += [(name, [x, x], ys, colours[name], "solid", 0.6) for x, *ys in zip(cost, low, high, strict=True)]
+    left, right = table["cost"].min(), table["cost"].max()
+    lines.append(("Target", [left, right], [target] * 2, GREY, "dashed", 1.5))
+    if left <= amount <= right:
+        lines.append(("Sum to spend", [amount] * 2, [table["low"].min(), 1], GREY, "dotted", 1.5))
+    crowded = table.groupby("line")["cost"].transform("size") > _MOST_MARKS
+    marks = {
+        "x": table["cost"].to_numpy(),
+        "y": table["accuracy"].to_numpy(),
+        **{column: table[column].tolist() for column in ("low", "high", "buys")},
+        "colour": table["line"].map(colours).tolist(),
+        "size": np.where(crowded, 2, 6),
+    }
+    columns = zip(("name", "xs", "ys", "colour", "dash", "width"), zip(*lines, strict=True), strict=True)
+    return {"intervals": bands, "ways": {name: list(values) for name, values in columns}, "options": marks}
+
+
+def frontier_plot(layers: Layers, *, measure: str, currency: str) -> hv.Overlay:
+    """Draws what `frontier_layers` gave. `measure` says what the accuracy axis holds."""
+    bands = hv.Polygons([]).opts(fill_alpha=0.12, line_alpha=0)
+    marks = hv.Points([]).opts(line_alpha=0, tools=[HoverTool(tooltips=_TOOLTIPS)])
+    parts = [
+        layer(bands, "intervals", layers["intervals"], fill_color="colour"),
+        layer(hv.Path([]), "ways", layers["ways"], line_color="colour", line_dash="dash", line_width="width"),
+        layer(marks, "options", layers["options"], fill_color="colour", size="size"),
     ]
     return framed(
-        hv.Overlay(layers),
-        xlim=(left, right),
-        ylim=(bottom, 1.005),
+        hv.Overlay(parts),
         logx=True,
+        xticks=[step * 10.0**power for power in range(-4, 16) for step in (1, 2, 5)],
         xlabel=f"Cost of the whole job, in {currency} (logarithmic scale)",
         ylabel=measure,
         xformatter=CustomJSTickFormatter(code="return tick.toLocaleString('en', {maximumSignificantDigits: 6})"),
         yformatter=NumeralTickFormatter(format="0.[0]%"),
-        legend_position="right",
+        show_legend=False,
+        hooks=[_add_legend_and_follow_data],
     )
+
+
+def _add_legend_and_follow_data(plot: Any, _element: Any) -> None:
+    figure = plot.state
+    if isinstance(figure.x_range, DataRange1d):
+        return
+    figure.update(x_range=DataRange1d(range_padding=0.04), y_range=DataRange1d(range_padding=0.05))
+    entries = LegendItem(label={"field": "name"}, renderers=[figure.select_one({"name": "ways"})])
+    style = {
+        "label_text_color": GREY,
+        "label_text_font_size": "12px",
+        "border_line_alpha": 0,
+        "background_fill_alpha": 0,
+    }
+    figure.add_layout(Legend(items=[entries], glyph_width=28, **style), "right")

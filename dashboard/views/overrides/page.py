@@ -9,7 +9,7 @@ import numpy as np
 import panel as pn
 import panel_material_ui as pmui
 
-from crowdcore.analysis import fit_consensus
+from crowdcore.analysis import Settings, fit_consensus
 from crowdcore.arrays import IntArray
 from crowdcore.consensus.result import Consensus
 from crowdcore.progress import Progress
@@ -17,7 +17,7 @@ from crowdcore.quality.verdicts import BAD_VERDICTS
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.state.review import Payment
+from dashboard.state.review import Payment, ReviewState
 from dashboard.state.workspace import Workspace
 from dashboard.views.overrides import reports
 from dashboard.wording import count
@@ -139,7 +139,7 @@ class OverridesView(View):
         if analysis is None:
             return
 
-        def moved(holder: Any) -> dict[str, frozenset[str]]:
+        def moved(holder: Settings | ReviewState) -> dict[str, Any]:
             rest = {role: getattr(holder, role).difference(names) for role in ("blocked", "kept")}
             return {role: members.union(names) if role == standing else members for role, members in rest.items()}
 

@@ -18,8 +18,9 @@ BANDED_LINES = (*_CROWD_LINES.values(), _SPLIT_LINE)
 
 
 def money(amount: float, sign: str) -> str:
-    """Whole units from 100 up, and more digits than cents only for an amount that would round to nothing."""
-    return f"{sign}{amount:,.{0 if amount >= 100 or not amount else 2 if amount >= 0.01 else 6}f}"
+    """Cents only where they matter, and more digits for an amount that would round to nothing."""
+    is_whole = amount >= 100 or round(float(amount), 6).is_integer()
+    return f"{sign}{amount:,.{0 if is_whole else 2 if amount >= 0.01 else 6}f}"
 
 
 def measure(frontier: Frontier) -> str:
@@ -119,7 +120,7 @@ def _buys(plan: Plan, option: Option) -> str:
         return f"{labels} by BALEA's {option.strategy}, which asks the expert about {answers}"
     if option.labels_per_item > 1:
         labels += _HOW[option.strategy]
-    return f"{labels}, and the expert for the {answers} least sure" if option.expert_share else f"{labels}, no expert"
+    return f"{labels}, and the expert for the least sure {answers}" if option.expert_share else f"{labels}, no expert"
 
 
 def _labels(option: Option) -> str:

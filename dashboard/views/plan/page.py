@@ -8,10 +8,10 @@ import panel as pn
 from crowdcore.analysis import Settings
 from crowdcore.budget import Frontier, Plan, measure_frontier
 from dashboard.components.controls import Choice, NumberField, Slider
-from dashboard.components.live_plot import LivePlot
+from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.plots.frontier import frontier_plot
+from dashboard.plots.frontier import frontier_layers, frontier_plot
 from dashboard.state.workspace import Workspace
 from dashboard.views.plan import answers
 from dashboard.views.plan.batch_section import BatchSection
@@ -21,31 +21,32 @@ class PlanView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._frontier: Frontier | None = None
-        self._scale: object = None
+        self._measured: object = None
+        self._drawn: object = None
         self._job = workspace.job("Planning")
         state = workspace.plan.param
         self._items, self._amount = NumberField(state.job_items), NumberField(state.sum_to_spend)
         self._headline, self._basis = Text(style="headline"), Text(style="hint")
         self._titles = [Text(style="heading") for _ in range(3)]
         self._answers = [Text() for _ in range(3)]
-        self._plot = LivePlot(height=340)
+        self._plot = LayeredPlot(height=330)
         self._batch = BatchSection(workspace)
         columns = [
             pn.Column(*pair, sizing_mode="stretch_width") for pair in zip(self._titles, self._answers, strict=True)
         ]
-        self._layout = pn.Column(
-            self._headline,
+        self._results = pn.Column(
             pn.Row(*columns, sizing_mode="stretch_width"),
             self._plot,
             self._basis,
-            self._batch,
             sizing_mode="stretch_width",
+            visible=False,
         )
+        self._layout = pn.Column(self._headline, self._results, self._batch, sizing_mode="stretch_width")
         self.follow(
             self._batch.refresh, workspace.param.analysis, state.batch_labels, state.max_per_item, state.sure_enough
         )
         self.follow(self._batch.show_cost, state.label_price, state.currency)
-        self.follow(self._measure, workspace.param.dataset, workspace.review.param.blocked, workspace.fit.param.seed)
+        self.follow(self._measure, workspace.param.dataset, workspace.param.analysis)
         prices = (state.currency, state.label_price, state.expert_price)
         self.follow(self._price, *prices, state.job_items, state.target_accuracy, state.sum_to_spend)
 
@@ -61,8 +62,17 @@ class PlanView(View):
         ]
 
     def _measure(self) -> None:
-        dataset, chosen = self.workspace.dataset, self.workspace.settings
-        settings = Settings(blocked=chosen.blocked, seed=chosen.seed)
+        """The plan waits for the analysis, which matters more. Rulings and the choice of method do not change it."""
+        dataset, analysis = self.workspace.dataset, self.workspace.analysis
+        if analysis is None:
+            self._job.withdraw()
+            self._measured = None
+            self._clear("Waiting for the consensus.")
+            return
+        settings = Settings(blocked=analysis.settings.blocked, seed=analysis.settings.seed)
+        if self._measured == (dataset, settings):
+            return
+        self._measured = (dataset, settings)
         self._clear("Buying your labels again in each way, to see what each would have achieved…")
         self._job.start(
             lambda progress: measure_frontier(
@@ -75,9 +85,7 @@ class PlanView(View):
     def _clear(self, message: str) -> None:
         self._frontier = None
         self._headline.show(message)
-        for text in (*self._titles, *self._answers, self._basis):
-            text.show("")
-        self._plot.hide()
+        self._results.visible = False
 
     def _take(self, frontier: Frontier) -> None:
         self._frontier = frontier
@@ -105,20 +113,15 @@ class PlanView(View):
         for title, answer, (question, reply) in zip(self._titles, self._answers, replies.items(), strict=True):
             title.show(question)
             answer.show(reply)
-        # A new price moves every point, and a zoom on the old amounts would show nothing.
-        scale = (state.currency, plan.label_price, plan.expert_price, plan.n_items)
-        self._plot.show(
-            frontier_plot(
-                answers.frontier_table(plan),
-                banded=answers.BANDED_LINES,
-                target=target,
-                amount=amount,
-                measure=answers.measure(self._frontier),
-                currency=state.currency,
-            ),
-            fresh=scale != self._scale,
+        layers = frontier_layers(
+            answers.frontier_table(plan), banded=answers.BANDED_LINES, target=target, amount=amount
         )
-        self._scale = scale
+        if self._drawn == (self._frontier, state.currency):
+            self._plot.update(layers)
+        else:
+            self._drawn = (self._frontier, state.currency)
+            self._plot.draw(frontier_plot(layers, measure=answers.measure(self._frontier), currency=state.currency))
+        self._results.visible = True
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -1,7 +1,5 @@
 // The item under review. Every text is set as text, never as HTML.
 
-const KEYS = "1234567890"
-
 function element(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties)
   node.append(...children)
@@ -25,13 +23,13 @@ function subject(card) {
   return element("div", {className: "subject"}, element("h3", {}, card.item), ...parts)
 }
 
-function choiceButton(choice, position, send) {
+function choiceButton(choice, send) {
   const bar = element("span", {className: "bar"})
   bar.style.width = `${100 * choice.share}%`
   return element(
     "button", {className: "choice", onclick: () => send("rule", choice.code)},
     bar,
-    element("kbd", {}, KEYS[position]),
+    element("kbd", {}, choice.key),
     element("span", {className: "name"}, choice.name, element("small", {title: choice.voters}, choice.voters)),
     element("span", {className: "votes"}, choice.votes, element("small", {}, choice.chance)),
   )
@@ -55,7 +53,7 @@ export function render({model}) {
       element("button", {disabled, onclick: () => send(name)}, element("kbd", {}, key), text)
     const answers = element(
       "div", {className: "answers"},
-      ...card.choices.map((choice, position) => choiceButton(choice, position, send)),
+      ...card.choices.map((choice) => choiceButton(choice, send)),
       ...(card.classes.length ? [otherClasses(card.classes, send)] : []),
       element(
         "div", {className: "actions"},
@@ -71,7 +69,7 @@ export function render({model}) {
     if (!root.isConnected || event.repeat || event.altKey || isTyping(event)) { return }
     const key = event.key.toLowerCase()
     const modified = event.ctrlKey || event.metaKey
-    const choice = model.card.choices[KEYS.indexOf(key)]
+    const choice = model.card.choices.find((each) => each.key === key)
     if (key === (modified ? "z" : "u")) { send("undo") }
     else if (!modified && key === "s") { send("skip") }
     else if (!modified && choice) { send("rule", choice.code) }

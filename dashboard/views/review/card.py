@@ -1,6 +1,6 @@
 """The item under review, with its votes and a key for each class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ from dashboard.files.dataset import Dataset
 from dashboard.wording import count
 
 _HERE = Path(__file__).parent
-_N_KEYS = 10
+_KEYS = tuple("1234567890")
+_LETTER_KEYS = tuple("abcdefghij")
 _MOST_VOTERS = 12
 _MOST_CHARACTERS = 20_000
 _REASONS = {
@@ -45,7 +46,7 @@ class RulingCard(JSComponent):
             item=str(data.item_ids[question.item]),
             reason=_REASONS[question.reason],
             choices=_choices(analysis, question),
-            classes=list(map(str, data.classes)) if data.n_classes > _N_KEYS else [],
+            classes=list(map(str, data.classes)) if data.n_classes > len(_KEYS) else [],
             **_subject(dataset, question.item, images),
         )
 
@@ -69,22 +70,31 @@ def _choices(analysis: Analysis, question: Question) -> list[dict[str, Any]]:
     rows = np.flatnonzero(data.item == question.item)
     votes = np.bincount(data.label[rows], minlength=data.n_classes)
     codes = np.arange(data.n_classes)
-    if data.n_classes > _N_KEYS:
-        codes = np.argsort(-votes, kind="stable")[: min(_N_KEYS, np.count_nonzero(votes))]
+    if data.n_classes > len(_KEYS):
+        codes = np.argsort(-votes, kind="stable")[: min(len(_KEYS), np.count_nonzero(votes))]
+    names = [str(data.classes[code]) for code in codes]
     chances = analysis.consensus.posterior[question.item]
     # Just after an undo the fit still holds the ruling, and its certainty is not the crowd's.
     hidden = question.reason == "audit" or (analysis.gold is not None and analysis.gold[question.item] >= 0)
     return [
         {
             "code": code,
-            "name": str(data.classes[code]),
+            "name": name,
+            "key": key,
             "votes": count(int(votes[code]), "vote"),
             "share": float(votes[code] / max(len(rows), 1)),
             "chance": "" if hidden else f"{chances[code]:.0%} likely",
             "voters": _voters(analysis, data.annotator[rows[data.label[rows] == code]].tolist()),
         }
-        for code in codes.tolist()
+        for code, name, key in zip(codes.tolist(), names, _keys_for(names), strict=False)
     ]
+
+
+def _keys_for(names: list[str]) -> Sequence[str]:
+    """Nobody expects the key 1 to choose a class that is called "0", so numbered classes never get other numbers."""
+    if all(name in _KEYS for name in names):
+        return names
+    return _LETTER_KEYS if any(name in _KEYS for name in names) else _KEYS
 
 
 def _voters(analysis: Analysis, annotators: list[int]) -> str:

@@ -1,7 +1,5 @@
 """What the rulings so far have shown, in words."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
@@ -36,10 +34,10 @@ def about_audit(audit: Audit) -> str:
     return " ".join(parts)
 
 
-def about_changes(before: Analysis, after: Analysis, rulings: Mapping[str, str]) -> str:
+def about_changes(before: Analysis, after: Analysis, rulings: dict[str, str]) -> str:
     """How the analysis with the rulings differs from the one without."""
     if not rulings:
-        return "No ruling yet. Press a class's number key, or click it."
+        return "No ruling yet. Press the key beside a class, or click it."
     data = after.data
     changed = before.consensus.winner != after.consensus.winner
     n_own = int(np.count_nonzero(changed[[data.item_index[item] for item in rulings]]))
@@ -56,7 +54,7 @@ def about_changes(before: Analysis, after: Analysis, rulings: Mapping[str, str])
     return f"{labels} {count(len(moved), 'verdict')} changed: {named}{rest}."
 
 
-def history(before: Analysis, rulings: Mapping[str, str], skipped: list[str], audit: Audit) -> pd.DataFrame:
+def history(before: Analysis, rulings: dict[str, str], skipped: list[str], audit: Audit) -> pd.DataFrame:
     """The rulings, the latest first, and then the skipped items."""
     items = [*reversed(rulings), *skipped]
     codes = np.array([before.data.item_index[item] for item in items], dtype=np.intp)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 import panel as pn
 import param
 
@@ -60,7 +61,7 @@ class ReviewView(View):
         return [
             Slider(self.workspace.plan.param.audit_share, step=0.05, percent=True),
             Toggle(self.param.images),
-            Text("Keys: a class's number rules for it, S skips, and U or Ctrl+Z undoes.", "hint"),
+            Text("Keys: the one beside a class rules for it, S skips, and U or Ctrl+Z undoes.", "hint"),
         ]
 
     def _forget(self, _event: Any) -> None:
@@ -171,7 +172,7 @@ class ReviewView(View):
             self._headline.show(findings.headline(analysis, None))
         self._audit_job.start(work, done)
 
-    def _list(self, history: Any) -> None:
+    def _list(self, history: pd.DataFrame) -> None:
         self._listed = list(history["Item"])
         self._history_title.show("Your rulings: choose one to rule on it again" if self._listed else "")
         if self._listed:

@@ -1,0 +1,174 @@
+"""Replays of the next batch, the review queue, the audit and the plan on the public datasets.
+
+python -m tests.benchmarks.decisions [batch] [share] [review] [audit] [plan] [speed] [--seeds N]
+"""
+
+import argparse
+import time
+from itertools import islice
+
+import numpy as np
+
+from crowdcore import UNKNOWN, aggregate
+from crowdcore.analysis import Settings
+from crowdcore.budget import ReviewQueue, audit_accuracy, measure_frontier, next_batch
+from crowdcore.budget.plan import FIXED
+from crowdcore.budget.recorded import RecordedCrowd
+from crowdcore.simulate import simulate_crowd
+from tests.public_data import BENCHMARK, load, reference
+
+REPLAYED = ("bluebird", "rte", "polarity", "polarity_amt", "weather_amt", "dog", "web")
+
+
+def accuracy(fit, truth):
+    return np.mean((fit.winner == truth)[truth != UNKNOWN])
+
+
+def replay_batches(data, truth, share, seed, *, way="items", start=2, rounds=4):
+    """The accuracy, and the share of the labels bought, after `rounds` equal batches.
+
+    The buyer sees only the labels bought. It is told the largest count of any item, and not which items run out.
+    The `way` is "evenly" (the fewest labels first), "items" (the next batch), or "annotators" (its ranking too).
+    """
+    rng = np.random.default_rng(seed)
+    crowd = RecordedCrowd(data, rng)
+    crowd.buy(start)
+    for left in range(rounds, 0, -1):
+        bought = crowd.bought
+        size = (int(share * data.n_labels) - bought.n_labels) // left
+        if size <= 0:
+            continue
+        if way == "evenly":
+            crowd.buy(_evenly(bought.labels_per_item, data.labels_per_item, size, rng))
+            continue
+        batch = next_batch(bought, size, max_per_item=int(data.labels_per_item.max()))
+        crowd.buy(batch.n_more, batch.hiring.rank if way == "annotators" else None)
+    return accuracy(aggregate(crowd.bought), truth), crowd.bought.n_labels / data.n_labels
+
+
+def _evenly(held, recorded, size, rng):
+    item = np.repeat(np.arange(len(held)), recorded - held)
+    level = held[item] + np.arange(len(item)) - np.searchsorted(item, item)
+    return np.bincount(item[np.argsort(level + rng.random(len(item)))[:size]], minlength=len(held))
+
+
+def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10):
+    """The rulings of a reviewer who knows the truth, and the fit that follows. Items with no truth are passed by."""
+    rulings = np.full(data.n_items, UNKNOWN)
+    unanswerable = np.where(truth == UNKNOWN, 0, UNKNOWN)
+    fit = aggregate(data)
+    for done in range(0, n_rulings, refit_every):
+        queue = ReviewQueue(fit, rings=getattr(fit, "rings", None), gold=unanswerable, seed=seed)
+        for question in islice(queue.questions(rulings, (), audit_share), min(refit_every, n_rulings - done)):
+            rulings[question.item] = truth[question.item]
+        fit = aggregate(data, gold=rulings)
+    return rulings, fit
+
+
+def row(title, values, digits=3):
+    print(f"{title:34}", *(f"{value:12.{digits}f}" for value in values), flush=True)
+
+
+def header(title, columns):
+    print(f"\n{title:34}", *(f"{column:>12}" for column in columns))
+
+
+def _replays(share, seeds, **how):
+    runs = [[replay_batches(*load(name), share, seed, **how) for seed in range(seeds)] for name in REPLAYED]
+    accuracies, shares = np.mean(runs, axis=1).T
+    return [*accuracies, accuracies.mean(), shares.mean()]
+
+
+def batch(seeds):
+    header("Accuracy", (*REPLAYED, "mean", "labels"))
+    majority = [reference()[name]["majority"] for name in REPLAYED]
+    row("majority vote, all labels", [*majority, np.mean(majority), 1])
+    for way in ("evenly", "items", "annotators"):
+        row(f"40%, {way}", _replays(0.4, seeds, way=way))
+
+
+def share(seeds):
+    header("Accuracy", (*REPLAYED, "mean", "labels"))
+    for way, start, shares in (
+        ("items", 2, (0.33, 0.36, 0.38)),
+        ("annotators", 2, (0.25, 0.3, 0.33, 0.36)),
+        ("annotators", 1, (0.22, 0.25, 0.28, 0.3)),
+    ):
+        for budget in shares:
+            row(f"{budget:.0%}, {way}, from {start}", _replays(budget, seeds, way=way, start=start))
+
+
+def review(seeds):
+    header("Errors corrected by 50 rulings", ("errors", "queue", "with audit", "random"))
+    table = []
+    for name in BENCHMARK:
+        data, truth = load(name)
+        n_known = np.count_nonzero(truth != UNKNOWN)
+        before = accuracy(aggregate(data), truth)
+        corrected = []
+        for audit_share, n_seeds in ((0, 1), (0.25, seeds), (1, seeds)):
+            every = 50 if audit_share == 1 else 10
+            fits = [
+                replay_review(data, truth, 50, audit_share=audit_share, seed=seed, refit_every=every)[1]
+                for seed in range(n_seeds)
+            ]
+            corrected.append(n_known * (np.mean([accuracy(fit, truth) for fit in fits]) - before))
+        table.append([n_known * (1 - before), *corrected])
+        row(name, table[-1], 1)
+    row("mean", np.mean(table, axis=0), 1)
+
+
+def audit(seeds):
+    """80 rulings, half of them audits, beside the accuracy on all rulings that a naive count would give."""
+    header("Accuracy", ("true", "audit", "its error", "covered", "all rulings"))
+    for name in ("bluebird", "rte", "dog", "weather_amt", "ducks"):
+        data, truth = load(name)
+        plain = aggregate(data)
+        runs = []
+        for seed in range(20 * seeds):
+            rulings, _ = replay_review(data, truth, 80, audit_share=0.5, seed=seed, refit_every=40)
+            found = audit_accuracy(data, rulings, settings=Settings(seed=seed)).accuracy
+            runs.append((found.value, found.low <= accuracy(plain, truth) <= found.high, accuracy(plain, rulings)))
+        (value, covered, naive), error = np.mean(runs, axis=0), np.std(runs, axis=0)[0] / np.sqrt(len(runs))
+        row(name, (accuracy(plain, truth), value, error, covered, naive))
+
+
+def plan(seeds):
+    header("Accuracy at a fixed number", ("1, true", "1, expected", "most, true", "most, exp."))
+    table = []
+    for name in BENCHMARK:
+        data, truth = load(name)
+        curves = [measure_frontier(data, truth=known).crowd_only(FIXED) for known in (truth, None)]
+        table.append([curve[end].accuracy.value for end in (0, -1) for curve in curves])
+        row(name, table[-1])
+    row("mean", np.mean(table, axis=0))
+    gaps = np.abs(np.diff(table, axis=1)[:, ::2])
+    print("Absolute gap at one label and at most: mean", gaps.mean(axis=0).round(3), "worst", gaps.max(axis=0).round(3))
+
+
+def speed(seeds):
+    data = simulate_crowd(200_000, experts=500, ordinary=1000, spammers=500, labels_per_item=5).data
+    header("CPU on a million labels", ("seconds", "× auto"))
+    start = time.process_time()
+    fit = aggregate(data)
+    unit = time.process_time() - start
+    assessment = next_batch(data, 1, fit=fit).assessment
+    for title, work in {
+        "next batch, whole": lambda: next_batch(data, 200_000).ask,
+        "next batch, given the analysis": lambda: next_batch(data, 200_000, fit=fit, assessment=assessment).ask,
+        "review queue": lambda: next(ReviewQueue(fit).questions({})),
+        "frontier": lambda: measure_frontier(data),
+    }.items():
+        start = time.process_time()
+        work()
+        row(title, ((seconds := time.process_time() - start), seconds / unit), 2)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (batch, share, review, audit, plan, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--seeds", type=int, default=5)
+    arguments = parser.parse_args()
+    for part in arguments.parts or parts:
+        parts[part](arguments.seeds)

@@ -1,0 +1,61 @@
+import csv
+
+import pytest
+
+from tests.command import crowdcore
+
+VOTES = {"clear": "aaaa", "=split": "abab", "007": "ab", "other": "bbbb"}
+
+
+@pytest.fixture
+def labels(tmp_path):
+    rows = [f"{item},w{who},{label}" for item, votes in VOTES.items() for who, label in enumerate(votes)]
+    path = tmp_path / "labels.csv"
+    path.write_text("\n".join(["item,annotator,label", *rows]))
+    return path
+
+
+def written(labels, *flags, name="next.csv"):
+    result = crowdcore("next", labels, "--out", labels.parent / "out", *flags)
+    assert result.code == 0, result.err
+    with (labels.parent / "out" / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_labels_go_to_the_disputed_items(labels):
+    rows = written(labels, "--labels", 2, "--exact")
+    assert list(rows[0])[:2] == ["item", "n_more"]
+    assert sum(int(row["n_more"]) for row in rows) == 2
+    assert {row["item"] for row in rows} <= {"=split", "007"}
+
+
+def test_the_limit_counts_held_labels_and_formulas_are_escaped(labels):
+    rows = written(labels, "--labels", 99, "--max-per-item", 5)
+    assert {row["item"]: row["n_more"] for row in rows} == {"clear": "1", "'=split": "1", "007": "3", "other": "1"}
+    assert set(rows[0]["ask"].split("; ")) == {"w2", "w3"}
+
+
+def test_a_full_table_writes_the_header_alone(labels):
+    assert written(labels, "--labels", 9, "--max-per-item", 2) == []
+    assert (labels.parent / "out" / "next.csv").read_text().startswith("item,n_more,")
+
+
+def test_gold_items_are_left_out_and_truth_changes_nothing(labels):
+    known = labels.parent / "known.csv"
+    known.write_text("item,answer\n007,a\n")
+    assert "007" not in {row["item"] for row in written(labels, "--labels", 50, "--gold", known)}
+    assert written(labels, "--labels", 50, "--truth", known) == written(labels, "--labels", 50)
+
+
+def test_every_annotator_is_ranked(labels):
+    rows = written(labels, "--labels", 1, name="next_annotators.csv")
+    assert sorted(row["annotator"] for row in rows) == ["w0", "w1", "w2", "w3"]
+    assert [row["rank"] for row in rows] == ["1", "2", "3", "4"]
+
+
+@pytest.mark.parametrize(
+    "flags", [("--labels", -1), ("--labels", 1, "--max-per-item", 0), ("--labels", 1, "--sure", 99), ()]
+)
+def test_bad_flags_exit_with_2_and_write_nothing(labels, flags):
+    assert crowdcore("next", labels, "--out", labels.parent / "out", *flags).code == 2
+    assert not (labels.parent / "out").exists()
