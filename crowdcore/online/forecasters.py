@@ -72,7 +72,8 @@ def _sum_by_class(weights: FloatArray, labels: IntArray, n_classes: int) -> Floa
     cells = labels * n_items + np.arange(n_items)
     if n_policies > 1:
         cells = cells + np.arange(0, n_policies * size, size).reshape(-1, 1, 1)
-    return np.bincount(cells.ravel(), weights.ravel(), n_policies * size).reshape(n_policies, n_classes, n_items)
+    sums = np.bincount(cells.ravel(), weights.ravel(), n_policies * size)
+    return sums.astype(float, copy=False).reshape(n_policies, n_classes, n_items)
 
 
 def _log_odds(record: Record, n_classes: int) -> FloatArray:

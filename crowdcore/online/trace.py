@@ -52,7 +52,7 @@ class Recorder:
         n_marks = min(folds.n_steps, _MAX_MARKS, max(_MAX_CELLS // data.n_annotators, 10))
         self._marks = np.linspace(0, folds.n_steps, n_marks + 1).round().astype(int)
         self._is_mark = set(self._marks.tolist())
-        self._snapshots = [np.zeros((len(Record._fields), data.n_annotators))]
+        self._snapshots: list[FloatArray] = [np.zeros((len(Record._fields), data.n_annotators))]
         self._steps: list[tuple[BoolArray, FloatArray, BoolArray]] = []
         self._asked = np.zeros((folds.n_folds, data.n_labels), dtype=bool)
         self._predicted = np.full((folds.n_folds, data.n_items), UNKNOWN, dtype=np.int16)

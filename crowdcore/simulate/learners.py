@@ -32,7 +32,7 @@ def passive_aggressive(examples: Examples, weights: FloatArray, c: float = 5.0) 
     """PA-I of Crammer et al. (2006): the least step that gives a margin of 1, and no step larger than C."""
     for example in examples:
         if (hinge := 1 - weights @ example) > 0:
-            weights += min(c, hinge / (example @ example)) * example
+            weights += min(c, float(hinge / (example @ example))) * example
 
 
 def arow(examples: Examples, weights: FloatArray, gamma: float = 1.0) -> None:

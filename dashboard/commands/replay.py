@@ -1,8 +1,6 @@
 """`crowdcore replay`: what a BALEA policy would have achieved and spent on recorded labels."""
 
-import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +10,8 @@ from crowdcore.analysis import known_answers
 from crowdcore.online import POLICIES, Policy, Replay, replay
 from crowdcore.simulate import add_colluders
 from dashboard.commands.inputs import Inputs, reads_files
+from dashboard.commands.outputs import DEFAULT_OUT, Out, json_bytes, write_results
+from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.wording import percent
 
@@ -19,7 +19,6 @@ from dashboard.wording import percent
 @reads_files
 def run(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write summary.json into.")],
     policy: Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(POLICIES)}.")] = "EW-All",
     eta: Annotated[
         float | None, typer.Option(help="Learning rate η. By default √(8 ln N / T), for N annotators and T items.")
@@ -38,6 +37,7 @@ def run(
     as_published: Annotated[bool, typer.Option("--as-published", help="Both of the paper's printed rules.")] = False,
     cheaters: Annotated[int, typer.Option(min=0, max=100, help="Add a simulated ring of this many cheaters.")] = 0,
     folds: Annotated[int, typer.Option(min=2, max=100, help="Learn on one such part, and score on the rest.")] = 10,
+    out: Out = DEFAULT_OUT,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
 ) -> None:
     """Replay the labels as if each had to be bought, and report a policy's held-out accuracy and its spending."""
@@ -51,7 +51,7 @@ def run(
         charge_unasked=charge_unasked or as_published,
     )
     with terminal_progress() as progress:
-        dataset = inputs.load(progress)
+        dataset = load_project(inputs, progress).dataset
         names = ", ".join(map(str, inputs.paths))
         answers = known_answers(dataset.data, dataset.gold, dataset.truth)
         if answers is None:
@@ -64,14 +64,13 @@ def run(
         except InputError as error:
             raise InputError(f"{names}: {error}") from None
     summary = {**_summary(result), "simulated_cheaters": cheaters, "seed": seed, "warnings": list(dataset.warnings)}
-    out.mkdir(parents=True, exist_ok=True)
-    (out / "summary.json").write_text(json.dumps(summary, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     warn(dataset.warnings)
     typer.echo(
         f"{result.policy.name} is right on {percent(result.accuracy)} of held-out items. It reads "
         f"{result.label_share:.1%} of the labels, and asks for the truth of {result.query_share:.1%} of the training "
-        f"items. Wrote {out / 'summary.json'}."
+        "items."
     )
+    write_results(out, {"summary.json": json_bytes(summary)}, inputs=(*inputs.paths, inputs.gold, inputs.truth))
 
 
 def _summary(result: Replay) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from crowdcore import InputError
 from crowdcore.arrays import FloatArray
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.simulate.learners import generate_features, simulate_learners
-from dashboard.files.dataset import Dataset, Source
+from dashboard.files.dataset import Dataset
 from dashboard.files.samples import simulated_dataset
+from dashboard.files.source import Source
 
 MAX_CELLS = 50_000_000
 _FORMAT = 'Each line must read like "+1 3:0.5 7:1": a class, then feature:value pairs. Unpack a compressed file first.'

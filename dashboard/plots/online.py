@@ -155,13 +155,13 @@ def _finish(plot: Any, _element: Any) -> None:
     figure.update(x_range=DataRange1d(range_padding=0.06), y_range=DataRange1d(range_padding=0.14))
     lines = [renderer for renderer in figure.renderers if "dash" in renderer.data_source.data]
     legend = Legend(items=[LegendItem(label={"field": "name"}, renderers=lines)], orientation="horizontal")
-    legend.update(label_text_font_size="12px", glyph_width=18, label_standoff=3, spacing=8, padding=0, margin=0)
-    legend.update(border_line_alpha=0, background_fill_alpha=0, label_text_color=GREY)
+    legend.update(glyph_width=18, label_standoff=3, spacing=8, padding=0, margin=5)
+    legend.update(border_line_alpha=0, background_fill_alpha=0)
     figure.add_layout(legend, "above")
 
 
 def _rounded(values: ArrayLike) -> list[float]:
-    return np.round(values, 4).tolist()
+    return np.asarray(values, dtype=float).round(4).tolist()
 
 
 def _percent() -> NumeralTickFormatter:

@@ -36,7 +36,8 @@ def defaults():
     for at, name in enumerate([*POLICIES, "majority"]):
         right, read = accuracy[:, at], labels[:, at]
         print(
-            f"{name:8} {right.mean():.3f} {right.min():.3f} {read.mean():.0%} {read.max():.0%} {queries[:, at].mean():.0%}"
+            f"{name:8} {right.mean():.3f} {right.min():.3f} "
+            f"{read.mean():.0%} {read.max():.0%} {queries[:, at].mean():.0%}"
         )
 
 
@@ -60,8 +61,9 @@ def twins():
         for at, (name, given) in enumerate(settings):
             lead = 100 * (accuracy - random)[:, at]
             print(
-                f"{name:7}{given!s:18} {labels[:, at].mean():.0%} {queries[:, at].mean():.0%} {accuracy[:, at].mean():.3f} "
-                f"{random[:, at].mean():.3f} {lead.mean():+.1f} ± {lead.std(ddof=1) / len(lead) ** 0.5:.1f} {sum(lead > 0)}"
+                f"{name:7}{given!s:18} {labels[:, at].mean():.0%} {queries[:, at].mean():.0%} "
+                f"{accuracy[:, at].mean():.3f} {random[:, at].mean():.3f} "
+                f"{lead.mean():+.1f} ± {lead.std(ddof=1) / len(lead) ** 0.5:.1f} {sum(lead > 0)}"
             )
 
 
@@ -90,7 +92,8 @@ def published():
             )
             accuracy, _, queries = figures([runs]).mean(axis=(1, 2))
             print(
-                f"{colluders} colluders, |p| {as_published}: {accuracy:.3f}, queries {queries:.0%}, first class {first:.0%}"
+                f"{colluders} colluders, |p| {as_published}: {accuracy:.3f}, "
+                f"queries {queries:.0%}, first class {first:.0%}"
             )
     policies = [
         Policy.named("EW-Who", sigma=s, charge_unasked=c) for c in (False, True) for s in (0.03, 1e-3, 1e-5, 1e-45)
@@ -100,7 +103,8 @@ def published():
     for at, policy in enumerate(policies):
         unpaid = np.mean([row[at].labels_unpaid.mean() / row[at].data.n_labels for row in outcomes])
         print(
-            f"unasked charged {policy.charge_unasked}, σ {policy.sigma:g}: {accuracy[at]:.3f}, read {labels[at]:.0%}, unpaid {unpaid:.0%}"
+            f"unasked charged {policy.charge_unasked}, σ {policy.sigma:g}: {accuracy[at]:.3f}, "
+            f"read {labels[at]:.0%}, unpaid {unpaid:.0%}"
         )
 
 

@@ -26,7 +26,8 @@ _FRAMEWORK_DELTA, _FRAMEWORK_QUERY_RATE = 0.05, 0.1
 
 def by_cheaters(run: Run) -> Reproduction:
     bed, counts = Testbed(run), np.array(CHEATERS, dtype=float)
-    charts, rows = [], []
+    charts = []
+    rows: list[tuple[str | float, ...]] = []
     for name, per_crowd in in_turn(bed.names, run.progress):
         baselines, learned = [], []
         for cheaters, progress in in_turn(CHEATERS, per_crowd):
@@ -65,7 +66,8 @@ def when_to_query(forecaster: Forecaster, run: Run) -> Reproduction:
 
 
 def framework(run: Run) -> Reproduction:
-    bed, lines = Testbed(run), {}
+    bed = Testbed(run)
+    lines: dict[str, list[Policy]] = {}
     for policy in (Policy("ew"), Policy("gf")):
         lines |= _named(
             vary(replace(policy, when="margin", delta=_FRAMEWORK_DELTA), "sigma", bed.points),

@@ -3,7 +3,9 @@
 import numpy as np
 
 from crowdcore import UNKNOWN
+from crowdcore.arrays import IntArray
 from crowdcore.online import Replay
+from dashboard.views.budget.stream import Stream
 from dashboard.wording import count, percent
 
 NO_TRUTH = (
@@ -16,12 +18,13 @@ STAND_IN = (
 )
 
 
-def headline(replay: Replay, majority: float, is_stand_in: bool) -> str:
-    score = "agrees with the consensus on" if is_stand_in else "is right on"
+def headline(replay: Replay, majority: float, stream: Stream) -> str:
+    score = "agrees with the consensus on" if stream.is_stand_in else "is right on"
+    opening = f"With {count(stream.cheaters, 'simulated cheater')} added, " if stream.cheaters else ""
     return (
-        f"{replay.policy.name} {score} {percent(replay.accuracy)} of held-out items, for {replay.label_share:.0%} of "
-        f"the labels and {count(round(replay.queries.mean()), 'expert answer')}; majority vote on all the labels "
-        f"gets {majority:.1%}."
+        f"{opening}{replay.policy.name} {score} {percent(replay.accuracy)} of held-out items, for "
+        f"{replay.label_share:.0%} of the labels and {count(round(replay.queries.mean()), 'expert answer')}; "
+        f"majority vote on all the labels gets {majority:.1%}."
     )
 
 
@@ -39,7 +42,7 @@ def regret_note(replay: Replay) -> str:
     return f"{promise} Regret is taken against each annotator on their own items, and the largest is shown."
 
 
-def published_effects(replay: Replay, answers: np.ndarray) -> str:
+def published_effects(replay: Replay, answers: IntArray) -> str:
     """What the rules as published did in this run. Empty if none was in play."""
     policy, effects = replay.policy, []
     queried = answers[replay.trace.queried]

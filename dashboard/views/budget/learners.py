@@ -6,8 +6,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.components.text import Text
-from dashboard.files.dataset import Source
 from dashboard.files.libsvm import learners_dataset
+from dashboard.files.source import Source
 from dashboard.state.workspace import Workspace
 
 

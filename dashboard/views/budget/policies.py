@@ -56,7 +56,7 @@ class BudgetView(View):
         self._sweep_job = workspace.job("Sweeping the budgets")
         self._stream: Stream | None = None
         self._stream_key: tuple[Any, ...] = ()
-        self._drawn: Stream | None = None
+        self._drawn: _Shown | None = None
         self._curves: dict[Budget, dict[str, Curve]] = {}
         self._rules = Choice(state.param.rules)
         self._eta = Slider(state.param.eta, log=True)
@@ -119,7 +119,7 @@ class BudgetView(View):
         if stream is None:
             self._run_job.withdraw()
             return
-        if self._drawn and (self._drawn.recorded, self._drawn.is_stand_in) != (stream.recorded, stream.is_stand_in):
+        if not (self._drawn and self._drawn.stream.shares_axes_with(stream)):
             self._say_instead("Replaying the labels…")
         self._run_job.start(
             lambda progress: stream.replay(policy, progress),
@@ -173,7 +173,7 @@ class BudgetView(View):
 
     def _show_run(self, shown: _Shown) -> None:
         stream, replay = shown.stream, shown.replay
-        self._headline.show(findings.headline(replay, shown.majority, stream.is_stand_in))
+        self._headline.show(findings.headline(replay, shown.majority, stream))
         self._effects.show(findings.published_effects(replay, stream.answers))
         self._protocol.show(findings.protocol(replay))
         self._regret_note.show(findings.regret_note(replay))
@@ -185,7 +185,7 @@ class BudgetView(View):
             self._update_budgets(shown)
         else:
             self._draw(shown)
-        self._drawn = stream
+        self._drawn = shown
         if lacking := stream.lacks(shown.swept):
             self._sweep_job.start(
                 lambda progress: stream.sweep(lacking, progress), done=lambda found: self._show_sweep(shown, found)
@@ -200,8 +200,9 @@ class BudgetView(View):
         self._plots.visible = True
 
     def _show_sweep(self, shown: _Shown, outcomes: dict[Policy, Outcome]) -> None:
-        shown.stream.remember(outcomes, shown.swept)
-        self._update_budgets(shown)
+        if shown is self._drawn:  # A cancelled sweep can be resumed after the settings have moved on.
+            shown.stream.remember(outcomes, shown.swept)
+            self._update_budgets(shown)
 
     def _update_budgets(self, shown: _Shown) -> None:
         for budget, plot in self._budgets.items():

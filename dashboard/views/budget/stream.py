@@ -74,6 +74,9 @@ class Stream:
     def majority(self) -> float:
         return accuracy(aggregate(self.data, "majority").winner, self.answers)
 
+    def shares_axes_with(self, other: "Stream") -> bool:
+        return self.recorded is other.recorded and self.is_stand_in == other.is_stand_in
+
     def replay(self, policy: Policy, progress: Progress) -> tuple[Replay, float]:
         """The policy's run, and majority vote's accuracy to set beside it."""
         return replay(self.data, self.answers, policy, seed=self.seed, progress=progress), self.majority

@@ -2,8 +2,8 @@ import pytest
 
 from crowdcore import InputError
 from dashboard.files import libsvm
-from dashboard.files.dataset import Source
 from dashboard.files.libsvm import learners_dataset, read_libsvm
+from dashboard.files.source import Source
 
 
 def test_a_file_as_people_save_it_is_read():
