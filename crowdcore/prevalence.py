@@ -19,7 +19,9 @@ def class_shares(prevalence: Prevalence, classes: tuple[Any, ...]) -> FloatArray
             raise InputError(f"The prevalence names {strays[0]!r}, which is not among the classes {list(classes)!r}.")
         rest = (1 - sum(prevalence.values())) / max(len(classes) - len(prevalence), 1)
         prevalence = [prevalence.get(name, rest) for name in classes]
-    shares = np.asarray(prevalence, dtype=float)
+    shares = np.asarray(prevalence)
+    if shares.dtype.kind not in "iuf":
+        raise InputError(f"The prevalence must be given in numbers, such as 0.2, and it is {prevalence!r}.")
     if shares.ndim == 0 and len(classes) == 2:
         shares = np.array([1 - shares, shares])
     if shares.shape != (len(classes),):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
+from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, normalise, softmax
 from crowdcore.consensus.groups import LabelsByAnnotator, checked_keep
 from crowdcore.consensus.loop import FitOptions, pin_gold
@@ -52,7 +52,6 @@ def spem(data: Annotations, options: FitOptions, *, keep: BoolArray | None = Non
     shares = pin_gold(normalise(data.votes), options.gold)
     posterior, labelled = shares, data.labels_per_item > 0
     active: list[int] = []
-    stop = Stop("max_iter", options.max_iter)
     for iteration in range(options.max_iter):
         options.progress(iteration / options.max_iter, "SpEM")
         active.append(len(members))
@@ -68,15 +67,20 @@ def spem(data: Annotations, options: FitOptions, *, keep: BoolArray | None = Non
         penalty[keep] = _LEAST_PENALTY
         dropped = penalty[members] > _DROP_PER_LABEL * n_labels[members]
         settled = np.all(penalty[members] <= old_penalty * (1 + _SETTLED_PENALTY))
+        moved = float(np.abs(posterior - previous).max())
         if dropped.any():
             members = members[~dropped]
             passes = labels.of(members)
-        elif options.tol and settled and np.abs(posterior - previous).max() < options.tol:
+        elif settled and moved < options.tol:
             stop = Stop("converged", iteration + 1)
             break
+    else:
+        stop = Stop("max_iter", options.max_iter, moving=moved if 0 < options.tol <= moved else 0.0)
 
     used = np.isin(np.arange(data.n_annotators), members)
     fallback = np.bincount(data.item[used[data.annotator]], minlength=data.n_items) == 0
+    if options.gold is not None:
+        fallback &= options.gold == UNKNOWN
     return SpemFit(
         data=data,
         method="spem",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from crowdcore.consensus.checks import check_whole
 from crowdcore.errors import InputError
 from crowdcore.experiments import balea, experts
 from crowdcore.experiments.result import Experiment, Reproduction, Run
@@ -32,8 +33,7 @@ def reproduce(
     progress: Progress = silent,
 ) -> dict[str, Reproduction]:
     """Run the experiments that `name` picks. Each gives the same numbers, times aside, alone or with others."""
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, and it is {seed}.")
+    check_whole("seed", seed, least=0)
     chosen = experiments_named(name)
     run = Run(seed=seed, quick=quick, crowds=crowds or {})
     total, spent = sum(each.cost for each in chosen), 0.0

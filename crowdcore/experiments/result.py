@@ -60,6 +60,8 @@ class Chart:
     log_y: bool = False
     y_range: tuple[float, float] | None = None
     """Fixed, where the axis should hold still as the numbers change."""
+    shares: Literal["", "x", "y", "xy"] = ""
+    """The axes that are best read as percentages."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.consensus.checks import check_whole
 from crowdcore.errors import InputError
 from crowdcore.prevalence import Prevalence, class_shares
 
@@ -56,6 +57,7 @@ def simulate_crowd(
     names = tuple(range(classes)) if isinstance(classes, int | np.integer) else tuple(dict.fromkeys(classes))
     counts = (experts, ordinary, spammers, adversaries, colluders)
     _check_sizes(n_items, counts, len(names), labels_per_item)
+    check_whole("seed", seed, least=0)
     ranges = {"expert": expert_accuracy, "ordinary": ordinary_accuracy, "adversary": adversary_accuracy}
     for name, (low, high) in ranges.items():
         if not 0 <= low <= high <= 1:
@@ -129,12 +131,14 @@ def _assign(n_items: int, n_annotators: int, per_item: int | None, rng: np.rando
 
 
 def _check_sizes(n_items: int, counts: tuple[int, ...], n_classes: int, per_item: int | None) -> None:
-    if n_items < 1 or n_classes < 2:
-        raise InputError(f"A crowd needs at least 1 item and 2 classes, and got {n_items} and {n_classes}.")
-    if min(counts) < 0 or not sum(counts):
-        raise InputError("A crowd needs at least one annotator, and no negative count. Try experts=5, spammers=10.")
-    if per_item is not None and per_item < 1:
-        raise InputError(f"labels_per_item must be at least 1, and it is {per_item}.")
+    check_whole("The number of items", n_items, least=1)
+    check_whole("The number of classes", n_classes, least=2)
+    for kind, count in zip(KINDS, counts, strict=True):
+        check_whole(f"The number of {kind} annotators", count, least=0)
+    if not sum(counts):
+        raise InputError("A crowd needs at least one annotator. Add some experts or spammers.")
+    if per_item is not None:
+        check_whole("The number of labels per item", per_item, least=1)
     n_labels = n_items * min(sum(counts), per_item or sum(counts))
     if n_labels > MAX_LABELS:
         raise InputError(

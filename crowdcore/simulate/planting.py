@@ -6,6 +6,7 @@ import numpy as np
 
 from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import IntArray
+from crowdcore.consensus.checks import check_whole
 from crowdcore.errors import InputError
 from crowdcore.simulate.crowd import Crowd, distinct_draws, spam, with_mistakes
 
@@ -20,8 +21,8 @@ def add_spammers(to: Annotations | Crowd, count: int, *, labels_each: int | None
     """Add annotators who ignore the item. Each labels `labels_each` random items, or all of them."""
     crowd, rng = _checked(to, count), _generator(seed, "spammer")
     n_items = crowd.data.n_items
-    if labels_each is not None and labels_each < 1:
-        raise InputError(f"labels_each must be at least 1, and it is {labels_each}.")
+    if labels_each is not None:
+        check_whole("labels_each", labels_each, least=1)
     items = distinct_draws(count, n_items, min(labels_each or n_items, n_items), rng)
     labels = spam(np.repeat(np.arange(count), items.shape[1]), count, crowd.data.n_classes, rng)
     return _joined(crowd, "spammer", items, labels)
@@ -62,15 +63,14 @@ def add_copiers(
 
 
 def _generator(seed: int, purpose: str) -> np.random.Generator:
+    check_whole("seed", seed, least=0)
     # A stream of its own, so that planted answers never echo a truth that was drawn from the same seed.
     return np.random.default_rng([seed, *purpose.encode()])
 
 
 def _checked(to: Annotations | Crowd, count: int) -> Crowd:
-    crowd = to if isinstance(to, Crowd) else as_crowd(to)
-    if count < 0:
-        raise InputError(f"The number of annotators to add must be 0 or more, and it is {count}.")
-    return crowd
+    check_whole("The number of annotators to add", count, least=0)
+    return to if isinstance(to, Crowd) else as_crowd(to)
 
 
 def _with_ring(

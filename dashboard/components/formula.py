@@ -9,7 +9,8 @@ import panel as pn
 _TOKEN = re.compile(r'\\[a-z]+|"[^"]*"|\d+(?:\.\d+)?|[A-Za-z]+|\S')
 _STYLESHEET = """
 .formulas { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 36px; }
-math { font-size: 19px; math-style: normal; color: var(--mui-palette-text-primary); }
+math { font-size: 20px; math-style: normal; color: var(--mui-palette-text-primary); }
+.radicand { border-top: 1px solid; padding: 2px 2px 0; }
 mfrac > * { padding: 2px 0; }
 """
 
@@ -37,7 +38,8 @@ def mathml(source: str) -> str:
         if token == r"\frac":
             return f"<mfrac>{atom()}{atom()}</mfrac>"
         if token == r"\sqrt":
-            return f"<msqrt>{atom()}</msqrt>"
+            # <msqrt> draws nothing where no font for mathematics is installed.
+            return f'<mrow><mo stretchy="false" rspace="0">√</mo><mrow class="radicand">{atom()}</mrow></mrow>'
         return _leaf(token)
 
     return f"<math>{row()}</math>"
@@ -45,14 +47,15 @@ def mathml(source: str) -> str:
 
 def _leaf(token: str) -> str:
     if token.startswith('"'):
-        return f"<mtext>{escape(token[1:-1]).replace(' ', '&nbsp;')}</mtext>"
+        return f"<mtext>{escape(token[1:-1]).replace(' ', '&#160;')}</mtext>"
     if token[0].isdigit():
         return f"<mn>{token}</mn>"
     # Without a font made for mathematics, stretched brackets and slanted Greek come out as empty boxes.
     if token.isalpha():
         slant = ' style="font-style: italic"' if len(token) == 1 and token.islower() else ""
         return f'<mi mathvariant="normal"{slant}>{token}</mi>'
-    return f'<mo stretchy="false">{escape(token)}</mo>'
+    spacing = ' lspace="0.05em" rspace="0.05em"' if token == "|" else ""
+    return f'<mo stretchy="false"{spacing}>{escape(token)}</mo>'
 
 
 class Formulas(pn.viewable.Viewer):
@@ -61,7 +64,7 @@ class Formulas(pn.viewable.Viewer):
     def __init__(self) -> None:
         super().__init__()
         self._pane = pn.pane.HTML(
-            stylesheets=[_STYLESHEET], disable_math=True, margin=(4, 10), sizing_mode="stretch_width"
+            stylesheets=[_STYLESHEET], disable_math=True, margin=(8, 10, 4, 10), sizing_mode="stretch_width"
         )
 
     def show(self, sources: Sequence[str]) -> None:

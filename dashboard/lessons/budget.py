@@ -1,6 +1,7 @@
 """Lesson 7: spending a budget with σ and δ."""
 
 from functools import lru_cache
+from typing import Any
 
 from crowdcore.budget.sweeps import Curve, sweep, vary
 from crowdcore.experiments.result import Chart, Series
@@ -8,7 +9,7 @@ from crowdcore.online import Policy, replay_many
 from crowdcore.simulate import Crowd, balea_scenario
 from dashboard.lessons.lesson import Lesson, Scene, now
 
-_ACCURACY_RANGE = (0.45, 1.02)
+_AXES: dict[str, Any] = {"y_range": (0.45, 1.02), "shares": "xy"}
 
 
 def scene(sigma: float, delta: float, seed: int) -> Scene:
@@ -29,8 +30,8 @@ def scene(sigma: float, delta: float, seed: int) -> Scene:
         f"With both rules at once, the forecaster buys {both.label_share:.0%} of the labels, asks the expert about "
         f"{both.query_share:.0%} of its training items, and gets {both.accuracy.value:.0%} of the other items right.",
         (
-            Chart("Whom to ask", "Share of the labels bought", "Accuracy", asking, y_range=_ACCURACY_RANGE),
-            Chart("When to query", "Share of training items queried", "Accuracy", querying, y_range=_ACCURACY_RANGE),
+            Chart("Whom to ask", "Share of the labels bought", "Accuracy", asking, **_AXES),
+            Chart("When to query", "Share of training items queried", "Accuracy", querying, **_AXES),
         ),
     )
 
@@ -48,8 +49,8 @@ LESSON = Lesson(
     idea="Labels and experts both cost money. So ask mostly those who have been right, and call the expert mostly "
     "when the vote is close. Here 6 honest annotators face a ring of 10 cheats.",
     formulas=(r'P("ask " j) = \frac{σ}{σ + r_j}', r'P("query") = \frac{δ}{δ + |2p − 1|}'),
-    symbols="r is annotator j's share of the crowd's unreliability, which grows exponentially with their error rate. "
-    "p is the weighted vote for yes.",
+    symbols="r is annotator j's share of the crowd's unreliability, which grows exponentially with their error "
+    "rate, and p is the weighted vote for yes. The rings mark what each rule does alone at its setting.",
     to_try="Find the least σ and δ that keep the accuracy within two points of its best. At that spending, how much "
     "worse is choosing at random?",
     controls={"sigma": "log", "delta": "log"},

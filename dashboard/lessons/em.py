@@ -40,7 +40,7 @@ def scene(iteration: int, adversaries: int, seed: int) -> Scene:
         headline,
         (
             roc_chart("The annotators as EM sees them, marked with what they really are", roc, members),
-            Chart("The labels", "Iteration", "Share", progress, y_range=(-0.04, 1.04)),
+            Chart("The labels", "Iteration", "Share", progress, y_range=(-0.04, 1.04), shares="y"),
         ),
         last_step=_LAST_ITERATION,
     )
@@ -78,7 +78,7 @@ LESSON = Lesson(
     ),
     symbols="μ is the belief that item i is positive, p the share of positives, and a and b the chance of the item's "
     "labels if it is or is not. An annotator's labels y give their hit rate α and specificity β.",
-    to_try="Play it, and watch the experts leave the diagonal. Then raise the adversaries above 5 and play again. "
+    to_try="Play it, and watch the experts leave the diagonal. Then raise the adversaries to 8 and play again. "
     "EM is just as sure: could anything in the labels tell it which camp is right?",
     controls={"iteration": "player", "adversaries": "slider"},
     scene=scene,

@@ -47,7 +47,9 @@ def _ranking(
         Series(f"Top {_BATCH}", grid[[0, -1]], np.full(2, entropy[first[-1]]), style="dashed"),
         Series("True share", np.full(2, prevalence), np.array([0, top]), style="dashed"),
     )
-    chart = Chart(title, "Share of an annotator's labels that are positive", "Entropy", series, y_range=(0, top))
+    chart = Chart(
+        title, "Share of an annotator's labels that are positive", "Entropy", series, y_range=(0, top), shares="x"
+    )
     return chart, int(is_expert[first].sum())
 
 

@@ -58,4 +58,4 @@ def roc_chart(
     x = np.sort([0, reach, 1 - reach, 1])
     chance = Series("Chance", x, x, np.clip(x - reach, 0, 1), np.clip(x + reach, 0, 1), style="dashed")
     series = (chance, *groups(roc[1], roc[0], members))
-    return Chart(title, "False alarms, 1 − β", "Hit rate, α", series, y_range=(-0.04, 1.04))
+    return Chart(title, "False alarms, 1 − β", "Hit rate, α", series, y_range=(-0.04, 1.04), shares="xy")

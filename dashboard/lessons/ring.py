@@ -45,8 +45,8 @@ def scene(colluders: int, gold: int, seed: int) -> Scene:
         f"{study.without_gold['Majority vote']:.0%} right. After {count(gold, 'gold answer')}, exponential weights "
         f"(EW) get {ew:.0%} and log-odds weights {log_odds:.0%}.",
         (
-            Chart("Accuracy on other items", "Gold answers", "Accuracy", accuracy, y_range=(0.45, 1.02)),
-            Chart("The ring's say", "Gold answers", "Share of the weight", weight, y_range=(-0.03, 1.03)),
+            Chart("Accuracy on other items", "Gold answers", "Accuracy", accuracy, y_range=(0.45, 1.02), shares="y"),
+            Chart("The ring's say", "Gold answers", "Share of the weight", weight, y_range=(-0.03, 1.03), shares="y"),
         ),
     )
 
@@ -69,7 +69,7 @@ def _study(colluders: int, seed: int) -> _Study:
     without_gold = {
         "Majority vote": float(accuracy(everyone)),
         "Baseline EM": float(np.mean(aggregate(data, "dawid-skene").winner == truth)),
-        "Honest only": float(accuracy(everyone * (np.arange(data.n_annotators) < _N_HONEST))),
+        "Honest six": float(accuracy(everyone * (np.arange(data.n_annotators) < _N_HONEST))),
     }
     return _Study(accuracy(weights), np.abs(weights[..., _N_HONEST:]).sum(axis=-1), without_gold)
 

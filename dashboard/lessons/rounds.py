@@ -30,13 +30,21 @@ def scene(round: int, k: int, seed: int) -> Scene:
             f"gets {np.mean(fit.winner == crowd.truth):.0%} right."
         )
     rank = np.argsort(fit.ranking) + 1.0
-    queue = groups(rank, fit.entropy, {"Waiting": ~tried, "Dropped": tried & ~kept, "Kept": kept})
+    score = fit.score.copy()
+    score[current.candidates] = current.evaluation.score
+    queue = groups(rank, score, {"Waiting": ~tried, "Dropped": tried & ~kept, "Kept": kept})
     threshold = max(fit.phi, float(np.median(current.evaluation.chance)))
     outcomes = {"Dropped": ~current.passed, "Kept": current.passed}
     return Scene(
         headline,
         (
-            Chart("The queue, highest entropy first", "Rank", "Asymmetric entropy", queue),
+            Chart(
+                "The queue. ExpertS cannot see the scores of those waiting",
+                "Rank by entropy, highest first",
+                "Spammer score S",
+                queue,
+                y_range=(-0.04, 1.04),
+            ),
             roc_chart("This round's annotators, and the band of typical luck", current.roc(), outcomes, threshold),
         ),
         last_step=len(fit.rounds),

@@ -30,9 +30,11 @@ def scene(spammers: int, experts: int, seed: int) -> Scene:
     )
     return Scene(
         f"With {count(experts, 'expert')} and {count(spammers, 'spammer')}, majority vote gets {majority:.0%} of the "
-        f"items right, and ExpertS, which first drops the spammers, {selective:.0%}.",
+        f"items right. ExpertS, which first drops the spammers, gets {selective:.0%}.",
         (
-            Chart(f"Accuracy, over {_N_CROWDS} crowds", "Spammers S", "Accuracy", curves, y_range=(0.45, 1.02)),
+            Chart(
+                f"Accuracy, over {_N_CROWDS} crowds", "Spammers S", "Accuracy", curves, y_range=(0.45, 1.02), shares="y"
+            ),
             _votes_chart(*_crowd(experts, spammers, seed, 0)),
         ),
     )
@@ -65,7 +67,9 @@ def _votes_chart(data: Annotations, truth: IntArray) -> Chart:
         Series("Truly no", grid, density[1], 0 * grid, density[1]),
         Series("Majority line", np.array([0.5, 0.5]), np.array([0, 1.05]), style="dashed"),
     )
-    return Chart("The votes in one of them", "Share of votes for yes", "Items (smoothed)", series, y_range=(0, 1.05))
+    return Chart(
+        "The votes in one of them", "Share of votes for yes", "Items (smoothed)", series, y_range=(0, 1.05), shares="x"
+    )
 
 
 LESSON = Lesson(

@@ -38,8 +38,15 @@ def scene(eta: float | None, forecaster: Forecaster, seed: int) -> Scene:
         f"forecaster's regret is {trace.regret[:, -1].mean():.1f} mistakes, and the bound allows "
         f"{trace.bound[-1]:,.1f}.",
         (
-            Chart("Six annotators' weights", "Items seen T", "Share of the weight", weights, y_range=(-0.03, 1.03)),
-            Chart(f"Regret, over {_N_STREAMS} streams", "Items seen T", "Mistakes", regret, y_range=(-5, 80)),
+            Chart(
+                "Six annotators' weights",
+                "Items seen T",
+                "Share of the weight",
+                weights,
+                y_range=(-0.03, 1.03),
+                shares="y",
+            ),
+            Chart(f"Regret, over {_N_STREAMS} streams", "Items seen T", "Mistakes", regret, y_range=(-2, 60)),
         ),
         automatic={"eta": rate},
     )

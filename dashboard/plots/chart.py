@@ -4,7 +4,7 @@ from typing import Any
 
 import holoviews as hv
 import numpy as np
-from bokeh.models import HoverTool
+from bokeh.models import HoverTool, NumeralTickFormatter
 
 from crowdcore.experiments.result import Chart, Series
 from dashboard.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, SERIES, SKY, VERMILION, framed
@@ -21,14 +21,25 @@ _COLOURS = {
     "Dropped": ORANGE,
     "Adversaries": VERMILION,
     "Baseline EM": PURPLE,
+    "Log-odds": GREEN,
     "Chance": GREY,
+    "Now": VERMILION,
     "Waiting": GREY,
 }
 _MARKERS = {"Spammers": "square", "Dropped": "square", "Ordinary": "hex", "Adversaries": "inverted_triangle"}
 _LINE_MARKERS = ("circle", "square", "triangle", "diamond", "inverted_triangle", "hex", "plus", "star")
 # Lines with more points than this are read as curves, and their points are not drawn.
 _MOST_DOTS = 14
-_LEGEND_CHARACTERS = 52
+_LEGEND_CHARACTERS = 57
+_LEGEND = {
+    "border_line_alpha": 0,
+    "background_fill_alpha": 0,
+    "padding": 0,
+    "margin": 2,
+    "spacing": 6,
+    "label_height": 14,
+    "glyph_height": 14,
+}
 
 
 def chart_plot(chart: Chart, text_size: int = 12) -> hv.Overlay:
@@ -46,8 +57,9 @@ def chart_plot(chart: Chart, text_size: int = 12) -> hv.Overlay:
         for number, series in enumerate(chart.series)
         for element in _elements(series, colours[series.name], _LINE_MARKERS[number % len(_LINE_MARKERS)])
     ]
-    widest = max(len(series.name) for series in chart.series) + 5
-    limits = {} if chart.y_range is None else {"ylim": chart.y_range}
+    lengths = [len(series.name) + 5 for series in chart.series if series.style != "marked"]
+    options: dict[str, Any] = {} if chart.y_range is None else {"ylim": chart.y_range}
+    options |= {f"{axis}formatter": NumeralTickFormatter(format="0.[0]%") for axis in chart.shares}
     return framed(
         hv.Overlay([*bands, *marks]),
         xlabel=chart.x_label,
@@ -56,10 +68,10 @@ def chart_plot(chart: Chart, text_size: int = 12) -> hv.Overlay:
         logy=chart.log_y,
         padding=0.04,
         legend_position="bottom",
-        legend_cols=max(1, _LEGEND_CHARACTERS // widest),
-        legend_opts={"border_line_alpha": 0, "background_fill_alpha": 0, "padding": 0, "margin": 2, "spacing": 2},
+        legend_cols=len(lengths) if sum(lengths) <= _LEGEND_CHARACTERS else max(1, _LEGEND_CHARACTERS // max(lengths)),
+        legend_opts=_LEGEND,
         fontsize=dict.fromkeys(("labels", "ticks", "legend"), f"{text_size}px"),
-        **limits,
+        **options,
     )
 
 
@@ -78,9 +90,15 @@ def _elements(series: Series, colour: str, line_marker: str) -> list[hv.Element]
         return hv.Scatter(points, "x", "y", label=series.name).opts(color=colour, tools=[hover], **style)
 
     if series.style == "points":
-        return [dots(size=9, alpha=0.75, marker=_MARKERS.get(series.name, "circle"))]
+        return [
+            dots(
+                size=7 if series.name in _MARKERS and len(series.x) > _MOST_DOTS else 10,
+                alpha=0.75,
+                marker=_MARKERS.get(series.name, "circle"),
+            )
+        ]
     if series.style == "marked":
-        return [dots(size=18, fill_alpha=0, line_width=3)]
+        return [dots(size=18, fill_alpha=0, line_width=3, show_legend=False)]
     dashed = series.style == "dashed"
     line = hv.Curve(points, "x", "y", label=series.name).opts(
         color=colour, line_width=2 if dashed else 2.5, line_dash="dashed" if dashed else "solid"

@@ -1,21 +1,23 @@
 """The parts of ExpertS that no threshold changes, kept for as long as the labels live: sliders refit often."""
 
+from dataclasses import replace
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from crowdcore.annotations import Annotations
-from crowdcore.arrays import FloatArray, IntArray, normalise, read_only, softmax
+from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
+from crowdcore.consensus.checks import check_table_size
 from crowdcore.consensus.experts.result import Evaluation
 from crowdcore.consensus.groups import LabelsByAnnotator, Passes
-from crowdcore.consensus.kernels import check_table_size
-from crowdcore.consensus.loop import FitOptions, iterate
+from crowdcore.consensus.loop import FitOptions, Step, as_shares, believe, maximise, pin_gold
 from crowdcore.quality.entropy import asymmetric_entropy
 from crowdcore.quality.spammer_score import chance_score, spammer_score
 
-# Added to each confusion count, so that no single label rules a class out for good.
-_SMOOTHING = 0.01
+# Added to each confusion count during EM, though not for the score. Without it, annotators with few labels
+# creep toward perfection for hundreds of iterations.
+_SMOOTHING = 1.0
 _REMEMBERED_BYTES = 32_000_000
 _REMEMBERED_GROUPS = 256
 
@@ -67,14 +69,19 @@ def evaluator_of(data: Annotations) -> Evaluator:
 
 def _run_em(passes: Passes, members: IntArray, n_classes: int, options: FitOptions) -> Evaluation:
     votes = passes.evidence(np.broadcast_to(np.eye(n_classes), (len(members), n_classes, n_classes)))
-    labelled = votes.any(axis=1)
+    labelled = votes.any(axis=1).astype(float)
 
-    def update(posterior: FloatArray) -> FloatArray:
-        counts = passes.tally(posterior) + _SMOOTHING
-        confusion = counts / counts.sum(axis=2, keepdims=True)
-        return softmax(passes.evidence(np.log(confusion)) + np.log(labelled @ posterior + _SMOOTHING))
+    def advance(belief: FloatArray) -> Step:
+        counts = passes.tally(belief) + _SMOOTHING
+        log_confusion = np.log(counts / counts.sum(axis=2, keepdims=True))
+        log_prevalence = np.log(normalise(labelled @ belief + _SMOOTHING))
+        posterior, log_likelihood = believe(passes.evidence(log_confusion) + log_prevalence, options.gold)
+        log_prior = _SMOOTHING * (log_confusion.sum() + log_prevalence.sum())
+        return Step(posterior, posterior, float(labelled @ log_likelihood + log_prior))
 
-    posterior, stop = iterate(update, normalise(votes), options, "ExpertS")
+    start = pin_gold(np.asfortranarray(normalise(votes)), options.gold)
+    # Only the scores are used, and they settle long before the last digits of the posterior do.
+    (_, posterior, _), stop = maximise(advance, start, replace(options, tol=options.tol**0.5), "ExpertS", as_shares)
     counts = passes.tally(posterior)
     return Evaluation(
         members=read_only(members),

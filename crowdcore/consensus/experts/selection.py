@@ -13,10 +13,10 @@ import numpy as np
 
 from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
+from crowdcore.consensus.checks import check_number, check_table_size, check_whole
 from crowdcore.consensus.experts.evaluation import Evaluator, evaluator_of
 from crowdcore.consensus.experts.result import ExpertsFit, Round
 from crowdcore.consensus.groups import checked_keep
-from crowdcore.consensus.kernels import check_table_size
 from crowdcore.consensus.loop import FitOptions, pin_gold
 from crowdcore.consensus.result import Stop
 from crowdcore.errors import InputError
@@ -24,7 +24,7 @@ from crowdcore.prevalence import Prevalence, class_shares
 from crowdcore.progress import stage
 from crowdcore.quality.spammer_score import chance_score, confusion_rows, spammer_score
 
-BATCH_SHARE = 0.3
+_BATCH_SHARE = 0.3
 # The score of the paper's weakest expert, whose sensitivity and specificity are 0.75.
 _GOOD_SCORE = 0.25
 
@@ -101,14 +101,14 @@ def experts(
 
 
 def _checked_settings(phi: float | None, lam: float, k: int | None, n_annotators: int) -> tuple[float, int]:
-    if phi is not None and not 0 <= phi <= 1:
-        raise InputError(f"The spammer threshold φ must lie between 0 and 1, and it is {phi}.")
-    if not lam >= 0:
-        raise InputError(f"The entropy threshold λ must be 0 or more, and it is {lam}.")
-    if k is not None and not (k >= 1 and float(k).is_integer()):
-        raise InputError(f"The batch size K must be a whole number of annotators, 1 or more, and it is {k}.")
-    k = max(1, round(BATCH_SHARE * n_annotators)) if k is None else min(int(k), n_annotators)
-    return 1 / n_annotators if phi is None else phi, k
+    phi = 1 / n_annotators if phi is None else phi
+    k = max(1, round(_BATCH_SHARE * n_annotators)) if k is None else k
+    check_number("The spammer threshold φ", phi, zero_allowed=True)
+    check_number("The entropy threshold λ", lam, zero_allowed=True)
+    check_whole("The batch size K", k, least=1)
+    if phi > 1:
+        raise InputError(f"The spammer threshold φ must be at most 1, the highest score, and it is {phi}.")
+    return phi, min(k, n_annotators)
 
 
 def _search(
