@@ -31,7 +31,7 @@ class Audit:
 
 
 def audit_order(data: Annotations, seed: int = 0, gold: IntArray | None = None) -> IntArray:
-    """The labelled items without a gold answer, in a random order that further items and labels do not disturb."""
+    """The items without a gold answer, in a random order that further items and labels do not disturb."""
     keys = np.fromiter(
         (zlib.crc32(str(item_id).encode(errors="surrogatepass")) for item_id in data.item_ids), np.uint64, data.n_items
     )
@@ -40,8 +40,7 @@ def audit_order(data: Annotations, seed: int = 0, gold: IntArray | None = None) 
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
     order = np.argsort(keys, kind="stable")
-    eligible = data.labels_per_item > 0 if gold is None else (data.labels_per_item > 0) & (gold == UNKNOWN)
-    return order[eligible[order]]
+    return order if gold is None else order[gold[order] == UNKNOWN]
 
 
 def seen_items(data: Annotations, rulings: IntArray, skipped: Collection[Any]) -> BoolArray:

@@ -112,6 +112,14 @@ def test_skips_keep_the_sample_whole_and_widen_the_interval(crowd):
     assert holed.accuracy.low < whole.accuracy.low < whole.accuracy.high <= holed.accuracy.high
 
 
+def test_the_audit_goes_on_past_items_that_only_blocked_annotators_labelled(crowd):
+    settings = Settings(blocked=frozenset(crowd.data.annotator_ids[:9]))
+    fit = analyze(crowd.data, settings).consensus
+    asked = [question.item for question in islice(ReviewQueue(fit).questions({}, audit_share=1), 20)]
+    assert not fit.data.labels_per_item[asked].all()
+    assert audit_accuracy(crowd.data, rule_on(crowd, asked), settings=settings).items.tolist() == asked
+
+
 def test_no_rulings_give_no_estimate_and_all_give_the_exact_accuracy(crowd):
     assert audit_accuracy(crowd.data, {}).accuracy is None
     exact = audit_accuracy(crowd.data, crowd.truth).accuracy
