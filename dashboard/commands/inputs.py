@@ -97,6 +97,7 @@ def _inputs(
     gold: Gold = None,
     truth: Truth = None,
     known: Annotated[str, _option("--known", "COLUMN", "The column of known answers.")] = "",
+    question_column: Annotated[str, _option("--question-column", "COLUMN", "The column that names the question.")] = "",
     known_as: Annotated[
         str, _option("--known-as", "|".join(KNOWN_USES), "The use of known answers inside the label files.")
     ] = "",
@@ -124,6 +125,7 @@ def _inputs(
         annotator=tuple(annotator or ()),
         label=tuple(label or ()),
         question=question,
+        question_column=question_column,
         known=known,
         known_as=known_as,
         sheet=sheet,

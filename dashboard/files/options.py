@@ -35,6 +35,8 @@ class ReadOptions:
     seconds: str = ""
     time: str = ""
     """The columns of known answers, of the item's text and image, and of time spent and time given; or NO_COLUMN."""
+    question_column: str = ""
+    """The column that says which question a row answers, or NO_COLUMN."""
     question: str = ""
     sheet: str = ""
     encoding: str = ""

@@ -8,10 +8,11 @@ from crowdcore import InputError
 from crowdcore.progress import Progress, stage
 from dashboard.files.options import ALL_SHEETS, ROW_NUMBER, ReadOptions
 from dashboard.files.reading import limits
+from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.formats import open_files
 from dashboard.files.reading.known import holds_only_answers
-from dashboard.files.reading.mapping import map_document
+from dashboard.files.reading.mapping import given_roles, map_document, preview
 from dashboard.files.reading.platforms.label_studio import reconcile
 from dashboard.files.reading.responses import Responses, file_names, responses_by_question
 from dashboard.files.reading.table import Mapped, Records, Table
@@ -41,6 +42,7 @@ def gather(sources: Sequence[Source], options: ReadOptions, progress: Progress) 
     for done, document in enumerate(documents):
         progress(0.8 + 0.2 * done / len(documents), f"Finding the columns of {document.name}")
         mapped.append(map_document(document, options, among_others=len(documents) > 1))
+    _check_named_columns(mapped, options)
     mapped = mapped if options.item or options.annotator else reconcile(mapped)
     return Gathered(mapped, keys, [*notes, *dict.fromkeys(note for one in mapped for note in one.notes)])
 
@@ -56,11 +58,23 @@ def answers_by_question(mapped: Sequence[Mapped]) -> dict[str, Responses]:
         for question, responses in questions.items():
             if one.roles.item == (ROW_NUMBER,) and any(_share_annotator(responses, p) for p in parts[question]):
                 # The same people again: this is a further batch, and its first row is not the first item.
-                responses = replace(responses, item=responses.item.map(f"{short_name.replace('%', '%%')} %s".__mod__))
+                responses = replace(
+                    responses, item=Column.join([Column.repeat(short_name, len(responses)), responses.item], " ")
+                )
             parts[question].append(responses)
     for pieces in parts.values():
         limits.check_count("The input", sum(map(len, pieces)), limits.MAX_LABELS, "labels")
     return {question: Responses.stack(pieces) for question, pieces in parts.items()}
+
+
+def _check_named_columns(mapped: Sequence[Mapped], options: ReadOptions) -> None:
+    """A column that the user named must be in at least one of the files."""
+    columns = {name: column for one in reversed(mapped) for name, column in one.table.columns.items()}
+    try:
+        given_roles(replace(mapped[0], table=replace(mapped[0].table, columns=columns)), options, must_exist=True)
+    except Doubt as doubt:
+        doubt.tables = tuple(map(preview, mapped))
+        raise
 
 
 def _share_annotator(some: Responses, others: Responses) -> bool:

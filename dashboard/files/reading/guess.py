@@ -20,7 +20,7 @@ IMAGE_ADDRESS = r"^data:image/|\.(jpe?g|png|gif|webp|bmp|tiff?|svg)(\?\S*)?$"
 def guess_roles(table: Table, given: Roles, among_others: bool) -> Roles:
     """Fill in the roles that the user has not given. `among_others` is true where a file can be an annotator."""
     table = table.take(slice(_SAMPLE_ROWS)) if len(table) > _SAMPLE_ROWS else table
-    taken = {*given.item, *given.annotator, *given.label, *given.known, given.seconds, given.time}
+    taken = {*given.item, *given.annotator, *given.label, *given.known, given.question, given.seconds, given.time}
     free = [name for name in table.columns if name not in taken and table[name].n_filled]
     roles = given if given.annotator else _guess_annotator(table, given, free, among_others)
     free = [name for name in free if name not in (*roles.annotator, *roles.label)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from crowdcore import InputError
 from dashboard.files.account import Roles, TablePreview
@@ -16,28 +17,35 @@ from dashboard.files.reading.responses import describe_layout
 from dashboard.files.reading.table import Mapped, Records, Table
 
 _PREVIEW_ROWS = 50
-_EXTRAS = ("text", "image", "seconds", "time")
+_SINGLE_COLUMNS = {
+    "question": "question_column",
+    "text": "text",
+    "image": "image",
+    "seconds": "seconds",
+    "time": "time",
+}
+"""The roles that one column at most can have, each with the option that names it."""
 _STAND_INS = {"item": (ROW_NUMBER, COLUMN_NAME, FILE_NAME), "annotator": (FILE_NAME, COLUMN_NAME, ROW_NUMBER)}
 
 
 def map_document(document: Table | Records, options: ReadOptions, among_others: bool) -> Mapped:
+    """With `among_others`, a column that the options name may be in one of the other files only."""
     mapped = read_platform(document, options) if isinstance(document, Records) else None
     table = as_table(document) if mapped is None else mapped.table
     try:
         mapped = mapped or read_platform(table, options)
-        table = table if mapped is None else mapped.table
-        given = _given_roles(table, options, "" if mapped is None else mapped.prefix)
-        if mapped is None:
-            mapped = Mapped(table, guess_roles(table, given, among_others))
-        else:
-            mapped = _overruled(mapped, given)
+        given = given_roles(mapped or Mapped(table, Roles()), options, must_exist=not among_others)
+        mapped = _overruled(mapped, given) if mapped else Mapped(table, guess_roles(table, given, among_others))
         _check_layout(mapped)
     except Doubt as doubt:
         doubt.tables = (preview(mapped or Mapped(table, Roles())),)
         raise
-    roles = mapped.roles
-    cleared: dict[str, str] = {role: "" for role in _EXTRAS if getattr(options, role) == NO_COLUMN}
-    return replace(mapped, roles=replace(roles, known=() if options.known == NO_COLUMN else roles.known, **cleared))  # type: ignore[arg-type]
+    cleared: dict[str, Any] = {
+        role: "" for role, name in _SINGLE_COLUMNS.items() if getattr(options, name) == NO_COLUMN
+    }
+    if options.known == NO_COLUMN:
+        cleared["known"] = ()
+    return replace(mapped, roles=replace(mapped.roles, **cleared))
 
 
 def preview(mapped: Mapped) -> TablePreview:
@@ -58,31 +66,36 @@ def preview(mapped: Mapped) -> TablePreview:
     )
 
 
-def _given_roles(table: Table, options: ReadOptions, prefix: str) -> Roles:
-    def one(role: str) -> tuple[str, ...]:
-        name = getattr(options, role)
-        return () if name in ("", NO_COLUMN) else _find_columns(table, [name], role)[:1]
+def given_roles(mapped: Mapped, options: ReadOptions, must_exist: bool) -> Roles:
+    """The roles that the options give to this table's columns."""
+    table, prefix = mapped.table, mapped.prefix
+
+    def find(option: str, wanted: Sequence[str]) -> tuple[str, ...]:
+        return _find_columns(table, [name for name in wanted if name not in ("", NO_COLUMN)], option, must_exist)
 
     return Roles(
-        item=_find_columns(table, options.item, "item"),
-        annotator=_find_columns(table, options.annotator, "annotator"),
-        label=_find_columns(table, [prefix + n if prefix + n in table else n for n in options.label], "label"),
-        known=one("known"),
-        **{role: "".join(one(role)) for role in _EXTRAS},
+        item=find("item", options.item),
+        annotator=find("annotator", options.annotator),
+        label=find("label", [prefix + name if prefix + name in table else name for name in options.label]),
+        known=find("known", [options.known])[:1],
+        **{role: "".join(find(name, [getattr(options, name)])[:1]) for role, name in _SINGLE_COLUMNS.items()},
     )
 
 
-def _find_columns(table: Table, wanted: Sequence[str], role: str) -> tuple[str, ...]:
+def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: bool) -> tuple[str, ...]:
     """Columns by name in any case, by position from 1, or as a list with commas."""
-    known = [*table.columns, *_STAND_INS.get(role, ())]
+    if not wanted:
+        return ()
+    known = [*table.columns, *_STAND_INS.get(option, ())]
     by_key = {str(position): name for position, name in enumerate(table.columns, start=1)}
     by_key |= {spelling.key(name): name for name in reversed(known)}
     found = []
     for typed in wanted:
         for part in [typed] if spelling.key(typed) in by_key else typed.split(","):
-            if spelling.key(part) not in by_key:
-                raise Doubt(f"{table.name} has no column '{part}'.", role, known)
-            found.append(part if part in table else by_key[spelling.key(part)])
+            if spelling.key(part) in by_key:
+                found.append(part if part in table else by_key[spelling.key(part)])
+            elif must_exist:
+                raise Doubt(f"{table.name} has no column '{part}'.", option, known)
     return tuple(dict.fromkeys(found))
 
 
@@ -115,9 +128,11 @@ def _check_layout(mapped: Mapped) -> None:
     if len(roles.annotator) > 1 and (
         len(roles.annotator) != len(roles.label) or set(roles.annotator) - {*table.columns}
     ):
-        raise InputError(
+        raise Doubt(
             f"{table.name}: {len(roles.annotator)} annotator columns cannot be paired with {len(roles.label)} label "
-            "columns. Give one annotator column, or one for each label column, in the same order."
+            "columns. Give one annotator column, or one for each label column, in the same order.",
+            "annotator",
+            (),
         )
     if COLUMN_NAME in roles.item and len(roles.item) > 1:
         raise InputError(f"{table.name}: where each column is an item, no other column can name the item too.")

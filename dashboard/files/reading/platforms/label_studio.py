@@ -19,6 +19,7 @@ from dashboard.files.reading.table import Mapped, Records, Table
 
 NAME = "Label Studio"
 _OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled")
+_SHOWN = "what was shown"
 _CLASS_TYPES = ("choices", "taxonomy", "rating", "pairwise", "number")
 _UPLOAD = re.compile(r"^.*upload/(?:\d+/)?[0-9a-f]{8}-")
 
@@ -38,42 +39,36 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     table = _oldest_first(build_table(document, _rows(document, types)))
     roles = Roles(item=("id",), annotator=("annotator",), seconds="lead_time", time="created_at")
     ratings = frozenset(name for name, kind in types.items() if kind == "rating")
-    return replace(map_columns(table, roles), closed=frozenset(types), scales=ratings)
+    return replace(_with_shown(map_columns(table, roles)), closed=frozenset(types), scales=ratings)
 
 
 def reconcile(files: Sequence[Mapped]) -> list[Mapped]:
     """Separate installs each number their tasks, and each call their user 1. Then what was shown names the item."""
-    ours = [one for one in files if one.platform == NAME]
-    if len(ours) < 2 or not all(one.roles.image or one.roles.text for one in ours):
+    tables = [one.table for one in files if one.platform == NAME]
+
+    def apart(*names: str) -> int:
+        return sum(n_combinations(*map(table.get, names)) for table in tables)
+
+    def together(*names: str) -> int:
+        return n_combinations(*(Column.stack([table.get(name) for table in tables]) for name in names))
+
+    if len(tables) < 2 or apart(_SHOWN) < 0.9 * apart("id"):
         return list(files)
-    shown = {id(one): one.table[one.roles.image or one.roles.text].map(lambda x: _UPLOAD.sub("", x)) for one in ours}
-    content = Column.stack(list(shown.values()))
-    task, user, made = (Column.stack([one.table.get(n) for one in ours]) for n in ("id", "annotator", "created_at"))
-    within_files = sum(n_combinations(column) for column in shown.values())
-    if within_files < 0.9 * sum(one.table["id"].n_distinct for one in ours):
-        return list(files)
-    renumbered = n_combinations(task, content) > n_combinations(task) or (
-        sum(one.table["id"].n_distinct for one in ours) - n_combinations(task) < within_files - n_combinations(content)
-    )
+    changes: dict[str, Any] = {}
+    notes = []
+    shared_content = apart(_SHOWN) - together(_SHOWN)
+    if together("id", _SHOWN) > together("id") or apart("id") - together("id") < shared_content:
+        changes["item"] = (_SHOWN,)
+        notes.append("The files number their tasks differently, so items were matched by what they show.")
     # Two exports of one install share the annotations that both hold, down to the time they were made.
-    one_user_each = all(one.table.get("annotator").n_distinct == 1 for one in ours) and user.n_distinct < len(ours)
-    nothing_shared = n_combinations(content, made) == sum(
-        n_combinations(shown[id(one)], one.table.get("created_at")) for one in ours
-    )
-    apart = one_user_each and nothing_shared and n_combinations(content) < within_files
-
-    def adjusted(one: Mapped) -> Mapped:
-        roles, notes = one.roles, []
-        if renumbered:
-            roles = replace(roles, item=("shown",))
-            notes.append("The files number their tasks differently, so items were matched by what they show.")
-        if apart:
-            roles = replace(roles, annotator=(FILE_NAME,))
-            notes.append("The files come from separate installs with one user each, so each file is an annotator.")
-        table = one.table.with_columns({"shown": shown[id(one)]}) if renumbered else one.table
-        return replace(one, table=table, roles=roles, notes=(*one.notes, *notes))
-
-    return [adjusted(one) if one.platform == NAME else one for one in files]
+    one_user_each = together("annotator") < apart("annotator") == len(tables)
+    if one_user_each and shared_content and together(_SHOWN, "created_at") == apart(_SHOWN, "created_at"):
+        changes["annotator"] = (FILE_NAME,)
+        notes.append("The files come from separate installs with one user each, so each file is an annotator.")
+    return [
+        replace(one, roles=replace(one.roles, **changes), notes=tuple(notes)) if one.platform == NAME else one
+        for one in files
+    ]
 
 
 def _read_flat(table: Table) -> Mapped:
@@ -94,7 +89,15 @@ def _read_flat(table: Table) -> Mapped:
     )
     cancelled = table.get("was_cancelled").map(lambda flag: "cancelled" * (flag.lower() == "true"))
     ratings = frozenset(name for name in questions if table[name].matches('"rating"').any())
-    return Mapped(table, roles, status=cancelled, scales=ratings)
+    return _with_shown(Mapped(table, roles, status=cancelled, scales=ratings))
+
+
+def _with_shown(mapped: Mapped) -> Mapped:
+    """With a column that names the item across installs: its text, or its upload without the random prefix."""
+    table = mapped.table
+    uploads = (name for name in table.columns if table[name].matches(_UPLOAD.pattern).any())
+    shown = table.get(next(uploads, mapped.roles.image or mapped.roles.text)).map(lambda cell: _UPLOAD.sub("", cell))
+    return replace(mapped, table=replace(table, columns={**table.columns, _SHOWN: shown}))
 
 
 def _oldest_first(table: Table) -> Table:
