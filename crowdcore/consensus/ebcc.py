@@ -17,11 +17,11 @@ import numpy as np
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, read_only
 from crowdcore.consensus.checks import check_table_size, check_whole
+from crowdcore.consensus.dirichlet import dirichlet_update
 from crowdcore.consensus.ibcc import ConfusionPrior
 from crowdcore.consensus.kernels import LabelPasses
 from crowdcore.consensus.loop import Advance, FitOptions, Step, as_shares, believe, maximise, pin_gold
 from crowdcore.consensus.result import Consensus, Stop
-from crowdcore.consensus.special import dirichlet_update
 from crowdcore.consensus.start import first_belief, item_kinds
 from crowdcore.progress import stage
 

@@ -20,10 +20,10 @@ import numpy as np
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
 from crowdcore.consensus.checks import check_number
+from crowdcore.consensus.dirichlet import cell_dirichlet_update, dirichlet_update
 from crowdcore.consensus.kernels import LabelPasses
 from crowdcore.consensus.loop import FitOptions, Step, as_shares, believe, maximise
 from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.special import digamma, dirichlet_update, log_gamma
 from crowdcore.consensus.start import first_belief
 
 
@@ -39,20 +39,18 @@ class ConfusionPrior:
         check_number("prior_wrong", self.wrong)
 
     def evidence(self, data: Annotations, belief: FloatArray, class_of_state: IntArray) -> tuple[FloatArray, float]:
-        """`reweigh` with the weights E ln π, and the matrices' term in the bound.
-
-        This is `dirichlet_update` on the cells alone, since a class that an annotator never gave adds nothing.
-        """
+        """`reweigh` with the weights E ln π, and the matrices' term in the bound."""
         passes = LabelPasses(data)
         row_prior = self.right + (data.n_classes - 1) * self.wrong
 
         def learn(counts: FloatArray, states: IntArray) -> tuple[FloatArray, float]:
             is_right = (class_of_state[states, None] == passes.cells.label).T
-            cells = counts + np.where(is_right, self.right, self.wrong)
-            rows = passes.annotator_totals(counts) + row_prior
-            mean_log = digamma(cells) - passes.at_cells(digamma(rows))
-            of_cells = log_gamma(cells) - np.where(is_right, lgamma(self.right), lgamma(self.wrong)) - counts * mean_log
-            return mean_log, float(of_cells.sum() - (log_gamma(rows) - lgamma(row_prior)).sum())
+            mean_log, term = cell_dirichlet_update(
+                passes, counts, np.where(is_right, self.right, self.wrong), row_prior
+            )
+            # EBCC drops states as it goes, so the priors' normalisers are no constant to it.
+            of_cells = is_right.sum() * lgamma(self.right) + (~is_right).sum() * lgamma(self.wrong)
+            return mean_log, term - of_cells + data.n_annotators * len(states) * lgamma(row_prior)
 
         return passes.reweigh(belief, learn)
 

@@ -22,8 +22,8 @@ _MERGE_MIN_ONES = 2**15
 
 
 class Incidence(Protocol):
-    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
-        """States × columns to states × rows."""
+    def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
+        """From states × columns, fill `out`, which is states × rows and holds zeros."""
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
         """States × rows to states × columns."""
@@ -47,8 +47,8 @@ class Blocked:
     """
 
     def __init__(self, row: IntArray, column: IntArray, shape: tuple[int, int]) -> None:
-        self._n_rows, self._n_columns = shape
-        lengths = np.bincount(row, minlength=self._n_rows)
+        n_rows, self._n_columns = shape
+        lengths = np.bincount(row, minlength=n_rows)
         starts = np.cumsum(lengths) - lengths
         in_row_order = sorted_by_row(row, column)
         self._blocks: list[tuple[IntArray | slice, IntArray]] = []
@@ -59,20 +59,18 @@ class Blocked:
             consecutive = (np.diff(rows) == 1).all()
             self._blocks.append((slice(rows[0], rows[-1] + 1) if consecutive else rows, columns))
 
-    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+    def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
         # With a column's states side by side, one fetch brings them all.
         padded = np.zeros((self._n_columns + 1, len(of_columns)))
         padded[:-1] = of_columns.T
-        sums = np.zeros((len(of_columns), self._n_rows))
         for rows, columns in self._blocks:
             # The indexes are known to be in range, and "clip" costs less than raising would.
-            sums[:, rows] = np.add.reduce(padded.take(columns, axis=0, mode="clip")).T
-        return sums
+            out[:, rows] = np.add.reduce(padded.take(columns, axis=0, mode="clip")).T
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
         sums = np.zeros((len(of_rows), self._n_columns + 1))
-        for values, out in zip(of_rows, sums, strict=True):
-            for rows, columns in self._blocks:
+        for rows, columns in self._blocks:
+            for values, out in zip(of_rows, sums, strict=True):
                 # `add.at` has a fast path, for flat arguments only.
                 np.add.at(out, columns.ravel(), values[rows][None].repeat(len(columns), axis=0).ravel())
         return sums[:, :-1]
@@ -109,9 +107,9 @@ class Dense:
         self._matrix = np.zeros(shape)
         self._matrix[row, column] = 1
 
-    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
+    def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
         # The logarithm of zero would turn the matrix's zeros into NaN.
-        return np.maximum(of_columns, -1e200) @ self._matrix.T
+        np.matmul(np.maximum(of_columns, -1e200), self._matrix.T, out=out)
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
         return of_rows @ self._matrix
@@ -137,8 +135,10 @@ class Merged:
         rows, columns = np.nonzero(distinct[:, None] >> np.arange(n_columns, dtype=np.uint64) & 1)
         return cls(_unmerged(rows, columns, (len(distinct), n_columns)), pattern)
 
-    def sum_by_row(self, of_columns: FloatArray) -> FloatArray:
-        return self._distinct.sum_by_row(of_columns).take(self._pattern, axis=1, mode="wrap")
+    def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
+        of_patterns = np.zeros((len(of_columns), self._n_patterns))
+        self._distinct.sum_by_row(of_columns, of_patterns)
+        of_patterns.take(self._pattern, axis=1, mode="clip", out=out)
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
         of_patterns = np.zeros((len(of_rows), self._n_patterns))

@@ -79,7 +79,9 @@ class LabelPasses:
 
     def sum_of_cells(self, of_cells: FloatArray) -> FloatArray:
         """Items × states: the sum of the rows of the cells of each item's labels."""
-        return _items_by_cells(self._data).sum_by_row(of_cells.T).T
+        sums = np.zeros((of_cells.shape[1], self._data.n_items))
+        _items_by_cells(self._data).sum_by_row(of_cells.T, sums)
+        return sums.T
 
     def annotator_totals(self, of_cells: FloatArray) -> FloatArray:
         """Annotators × states: the sum of the rows of each annotator's cells."""
@@ -122,7 +124,7 @@ class LabelPasses:
         Returns the items × states evidence, less a constant per item that Bayes' rule cancels, and the part of the
         objective that this leaves out: those constants and the prior's terms.
         """
-        states = np.arange(posterior.shape[1])
+        matrix, states = _items_by_cells(self._data), np.arange(posterior.shape[1])
         width = max(1, _CHUNK // max(len(self.cells.size), 1))
         evidence = np.zeros(posterior.shape, order="F")
         if width >= len(states):
@@ -131,28 +133,37 @@ class LabelPasses:
             counts[:, 1:] = self.sum_by_cell(posterior[:, 1:])
             counts[:, 0] = np.maximum(self.cells.size - counts[:, 1:].sum(axis=1), 0)
             weights, prior_term = learn(counts, states)
-            evidence[:, 1:] = self.sum_of_cells(weights[:, 1:] - weights[:, :1])
+            matrix.sum_by_row((weights[:, 1:] - weights[:, :1]).T, evidence.T[1:])
             return evidence, prior_term + float(self.cells.size @ weights[:, 0])
         prior_terms = 0.0
         for first in states[::width]:
             chunk = slice(first, first + width)
             weights, prior_term = learn(self.sum_by_cell(posterior[:, chunk]), states[chunk])
-            evidence[:, chunk] = self.sum_of_cells(weights)
+            matrix.sum_by_row(weights.T, evidence.T[chunk])
             prior_terms += prior_term
         return evidence, prior_terms
 
+    def cell_hits(self, posterior: FloatArray) -> FloatArray:
+        """Per cell, the expected number of right labels."""
+        of_votes = np.ascontiguousarray(posterior.T, dtype=float).reshape(1, -1)
+        return _votes_by_cells(self._data).sum_by_column(of_votes)[0]
+
+    def cell_votes(self, weight: FloatArray) -> FloatArray:
+        """Items × classes: the votes for each class, where a label counts as much as its cell's weight."""
+        votes = np.zeros((self._data.n_classes, self._data.n_items))
+        _votes_by_cells(self._data).sum_by_row(weight[None], votes.reshape(1, -1))
+        return votes.T
+
     def hits(self, posterior: FloatArray) -> FloatArray:
-        """Annotators × given class: the expected number of right labels, which is the diagonal of `tally`."""
+        """`cell_hits` as annotators × given class, which is the diagonal of `tally`."""
         hits = np.zeros((self._data.n_annotators, self._data.n_classes), order="F")
-        by_vote = np.ascontiguousarray(posterior.T, dtype=float).reshape(1, -1)
-        hits[self.cells.annotator, self.cells.label] = _votes_by_cells(self._data).sum_by_column(by_vote)[0]
+        hits[self.cells.annotator, self.cells.label] = self.cell_hits(posterior)
         return hits
 
     def weighted_votes(self, weight: FloatArray) -> FloatArray:
-        """Items × classes: the sum of `weight[annotator, label]` over the labels that name each class."""
-        data = self._data
-        of_cells = np.broadcast_to(weight, (data.n_annotators, data.n_classes))[self.cells.annotator, self.cells.label]
-        return _votes_by_cells(data).sum_by_row(of_cells[None]).reshape(data.n_classes, data.n_items).T
+        """`cell_votes` for weights that are annotators × given class, or annotators × 1."""
+        weight = np.broadcast_to(weight, (self._data.n_annotators, self._data.n_classes))
+        return self.cell_votes(weight[self.cells.annotator, self.cells.label])
 
 
 def _once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:

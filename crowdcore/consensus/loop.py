@@ -18,6 +18,8 @@ from crowdcore.progress import Progress, silent
 _ROUNDING = 1e-8
 # Leaping holds several copies of the state, which is too much beyond this many numbers.
 _MAX_LEAPING_STATE = 2**24
+# `believe` makes its five passes over one block of items after another, while the block is in the cache.
+_CACHED_NUMBERS = 2**16
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,13 +72,16 @@ def believe(
         known = np.flatnonzero(gold != UNKNOWN)
         possible = gold[known, None] == (np.arange(log_joint.shape[1]) if class_of_state is None else class_of_state)
         log_joint[known] = np.where(possible, log_joint[known], -np.inf)
-    peak = log_joint.max(axis=1)
-    log_joint -= peak[:, None]
-    posterior = np.exp(log_joint, out=log_joint)
-    total = posterior.sum(axis=1)
-    posterior /= total[:, None]
-    peak += np.log(total, out=total)
-    return posterior, peak
+    log_likelihood = np.empty(len(log_joint))
+    n_rows = _CACHED_NUMBERS // min(log_joint.shape[1], 64)
+    for first in range(0, len(log_joint), n_rows):
+        block = log_joint[first : first + n_rows]
+        peak = block.max(axis=1)
+        block -= peak[:, None]
+        total = np.exp(block, out=block).sum(axis=1)
+        block *= 1 / total[:, None]
+        log_likelihood[first : first + n_rows] = peak + np.log(total)
+    return log_joint, log_likelihood
 
 
 def as_shares(leap: FloatArray, last: FloatArray) -> FloatArray:

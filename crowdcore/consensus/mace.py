@@ -21,10 +21,11 @@ import numpy as np
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, normalise, read_only
 from crowdcore.consensus.checks import check_number
+from crowdcore.consensus.dirichlet import cell_dirichlet_update, dirichlet_update
 from crowdcore.consensus.kernels import LabelPasses
 from crowdcore.consensus.loop import FitOptions, Step, believe, maximise
 from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.special import dirichlet_update, sigmoid
+from crowdcore.consensus.special import sigmoid
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,24 +43,29 @@ def mace(
     check_number("prior_competence", prior_competence)
     check_number("prior_habit", prior_habit)
     passes = LabelPasses(data)
-    given = np.array(data.class_counts, dtype=float, order="F")
+    given = passes.cells.size[:, None]
 
     def known_and_guessed(guesses: FloatArray) -> FloatArray:
-        return np.array([(given - guesses).sum(axis=1), guesses.sum(axis=1)]).T
+        return passes.annotator_totals(np.hstack([given - guesses, guesses]))
 
     def advance(guesses: FloatArray) -> Step:
+        """The state is each cell's expected number of guesses."""
         log_competence, competence_term = dirichlet_update(known_and_guessed(guesses), prior_competence)
-        log_habit, habit_term = dirichlet_update(guesses, prior_habit)
-        log_guess = log_competence[:, 1:] + log_habit
-        log_odds = log_competence[:, :1] - log_guess
-        posterior, log_evidence = believe(passes.weighted_votes(np.logaddexp(0, log_odds)), options.gold)
-        bound = passes.total(log_evidence) + (given * log_guess).sum() + competence_term + habit_term
-        return Step(np.maximum(given - passes.hits(posterior) * sigmoid(log_odds), 0), posterior, float(bound))
+        log_habit, habit_term = cell_dirichlet_update(passes, guesses, prior_habit, data.n_classes * prior_habit)
+        log_knows, log_guesses = passes.at_cells(log_competence).T
+        log_guessed = log_guesses + log_habit[:, 0]
+        log_odds = log_knows - log_guessed
+        posterior, log_evidence = believe(passes.cell_votes(np.logaddexp(0, log_odds)), options.gold)
+        bound = passes.total(log_evidence) + passes.cells.size @ log_guessed + competence_term + habit_term
+        known = passes.cell_hits(posterior) * sigmoid(log_odds)
+        return Step(np.maximum(given - known[:, None], 0), posterior, float(bound))
 
     def repair(leap: FloatArray, last: FloatArray) -> FloatArray:
         return np.clip(leap, last / 10, given - (given - last) / 10)
 
     last, stop = maximise(advance, given / 2, options, "MACE", repair)
+    habit = np.full((data.n_annotators, data.n_classes), float(prior_habit))
+    habit[passes.cells.annotator, passes.cells.label] += last.state[:, 0]
     return MaceFit(
         data=data,
         method="mace",
@@ -67,5 +73,5 @@ def mace(
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
         competence=read_only(normalise(known_and_guessed(last.state) + prior_competence)[:, 0]),
-        habit=read_only(normalise(last.state + prior_habit)),
+        habit=read_only(normalise(habit)),
     )

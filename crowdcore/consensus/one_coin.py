@@ -42,7 +42,7 @@ def one_coin(
     n_labels = data.labels_per_annotator
 
     def rates(belief: FloatArray) -> tuple[FloatArray, FloatArray]:
-        hits = passes.hits(belief).sum(axis=1)
+        hits = np.bincount(passes.cells.annotator, passes.cell_hits(belief), data.n_annotators)
         return (hits + extra) / (n_labels + 2 * extra), (np.maximum(n_labels - hits, 0) + extra) / (
             n_labels + 2 * extra
         )

@@ -38,17 +38,6 @@ def expected_log(concentration: FloatArray) -> FloatArray:
     return digamma(concentration) - digamma(concentration.sum(axis=-1, keepdims=True))
 
 
-def dirichlet_update(counts: FloatArray, prior: FloatArray | float) -> tuple[FloatArray, float]:
-    """Variational Bayes for shares along the last axis: their mean logarithms, and their term in the bound.
-
-    The term is minus the divergence from the prior, but for a constant that depends on the prior alone.
-    """
-    concentration = counts + prior
-    mean_log = expected_log(concentration)
-    normaliser = log_gamma(concentration).sum() - log_gamma(concentration.sum(axis=-1)).sum()
-    return mean_log, float(normaliser - (counts * mean_log).sum())
-
-
 def sigmoid(x: FloatArray) -> FloatArray:
     return 1 / (1 + np.exp(np.minimum(-x, 700)))
 
