@@ -161,11 +161,11 @@ def _finish(plot: Any, _element: Any) -> None:
 
 
 def _rounded(values: ArrayLike) -> list[float]:
-    return np.asarray(values, dtype=float).round(4).tolist()
+    return np.asarray(values, dtype=float).round(6).tolist()
 
 
 def _percent() -> NumeralTickFormatter:
-    return NumeralTickFormatter(format="0.[00]%")
+    return NumeralTickFormatter(format="0.[000]%")
 
 
 def _shortened(name: str) -> str:
