@@ -31,6 +31,7 @@ class Text(pn.viewable.Viewer):
         self._style = style
         defaults = {"margin": (4, 10)} if "width" in layout else {"margin": (4, 10), "sizing_mode": "stretch_width"}
         self._pane = pn.pane.HTML(stylesheets=[_STYLESHEET], disable_math=True, **{**defaults, **layout})
+        self._margin = self._pane.margin
         self.show(text)
 
     def show(self, text: str, style: Style | None = None) -> None:
@@ -39,7 +40,8 @@ class Text(pn.viewable.Viewer):
         tag = "h2" if self._style == "heading" else "p"
         role = ' role="alert"' if self._style == "error" else ""
         html = f'<{tag} class="{self._style}"{role}>{escape(text)}</{tag}>'
-        self._pane.param.update(object=html, visible=bool(text))
+        # Not `visible`: Panel throws if that changes on a pane which the browser has built and not yet drawn.
+        self._pane.param.update(object=html if text else "", margin=self._margin if text else 0)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._pane

@@ -132,8 +132,16 @@ class Job(param.Parameterized):
             return
 
         def in_one_message() -> None:
-            with set_curdoc(document), pn.io.hold(document):
+            with pn.io.hold(document):
                 callback()
 
+        def once_loaded() -> None:
+            # Panel drops changes that are held while the browser is still connecting.
+            with set_curdoc(document):
+                if pn.state.loaded:
+                    in_one_message()
+                else:
+                    pn.state.onload(in_one_message)
+
         if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
-            document.add_next_tick_callback(in_one_message)
+            document.add_next_tick_callback(once_loaded)
