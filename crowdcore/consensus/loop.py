@@ -118,7 +118,7 @@ def maximise(advance: Advance, start: FloatArray, options: FitOptions, doing: st
 
 def _settle(steps: Iterator[Step], options: FitOptions, doing: str) -> tuple[Step, Stop]:
     options.progress(0, doing)
-    last, moved, fell = next(steps), 0.0, False
+    last, moved, fell = next(steps), 1.0 if options.tol else 0.0, False
     for iteration, step in enumerate(islice(steps, options.max_iter - 1), start=2):
         gain = (step.objective - last.objective) / (abs(last.objective) + 1)
         fell |= gain < -_ROUNDING

@@ -31,7 +31,7 @@ class Stop:
         if self.moving:
             found.append(
                 f"The fit had not quite settled after {self.iterations:,} iterations: the last one still moved a "
-                f"probability by {self.moving:.1g}. Close calls may change with more iterations (max_iter)."
+                f"probability by up to {self.moving:.1g}. Close calls may change with more iterations (max_iter)."
             )
         if self.fell:
             found.append(

@@ -43,9 +43,8 @@ def dawid_skene(clock, _):
     print(
         f"\nDawid-Skene on 1 million labels, {ITERATIONS} iterations (targets: 30× for 2 classes, 15× for 5; auto 1×)"
     )
-    print(
-        f"{'':36}{'crowd-kit':>10}{'ours':>9}{'ratio':>7}{'with from_columns':>19}{'largest gap':>13}{'auto':>9}{'ratio':>7}"
-    )
+    heads = f"{'crowd-kit':>10}{'ours':>9}{'ratio':>7}{'with from_columns':>19}{'largest gap':>13}"
+    print(f"{'':36}{heads}{'auto':>9}{'ratio':>7}")
     for name, shape in MILLION_LABELS.items():
         frame = as_frame(*columns(*shape)[:3])
         theirs, peer = timed(clock, 1, DawidSkene(n_iter=ITERATIONS, tol=-np.inf).fit, frame)
