@@ -47,7 +47,11 @@ def _finding(assessment: Assessment, annotator: int) -> str:
     if verdict == "adversary":
         return f"{against_chance}: the labels follow the items, but to the wrong class"
     if verdict != "undecided":
-        return against_chance
+        accuracy = assessment.accuracy[annotator]
+        differs = bool(accuracy - skill.n_agreed[annotator] / n >= 0.03)
+        return (
+            against_chance + f", which is {accuracy:.0%} right once the crowd's own mistakes are allowed for" * differs
+        )
     if assessment.on_gold.convincing[annotator]:
         return f"{against_chance}, but gold speaks for them"
     if n >= 100:

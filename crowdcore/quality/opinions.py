@@ -15,7 +15,7 @@ from crowdcore.progress import Progress, silent
 from crowdcore.quality.cells import Cells, blocks, sum_into
 
 _PRIOR_LABELS = 3.0
-_SHARED_ERROR = 0.15
+_SHARED_ERROR = 0.05
 """The correlation assumed between errors on one item. Without it ten agreeing labels pass for certainty."""
 _TOLERANCE = 2e-3
 _MOST_ROUNDS, _FEWEST_ROUNDS, _LABEL_VISITS = 40, 5, 4_000_000

@@ -22,6 +22,10 @@ from crowdcore.quality.speed import Speed, measure_speed
 VERDICTS = ("expert", "ordinary", "spammer", "adversary", "colluder", "undecided")
 BAD_VERDICTS = ("spammer", "adversary", "colluder")
 
+# People dissent most on the items where the crowd is wrong together. On the public sets, the log-odds that a
+# contradicted label is wrong are about this share of what the others' votes claim.
+_DISSENT_DISCOUNT = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class SuspectLabels:
@@ -32,6 +36,7 @@ class SuspectLabels:
     suggested: IntArray
     """The class code that the others point to."""
     chance_wrong: FloatArray
+    """Allows for a crowd that is wrong together, so only gold makes it 1."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,7 +78,8 @@ class Assessment:
         """The labels most likely to be wrong, each judged without its own vote: everyone's, or one annotator's."""
         rows = self._all_suspects if annotator is None else self._suspects(self.data.annotator == annotator)
         rows = rows[:limit]
-        return SuspectLabels(rows, self.opinions.answer[rows], 1 - self.opinions.support[rows].astype(float))
+        support = self.opinions.support[rows].astype(float)
+        return SuspectLabels(rows, self.opinions.answer[rows], 1 / (1 + (support / (1 - support)) ** _DISSENT_DISCOUNT))
 
     @cached_property
     def _all_suspects(self) -> IntArray:

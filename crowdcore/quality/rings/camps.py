@@ -64,18 +64,30 @@ class Dispute:
     """2 × annotators: how many of those match each answer."""
     by_habit: FloatArray
     """2 × annotators: the share that would match if they labelled by habit alone."""
+    contrary: BoolArray
+    """Who mostly rejects the answers that both sides share. They side with one only by opposing the other."""
 
-    def followers(self, side: int, z: float = 2.5) -> BoolArray:
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether the two sides give opposite answers nearly everywhere."""
+        return _nearly_all(self.disputed, self.answers)
+
+    def followers(self, side: int) -> BoolArray:
         """Those who take a side on disputed items clearly more than half the time, and more than by habit."""
         chance = np.clip(self.by_habit[side], 0.5, 0.95)
         excess = self.sided[side] - chance * self.n_disputed
-        return (excess > z * np.sqrt(self.n_disputed * chance * (1 - chance))) & (excess > 0.12 * self.n_disputed)
+        needed = np.maximum(2.5 * np.sqrt(self.n_disputed * chance * (1 - chance)), 0.12 * self.n_disputed)
+        return (excess > needed) & ~self.contrary
 
     def gold_wins(self, gold: IntArray | None) -> tuple[int, int]:
         if gold is None:
             return 0, 0
         ours, theirs = ((self.answers == gold) & self.disputed).sum(axis=1).tolist()
         return ours, theirs
+
+
+def _nearly_all(disputed: BoolArray, answers: IntArray) -> bool:
+    return bool(disputed.sum() > 0.75 * (answers != UNKNOWN).all(axis=0).sum())
 
 
 def dispute_with(data: Annotations, bloc: Bloc) -> Dispute:

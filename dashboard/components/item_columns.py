@@ -1,0 +1,16 @@
+"""The columns that say which item a table's row is about."""
+
+import pandas as pd
+
+from crowdcore.arrays import IntArray
+from dashboard.files.dataset import Dataset
+
+_LONGEST_TEXT = 400
+
+
+def item_columns(dataset: Dataset, items: IntArray) -> pd.DataFrame:
+    """Each item's id and, where the file has them, its text or else its image's address."""
+    columns = {"Item": [dataset.data.item_ids[item] for item in items]}
+    if shown := dataset.item_text or dataset.item_image:
+        columns["Text"] = [shown[item][:_LONGEST_TEXT] for item in items]
+    return pd.DataFrame(columns)

@@ -1,0 +1,66 @@
+"""Cohen's κ for each pair of annotators, with the rings and camps outlined."""
+
+from collections.abc import Sequence
+
+import holoviews as hv
+import numpy as np
+from bokeh.models import HoverTool
+from bokeh.palettes import interp_palette
+
+from crowdcore.quality.pairwise import PairwiseAgreement
+from dashboard.plots.theme import BLUE, ORANGE, as_tick, framed
+
+_MOST_NAMED = 50
+_OUTLINE = "#C2187A"
+_PALETTE = list(interp_palette((ORANGE, "#F2F2F2", BLUE), 41))
+
+
+def agreement_heatmap(
+    pairs: PairwiseAgreement, names: Sequence[str], groups: Sequence[str], fewest_shared: int
+) -> hv.Overlay:
+    """`names` and `groups` follow `pairs.annotators`. A group is a ring's or camp's name, or empty."""
+    m, who = len(names), np.array(names, dtype=object)
+    row, column = np.nonzero(~np.isnan(pairs.kappa) & (pairs.n_shared >= fewest_shared))
+    values = [table[row, column] for table in (pairs.kappa, pairs.low, pairs.high, pairs.n_shared)]
+    cells = hv.Rectangles(
+        (column - 0.5, -row - 0.5, column + 0.5, -row + 0.5, *values, who[row], who[column]),
+        vdims=["kappa", "low", "high", "shared", "first", "second"],
+    )
+    hover = HoverTool(
+        tooltips=[
+            ("Annotators", "@first and @second"),
+            ("Cohen's κ", "@kappa{0.00} (@low{0.00} to @high{0.00})"),
+            ("Shared items", "@shared{0,0}"),
+        ]
+    )
+    cells = cells.opts(
+        color="kappa", cmap=_PALETTE, clim=(-1, 1), colorbar=True, clabel="Cohen's κ", line_alpha=0, tools=[hover]
+    )
+    ticks = [as_tick(name, 16) for name in names]
+    return framed(
+        cells * _outlines(groups),
+        xlim=(-0.7, m - 0.3),
+        ylim=(0.3 - m, 0.7),
+        xaxis=None,
+        yaxis="left" if m <= _MOST_NAMED else None,
+        yticks=[(-place, tick) for place, tick in enumerate(ticks)],
+        ylabel="",
+        fontsize={"yticks": "7pt" if m > 25 else "9pt"},
+        show_grid=False,
+    )
+
+
+def _outlines(groups: Sequence[str]) -> hv.Overlay:
+    runs = [(groups.index(name), groups.count(name), name) for name in dict.fromkeys(groups) if name]
+    boxes = hv.Rectangles([(start - 0.5, 0.5 - start - n, start + n - 0.5, 0.5 - start) for start, n, _ in runs])
+    # A name stands over its square's middle, unless the square is too small to hold it.
+    titles = hv.Labels(
+        [(start + (n - 1) / 2, (1 - n) / 2 - start, name) for start, n, name in runs if n >= len(groups) / 9]
+    )
+    return boxes.opts(fill_alpha=0, line_color=_OUTLINE, line_width=3) * titles.opts(
+        text_color="white", text_font_size="10pt", hooks=[_on_a_tag]
+    )
+
+
+def _on_a_tag(plot: hv.plotting.bokeh.ElementPlot, _element: hv.Element) -> None:
+    plot.handles["glyph"].update(background_fill_color=_OUTLINE, padding=3, border_radius=3)
