@@ -10,6 +10,7 @@ from crowdcore.annotations import Annotations, Answers
 from crowdcore.arrays import IntArray
 from crowdcore.budget.allocation import MOST_LABELS, allocate_labels
 from crowdcore.budget.hiring import Hiring, name_annotators, rank_annotators
+from crowdcore.consensus.auto import AutoFit
 from crowdcore.consensus.result import Consensus
 from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent, stage
@@ -68,7 +69,7 @@ def next_batch(
     room = None if max_per_item is None else min(max_per_item, MOST_LABELS) - data.labels_per_item
     n_more = allocate_labels(fit, n_labels, room=room, gold=codes, sure=sure, seed=settings.seed)
     if assessment is None:
-        rings = None if settings.blocked else getattr(fit, "rings", None)
+        rings = fit.rings if isinstance(fit, AutoFit) and not settings.blocked else None
         assessment = assess_annotators(
             data, gold=codes, rings=rings, seed=settings.seed, progress=stage(progress, 0.6, 1)
         )

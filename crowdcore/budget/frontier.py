@@ -23,12 +23,11 @@ from crowdcore.progress import Progress, silent, stage
 
 FEWEST_TRUTHS = 30
 _MOST_LABELS = 60_000
-_MOST_REPLAYS = 5
+_MOST_REPLAYS = 3
 _FIXED_COUNTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50)
 _MOST_ROUNDS = 10
 _EXPERT_SHARES = np.concatenate([np.arange(0, 0.1, 0.0025), np.arange(0.1, 0.995, 0.01)])
 _FOLDS = 10
-_OVERLAP_TO_RANK = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,9 +154,7 @@ def _buy_until_sure(
     for step, total in enumerate(totals[1:], start=1):
         room = data.labels_per_item - fit.data.labels_per_item
         n_more = allocate_labels(fit, max(round(total) - fit.data.n_labels, 0), room=room, gold=trial.gold)
-        # Until labels overlap, a ranking is noise, and buying by it can lock a wrong consensus in.
-        can_rank = choosy and fit.data.n_labels >= _OVERLAP_TO_RANK * data.n_items
-        bought = crowd.buy(n_more, -edge_over_crowd(fit) if can_rank else None)
+        bought = crowd.buy(n_more, -edge_over_crowd(fit) if choosy else None)
         fit = aggregate(bought, gold=trial.gold, progress=_step(progress, step, len(totals)))
         yield fit
 

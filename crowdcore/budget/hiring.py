@@ -46,11 +46,15 @@ def rank_annotators(
 
 
 def edge_over_crowd(fit: Consensus) -> FloatArray:
-    """Per annotator, how much likelier their next label is to be right than one from the whole crowd."""
+    """Per annotator, how much likelier their next label is to be right than one from the whole crowd.
+
+    An item's only label agrees with the fit whoever gave it, so it does not count.
+    """
     data = fit.data
-    right = fit.posterior[data.item, data.label]
-    excess = np.bincount(data.annotator, right - right.mean(), data.n_annotators)
-    return excess / (data.labels_per_annotator + _PRIOR_LABELS)
+    compared = data.labels_per_item[data.item] > 1
+    annotator, right = data.annotator[compared], fit.posterior[data.item[compared], data.label[compared]]
+    excess = np.bincount(annotator, right - right.sum() / max(len(right), 1), data.n_annotators)
+    return excess / (np.bincount(annotator, minlength=data.n_annotators) + _PRIOR_LABELS)
 
 
 def name_annotators(data: Annotations, hiring: Hiring, n_more: IntArray) -> IntArray:

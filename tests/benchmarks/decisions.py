@@ -58,7 +58,7 @@ def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10):
     unanswerable = np.where(truth == UNKNOWN, 0, UNKNOWN)
     fit = aggregate(data)
     for done in range(0, n_rulings, refit_every):
-        queue = ReviewQueue(fit, rings=getattr(fit, "rings", None), gold=unanswerable, seed=seed)
+        queue = ReviewQueue(fit, rings=fit.rings, gold=unanswerable, seed=seed)
         for question in islice(queue.questions(rulings, (), audit_share), min(refit_every, n_rulings - done)):
             rulings[question.item] = truth[question.item]
         fit = aggregate(data, gold=rulings)
@@ -89,13 +89,14 @@ def batch(seeds):
 
 def share(seeds):
     header("Accuracy", (*REPLAYED, "mean", "labels"))
-    for way, start, shares in (
-        ("items", 2, (0.33, 0.36, 0.38)),
-        ("annotators", 2, (0.25, 0.3, 0.33, 0.36)),
-        ("annotators", 1, (0.22, 0.25, 0.28, 0.3)),
+    for way, start, rounds, shares in (
+        ("items", 2, 4, (0.32, 0.35)),
+        ("annotators", 2, 4, (0.32, 0.35)),
+        ("items", 1, 8, (0.28, 0.3)),
+        ("annotators", 1, 8, (0.25, 0.26, 0.28)),
     ):
         for budget in shares:
-            row(f"{budget:.0%}, {way}, from {start}", _replays(budget, seeds, way=way, start=start))
+            row(f"{budget:.0%}, {way}, from {start}", _replays(budget, seeds, way=way, start=start, rounds=rounds))
 
 
 def review(seeds):

@@ -3,7 +3,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from crowdcore import UNKNOWN, Annotations, Cancelled, Estimate, InputError
+from crowdcore import UNKNOWN, Annotations, Cancelled, Estimate, InputError, aggregate
 from crowdcore.analysis import Settings
 from crowdcore.budget import Frontier, Option, Plan, frontier, measure_frontier
 from crowdcore.budget.plan import EXPERT_ONLY, FIXED, UNTIL_SURE
@@ -42,7 +42,7 @@ def test_bad_prices_are_refused(numbers):
 
 @pytest.fixture(scope="module")
 def jury():
-    return simulate_crowd(3000, experts=7, expert_accuracy=(0.75, 0.75), seed=4)
+    return simulate_crowd(4500, experts=7, expert_accuracy=(0.75, 0.75), seed=4)
 
 
 @pytest.fixture(scope="module")
@@ -70,16 +70,18 @@ def test_balea_policies_are_on_the_frontier_and_pay_for_the_expert(measured):
     assert all(0 < option.expert_share <= 0.1 and 1 <= option.labels_per_item <= 7 for option in online)
 
 
-def test_without_truth_the_model_does_not_claim_perfection(jury, measured):
-    expected = measure_frontier(jury.data)
-    assert (measured.basis, expected.basis) == ("truth", "model")
-    assert expected.enough().accuracy.value == pytest.approx(measured.enough().accuracy.value, abs=0.06)
+def test_without_truth_all_the_labels_score_the_fits_own_confidence_and_not_perfection():
+    data = simulate_crowd(100, ordinary=3, seed=4).data
+    expected = measure_frontier(data)
+    assert expected.basis == "model"
+    assert expected.crowd_only(FIXED)[-1].accuracy.value == pytest.approx(aggregate(data).confidence.mean(), abs=0.005)
+    assert expected.crowd_only(FIXED)[-1].accuracy.value < 0.9
 
 
 def test_no_fit_sees_an_answer_that_scores_it(monkeypatch):
-    crowd = simulate_crowd(100, experts=3, seed=5)
+    crowd = simulate_crowd(100, experts=2, seed=5)
     truth, gold = (np.where(part, crowd.truth, UNKNOWN) for part in (np.arange(100) < 60, np.arange(100) >= 50))
-    told, aggregate = set(), frontier.aggregate
+    told = set()
 
     def spy(data, gold, **options):
         told.update(data.item_ids[item] for item in np.flatnonzero(gold != UNKNOWN))
