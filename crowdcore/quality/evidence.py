@@ -16,7 +16,7 @@ def evidence_for(assessment: Assessment, annotator: int) -> str:
         clauses.append(f"right on {assessment.on_gold.n_right[annotator]:,.0f} of {_count(n_gold, 'gold item')}")
     speed = assessment.speed
     if speed is not None and assessment.is_bad[annotator] and speed.is_hasty(annotator):
-        clauses.append(f"takes {in_seconds(speed.median[annotator])} a label where {in_seconds(speed.usual)} is usual")
+        clauses.append(f"takes {in_seconds(speed.median[annotator])} a label against a usual {in_seconds(speed.usual)}")
     return "; ".join(clauses) + "."
 
 

@@ -37,7 +37,7 @@ class Opinions:
 def second_opinions(
     data: Annotations, *, gold: IntArray | None = None, spokesman: IntArray | None = None, progress: Progress = silent
 ) -> Opinions:
-    """`spokesman` gives for each row the row that votes in its place, so that a ring votes once and is removed whole."""
+    """`spokesman` gives per row the row that votes in its place, so that a ring votes once and is removed whole."""
     vote = _WeightedVote(data, gold, spokesman)
     vote.fit(progress)
     return vote.without_each_label()

@@ -36,4 +36,5 @@ def measure_speed(data: Annotations, seconds: FloatArray) -> Speed:
 
 
 def in_seconds(seconds: float) -> str:
-    return f"{seconds:,.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+    number = f"{seconds:,.0f}" if seconds >= 10 else f"{seconds:.2g}"
+    return f"{number} second{'' if number == '1' else 's'}"

@@ -112,7 +112,7 @@ def _facts(assessment: Assessment, code: int, card: AnnotatorCard) -> str:
     speed = assessment.speed
     if speed is not None and speed.n_timed[code]:
         lines.append(
-            f"Speed: {in_seconds(speed.median[code])} a label (median), where {in_seconds(speed.usual)} is usual"
+            f"Speed: {in_seconds(speed.median[code])} a label (median), against a usual {in_seconds(speed.usual)}"
         )
     return "\n".join(lines)
 

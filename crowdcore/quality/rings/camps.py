@@ -102,11 +102,7 @@ def dispute_with(data: Annotations, bloc: Bloc) -> Dispute:
         wanted = sheet[part.item]
         sided[side] = np.bincount(part.annotator, part.label == wanted, data.n_annotators)
         by_habit[side] = np.bincount(part.annotator, habits[part.annotator, wanted], data.n_annotators)
-    return Dispute(
-        answers,
-        disputed,
-        sureness * bloc.backers / (bloc.n_inside + 1),
-        n,
-        sided,
-        by_habit / np.maximum(n * data.labels_per_annotator, 1),
-    )
+    by_habit /= np.maximum(n * data.labels_per_annotator, 1)
+    n_common, matched = bloc.compared - n, bloc.matched - sided[0]
+    contrary = (n_common >= 10) & (matched < 0.4 * n_common) & (not _nearly_all(disputed, answers))
+    return Dispute(answers, disputed, sureness * bloc.backers / (bloc.n_inside + 1), n, sided, by_habit, contrary)

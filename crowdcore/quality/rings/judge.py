@@ -40,8 +40,9 @@ def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | N
     lead = 2 * dispute.sided[0] - dispute.n_disputed
     members = bloc.members & (lead > 0)
     ours = members | dispute.followers(0)
-    # Honest people who agree closely have less skilled neighbours who take their side. Copies stand alone.
-    stands_alone = dispute.n_disputed[ours & ~members].sum() < 0.3 * dispute.n_disputed[members].sum()
+    # Honest people who agree closely have neighbours, a little less skilled, on their side. Copies stand alone.
+    near = ours & ~members & (bloc.matched >= (0.88 - bloc.deviation) * bloc.compared)
+    stands_alone = dispute.n_disputed[near].sum() < 0.3 * dispute.n_disputed[members].sum()
     copiers = Copiers(members, members & (lead >= (5 if are_copies else 9)), are_copies)
     may_be_ring = stands_alone and copiers.named.sum() >= 2 and not is_decisive(*dispute.gold_wins(gold))
     if are_copies and may_be_ring:
@@ -108,7 +109,7 @@ def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray,
     larger, smaller = sides[order]
     copy_like = (_is_copy_like(data, options, larger), _is_copy_like(data, options, smaller))
     # Opposite answers need no contact, so a modest mirror image of the crowd is just its adversaries.
-    mirrored = dispute.disputed.sum() > 0.75 * (dispute.answers != UNKNOWN).all(axis=0).sum()
+    mirrored = dispute.is_mirrored
     if copy_like[0]:
         is_lifelike = not copy_like[1] and smaller.sum() >= 8
         needed = (0.08 if is_lifelike else 0.4) if mirrored else (0.04 if is_lifelike else 0.15)

@@ -90,7 +90,7 @@ def test_speed_supports_a_verdict_and_never_makes_one():
     seconds[::7] = np.nan
     timed = assess_annotators(crowd.data, seconds=seconds)
     assert timed.verdict.tolist() == assess_annotators(crowd.data).verdict.tolist()
-    assert timed.evidence(spammer).endswith("takes 1.5 s a label where 20 s is usual.")
+    assert timed.evidence(spammer).endswith("takes 1.5 seconds a label against a usual 20 seconds.")
     assert "takes" not in timed.evidence(expert)
 
 
