@@ -2,10 +2,11 @@
 
 The log-odds of each item's winner are divided by
 
-    caution · (1 + ρ · (n − 1) + self_support · h / (1 + h)).
+    caution · (1 + ρ · (n − 1) + h + self_support · h²).
 
-The second term is the design effect of n labels whose errors have the correlation ρ. In the third, h is the share
-that this one item has in what is known of its annotators, summed over them. No winner changes.
+The second term is the design effect of n labels whose errors have the correlation ρ. h is the share that this
+one item has in what is known of its annotators, summed over them: near 1, the item's winner and their weights
+mostly vouch for each other. No winner changes.
 """
 
 import numpy as np
@@ -16,9 +17,9 @@ from crowdcore.consensus.auto.constants import Constants
 from crowdcore.consensus.kernels import LabelPasses
 from crowdcore.consensus.special import sigmoid
 
-TINY = 1e-300
-# With more labels than this the odds have run into `TINY`, and a growing divisor would only shrink them.
-_MOST_LABELS = 100
+_TINY = 1e-300
+# Beyond these the odds have run into `_TINY`, and a growing divisor would only shrink them.
+_MOST_LABELS, _MOST_SHARE = 100, 2.0
 _PRIOR_LABELS_PER_CLASS = 3
 
 
@@ -38,9 +39,9 @@ def error_correlation(data: Annotations, posterior: FloatArray) -> float:
 def divisors(data: Annotations, correlation: float, constants: Constants) -> FloatArray:
     """Per item. One with no label keeps the prevalence as it is."""
     record = data.labels_per_annotator + _PRIOR_LABELS_PER_CLASS * data.n_classes
-    share = LabelPasses(data).sum_by_item(1 / record[:, None])[:, 0]
+    share = np.minimum(LabelPasses(data).sum_by_item(1 / record[:, None])[:, 0], _MOST_SHARE)
     n = np.minimum(data.labels_per_item, _MOST_LABELS)
-    doubt = 1 + correlation * (n - 1) + constants.self_support * share / (1 + share)
+    doubt = 1 + correlation * (n - 1) + share + constants.self_support * share**2
     return np.where(n > 0, constants.caution * doubt, 1.0)
 
 
@@ -51,7 +52,7 @@ def soften(posterior: FloatArray, divisor: FloatArray) -> FloatArray:
     """
     winners = np.arange(len(posterior)), posterior.argmax(axis=1)
     top = posterior[winners]
-    np.maximum(posterior, TINY, out=posterior)
+    np.maximum(posterior, _TINY, out=posterior)
     posterior[winners] = 0
     log_odds = np.log(top / posterior.sum(axis=1))
     log_odds = np.minimum(log_odds, log_odds / divisor)

@@ -25,7 +25,7 @@ class Constants:
     """The power of the skill-weighted vote in each item's prior. It keeps a class's meaning tied to its name."""
     thin_record: float = 10.0
     """The labels per annotator and class at which the votes and the skill model have equal say in the start."""
-    caution: float = 1.8
+    caution: float = 1.9
     """What the log-odds of a winning class are divided by, even where the errors look independent."""
     self_support: float = 3.0
     """How much more caution an item needs when its annotators are known by little else."""

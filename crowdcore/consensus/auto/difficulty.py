@@ -5,7 +5,7 @@ Here they can share it: an obscure item shows little of any class and draws out 
 one splits the crowd between two classes. Fitted by EM, with `Responses` as the model of the annotators.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,8 @@ CLEAR, OBSCURE, TORN = range(3)
 
 # Limits of memory and time: the most items × states, states × classes × annotators, and states × labels.
 _MOST_BELIEFS, _MOST_RESPONSES, _MOST_WORK = 2**26, 2**23, 2**29
+# Nearly all the gain comes in the first iterations, so a large fit gets only what a few seconds of work allow.
+_WORK_BUDGET, _LEAST_ITERATIONS, _WORK_PER_RESPONSE = 5e8, 15, 10
 _FIRST_STEPS = 4
 _PRIOR_LABELS = 3.0
 
@@ -51,6 +53,9 @@ def fit_difficulty(
 ) -> tuple[FloatArray, Stop, ItemKinds]:
     """`start` is an items × classes posterior, which is overwritten."""
     model = _Model(data, pin_gold(start, options.gold), n_rivals, constants)
+    if options.tol:
+        work = len(model.counts) * data.n_labels + _WORK_PER_RESPONSE * model.counts.size
+        options = replace(options, max_iter=min(options.max_iter, max(int(_WORK_BUDGET / work), _LEAST_ITERATIONS)))
     posterior, stop = settle(model.advance, start, options, "Telling hard items from weak annotators")
     return posterior, stop, ItemKinds(*np.bincount(model.kind, model.kind_share, minlength=3).tolist())
 
@@ -92,7 +97,7 @@ class _Model:
         """Per annotator, 0 for labels that ignore the item, whatever their favourite class, and 1 for perfect ones."""
         n_classes = self.data.n_classes
         counts = self.counts.reshape(n_classes, len(self.kind), n_classes, -1).sum(axis=1)
-        counts += _PRIOR_LABELS * softmax(self.responses.pattern / 1.5)[:, :, None]
+        counts += _PRIOR_LABELS * softmax(self.responses.pattern)[:, :, None]
         recall = np.einsum("kkj->kj", counts) / counts.sum(axis=1)
         return np.maximum(recall.sum(axis=0, dtype=float) - 1, 0) / (n_classes - 1)
 

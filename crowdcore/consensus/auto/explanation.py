@@ -23,7 +23,7 @@ def about_rings(data: Annotations, counted: Annotations) -> str:
     )
 
 
-def about_model(data: Annotations, kinds: ItemKinds | None, thinness: float) -> str:
+def about_model(data: Annotations, kinds: ItemKinds | None, thinness: float, correlation: float) -> str:
     if data.labels_per_item.max() < 2:
         return "No item has two labels, so nobody could be compared: the confidence is an assumption, not a finding."
     if kinds is None:
@@ -36,8 +36,10 @@ def about_model(data: Annotations, kinds: ItemKinds | None, thinness: float) -> 
         if thinness > 0.5
         else "Annotators gave enough labels to be weighed by their skill, their leanings and the classes they confuse."
     )
-    if np.median(data.labels_per_item[data.labels_per_item > 0]) < _TELLING_LABELS:
+    if _typical_labels(data) < _TELLING_LABELS:
         return f"{annotators} Most items have too few labels to tell the hard ones from the easy ones."
+    if correlation < _NOTABLE_CORRELATION:
+        return f"{annotators} There is little sign that they err on the same items."
     return (
         f"{annotators} About {kinds.clear:.0%} of the items look clear, {kinds.torn:.0%} torn between two classes and "
         f"{kinds.obscure:.0%} obscure, and agreement on a hard item counts for less."
@@ -45,7 +47,7 @@ def about_model(data: Annotations, kinds: ItemKinds | None, thinness: float) -> 
 
 
 def about_caution(data: Annotations, correlation: float) -> str:
-    typical = int(np.median(data.labels_per_item[data.labels_per_item > 0]))
+    typical = _typical_labels(data)
     if correlation < _NOTABLE_CORRELATION or typical < _TELLING_LABELS:
         return "Confidence was lowered by the margin that real crowds usually need."
     worth = typical / (1 + correlation * (typical - 1))
@@ -60,7 +62,7 @@ def about_gold(check: GoldCheck | None, classes: tuple[Any, ...]) -> str:
         return "There is no gold to check the confidence against."
     outcome = (
         f"Without their own answers, {check.n_right:,} of the {check.n_items:,} gold items came out right, where "
-        f"{check.expected_right:.0f} were expected."
+        f"{check.expected_right:,.0f} were expected."
     )
     consequence = {
         "fair": _about_scale(check.scale),
@@ -80,6 +82,10 @@ def gold_warnings(check: GoldCheck | None) -> tuple[str, ...]:
         "expected if they are corrections. If they are a random sample, the consensus cannot be trusted: check that "
         "the gold and the labels mean the same by each class.",
     )
+
+
+def _typical_labels(data: Annotations) -> int:
+    return int(np.median(data.labels_per_item[data.labels_per_item > 0]))
 
 
 def _about_scale(scale: float) -> str:

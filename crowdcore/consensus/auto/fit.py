@@ -71,7 +71,7 @@ def auto(
     found = estimate(counted, replace(options, progress=stage(options.progress, 0.2, 1)), constants)
     sentences = (
         explanation.about_rings(data, counted),
-        explanation.about_model(counted, found.item_kinds, _thinness(counted, constants)),
+        explanation.about_model(counted, found.item_kinds, _thinness(counted, constants), found.error_correlation),
         explanation.about_caution(counted, found.error_correlation),
         explanation.about_gold(found.gold_check, data.classes),
     )

@@ -13,7 +13,7 @@ from crowdcore.consensus.result import Stop
 # The default `tol` then stops a fit once an average item's probabilities move by 0.0002 an iteration.
 _TOLERANCE_SCALE = 20
 # Iterations without the gold, after which a gold item's own answer has left its annotators' records.
-_FORGETTING = 3
+_FORGETTING = 4
 
 Advance = Callable[[FloatArray, IntArray | None], FloatArray]
 """One iteration: from an items × classes posterior and the gold to the next posterior."""
