@@ -1,11 +1,10 @@
 """The `crowdcore` command. Subcommands import Panel and the plots only when they run."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 import typer
 
 from crowdcore import InputError
+from dashboard.commands import analyze, convert, export, fetch, learners, replay, reproduce, serve
+from dashboard.commands import next as next_labels
 
 BAD_INPUT = 2
 
@@ -17,9 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     callback=lambda: None,
 )
-for name in ("serve", "analyze", "next", "replay", "export", "convert", "fetch", "reproduce", "learners"):  # TEMPORARY
-    if find_spec(f"dashboard.commands.{name}"):
-        app.command(name)(import_module(f"dashboard.commands.{name}").run)
+for module in (serve, analyze, next_labels, replay, export, convert, fetch, reproduce, learners):
+    app.command(module.__name__.rpartition(".")[2])(module.run)
 
 
 def main() -> None:

@@ -38,6 +38,7 @@ class Workspace(param.Parameterized):
     analysis = param.ClassSelector(class_=Analysis, doc="Of `dataset`; None until its first fit ends.")
     sample = param.String(doc="The name of the sample that is open, or empty for other data.")
     folder = param.ClassSelector(class_=Path, doc="The folder whose datasets the gallery lists, if one is served.")
+    offered = param.Parameter(doc="Files that need a choice before they can be read, for the Data page to take on.")
     selected = param.Integer(None, doc="The code of the annotator who is selected.")
     page = param.String("annotators", doc="The name of the view that is shown.")
     notice = param.ClassSelector(class_=Notice, doc="The message above the page.")
