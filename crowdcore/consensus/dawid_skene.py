@@ -26,6 +26,9 @@ from crowdcore.consensus.start import first_belief
 
 # Keeps logarithms finite where a count is zero, so that no single label can rule a class out for good.
 _FLOOR = 1e-10
+# Data is thin if this share of it is from annotators with fewer labels than their matrix has free numbers.
+_THIN_SHARE = 0.25
+_LABELS_ADDED_TO_THIN_ROWS = 0.5
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -53,11 +56,18 @@ class DawidSkeneFit(Consensus):
 
 
 def dawid_skene(
-    data: Annotations, options: FitOptions, *, smoothing: float = 0.0, start: FloatArray | None = None
+    data: Annotations, options: FitOptions, *, smoothing: float | None = None, start: FloatArray | None = None
 ) -> DawidSkeneFit:
-    """`smoothing` is a count added to each cell of each confusion matrix. `start` is an earlier posterior."""
-    check_number("smoothing", smoothing, zero_allowed=True)
+    """`smoothing` is a count added to each cell of each confusion matrix. `start` is an earlier posterior.
 
+    By default only thin data is smoothed, and none with `tol=0`, which asks for the textbook iterations.
+    """
+    thinness, explanation = _thinness(data), ""
+    if smoothing is None and thinness and options.tol:
+        smoothing = _LABELS_ADDED_TO_THIN_ROWS / data.n_classes
+        explanation = f"Annotators gave few labels each, so their counts were smoothed by {smoothing:.2g}."
+    smoothing = 0.0 if smoothing is None else smoothing
+    check_number("smoothing", smoothing, zero_allowed=True)
     advance = partial(_em_step, data, smoothing=smoothing, gold=options.gold)
     last, stop = maximise(advance, first_belief(data, options.gold, start), options, "Dawid-Skene", as_shares)
     return DawidSkeneFit(
@@ -66,7 +76,8 @@ def dawid_skene(
         posterior=last.posterior,
         used=np.ones(data.n_annotators, dtype=bool),
         stop=stop,
-        warnings=() if smoothing else _sparsity_warnings(data),
+        explanation=explanation,
+        warnings=thinness,
         smoothing=smoothing,
         gold=options.gold,
     )
@@ -95,13 +106,13 @@ def _prevalence(passes: LabelPasses, posterior: FloatArray) -> FloatArray:
     return np.maximum(normalise(passes.total(posterior)), _FLOOR)
 
 
-def _sparsity_warnings(data: Annotations) -> tuple[str, ...]:
-    """Maximum likelihood takes a handful of labels at face value, which matters once they are much of the data."""
+def _thinness(data: Annotations) -> tuple[str, ...]:
+    """A warning, if the data is thin: maximum likelihood takes a handful of labels at face value."""
     n_rates = data.n_classes * (data.n_classes - 1)
     share = data.labels_per_annotator[data.labels_per_annotator < n_rates].sum() / data.n_labels
-    if share < 0.25:
+    if share < _THIN_SHARE:
         return ()
     return (
         f"{share:.0%} of the labels come from annotators with fewer labels than the {n_rates:,} error rates that "
-        "Dawid-Skene learns for each, so it will be too sure of them. Choose IBCC or auto, or set smoothing to 0.1.",
+        "Dawid-Skene learns for each, so it may be too sure of them. IBCC and auto allow for this.",
     )

@@ -88,8 +88,9 @@ def _expect(
 def _refit_items(run: Run, log_easiness: FloatArray, log_odds: FloatArray, right: FloatArray) -> FloatArray:
     """Move the run's ln β in place, and return each label's new β."""
     chance = sigmoid(log_odds)
-    gradient = np.bincount(run.item, (right - chance) * log_odds, len(log_easiness))
-    expected = np.bincount(run.item, chance * (1 - chance) * log_odds**2, len(log_easiness))
+    gradient, expected = np.zeros((2, len(log_easiness)))
+    np.add.at(gradient, run.item, (right - chance) * log_odds)
+    np.add.at(expected, run.item, chance * (1 - chance) * log_odds**2)
     # The true curvature is `expected - gradient`, which may be too small to divide by.
     _newton_step(log_easiness, gradient, expected + np.maximum(-gradient, 0))
     return np.exp(log_easiness).take(run.item)

@@ -20,7 +20,7 @@ from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.consensus.checks import check_table_size
 from crowdcore.consensus.incidence import Incidence, incidence, sorted_by_row
 
-# `reweigh` works on about this many counts at a time.
+# Tables of cells × states are built about this many numbers at a time.
 _CHUNK = 2**20
 _RUN_LABELS = 2**13
 
@@ -96,11 +96,17 @@ class LabelPasses:
 
     def sum_by_annotator(self, of_items: FloatArray) -> FloatArray:
         """Annotators × states: the sum of the rows of the items that each annotator labelled."""
-        return self.annotator_totals(self.sum_by_cell(of_items))
+        sums = np.empty((self._data.n_annotators, of_items.shape[1]), order="F")
+        for chunk in self._chunks(of_items.shape[1]):
+            sums[:, chunk] = self.annotator_totals(self.sum_by_cell(of_items[:, chunk]))
+        return sums
 
     def sum_by_item(self, of_annotators: FloatArray) -> FloatArray:
         """Items × states: the sum of the rows of the annotators who labelled each item."""
-        return self.sum_of_cells(self.at_cells(of_annotators))
+        sums = np.zeros((of_annotators.shape[1], self._data.n_items))
+        for chunk in self._chunks(len(sums)):
+            _items_by_cells(self._data).sum_by_row(self.at_cells(of_annotators[:, chunk]).T, sums[chunk])
+        return sums.T
 
     def tally(self, posterior: FloatArray) -> FloatArray:
         """Annotators × states × given class: expected confusion counts under an items × states posterior."""
@@ -125,9 +131,9 @@ class LabelPasses:
         objective that this leaves out: those constants and the prior's terms.
         """
         matrix, states = _items_by_cells(self._data), np.arange(posterior.shape[1])
-        width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        chunks = self._chunks(len(states))
         evidence = np.zeros(posterior.shape, order="F")
-        if width >= len(states):
+        if len(chunks) == 1:
             # The first state needs no pass: its counts are what the others leave, and its evidence is the baseline.
             counts = np.empty((len(self.cells.size), len(states)), order="F")
             counts[:, 1:] = self.sum_by_cell(posterior[:, 1:])
@@ -136,8 +142,7 @@ class LabelPasses:
             matrix.sum_by_row((weights[:, 1:] - weights[:, :1]).T, evidence.T[1:])
             return evidence, prior_term + float(self.cells.size @ weights[:, 0])
         prior_terms = 0.0
-        for first in states[::width]:
-            chunk = slice(first, first + width)
+        for chunk in chunks:
             weights, prior_term = learn(self.sum_by_cell(posterior[:, chunk]), states[chunk])
             matrix.sum_by_row(weights.T, evidence.T[chunk])
             prior_terms += prior_term
@@ -164,6 +169,10 @@ class LabelPasses:
         """`cell_votes` for weights that are annotators × given class, or annotators × 1."""
         weight = np.broadcast_to(weight, (self._data.n_annotators, self._data.n_classes))
         return self.cell_votes(weight[self.cells.annotator, self.cells.label])
+
+    def _chunks(self, n_states: int) -> list[slice]:
+        width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        return [slice(first, first + width) for first in range(0, n_states, width)]
 
 
 def _once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:

@@ -16,6 +16,8 @@ from crowdcore.progress import Progress, silent
 
 # An objective that changes by less than this share of itself has only been rounded differently.
 _ROUNDING = 1e-8
+# A fall in the objective is worth a warning only if it moves some probability by this much.
+_HARMLESS_MOVE = 1e-4
 # Leaping holds several copies of the state, which is too much beyond this many numbers.
 _MAX_LEAPING_STATE = 2**24
 # `believe` makes its five passes over one block of items after another, while the block is in the cache.
@@ -111,7 +113,7 @@ def iterate(
 
 
 def maximise(advance: Advance, start: FloatArray, options: FitOptions, doing: str, repair: Repair) -> tuple[Step, Stop]:
-    """Like `iterate`, for a model with an objective. That allows leaps, which save about two thirds of the steps."""
+    """Like `iterate`, for a model with an objective. That allows leaps, which shorten slow fits severalfold."""
     leaping = options.tol > 0 and start.size <= _MAX_LEAPING_STATE
     return _settle(_leap(advance, start, repair) if leaping else _walk(advance, start), options, doing)
 
@@ -121,16 +123,21 @@ def _settle(steps: Iterator[Step], options: FitOptions, doing: str) -> tuple[Ste
     last, moved, fell = next(steps), 1.0 if options.tol else 0.0, False
     for iteration, step in enumerate(islice(steps, options.max_iter - 1), start=2):
         gain = (step.objective - last.objective) / (abs(last.objective) + 1)
-        fell |= gain < -_ROUNDING
+        if gain < -_ROUNDING and _largest_move(last, step) > _HARMLESS_MOVE:
+            fell = True
         if options.tol:
-            difference = step.posterior - last.posterior
-            moved = float(max(difference.max(), -difference.min()))
+            moved = _largest_move(last, step)
             # A posterior of zeros and ones stands still while the parameters are yet on their way.
             if max(moved, gain) < options.tol:
                 return step, Stop("converged", iteration, fell=fell)
         last = step
         options.progress(iteration / options.max_iter, doing)
     return last, Stop("max_iter", options.max_iter, moving=moved if moved >= options.tol else 0.0, fell=fell)
+
+
+def _largest_move(before: Step, after: Step) -> float:
+    difference = after.posterior - before.posterior
+    return float(max(difference.max(), -difference.min()))
 
 
 def _walk(advance: Advance, state: FloatArray) -> Iterator[Step]:

@@ -37,7 +37,7 @@ def item_kinds(data: Annotations, rng: np.random.Generator) -> IntArray:
         return rng.integers(2**24, size=len(sums)).astype(float)[ranks(sums), None]
 
     passes = LabelPasses(data)
-    of_items = np.ones((data.n_items, 1))
+    of_items: FloatArray = np.ones((data.n_items, 1))
     for _ in range(3):
         of_cells = colours(passes.sum_by_cell(of_items))
         of_cells = colours(of_cells + passes.at_cells(passes.annotator_totals(of_cells)))

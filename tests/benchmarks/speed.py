@@ -64,9 +64,11 @@ def on_public_sets(clock, sets, method, make_peer, target):
     rows = []
     for name in sets:
         data, truth = load(name)
-        theirs, labels = timed(clock, 1, make_peer().fit_predict, as_frame(data.item, data.annotator, data.label))
+        # crowd-kit's MACE is at its best only when all three columns are numbered in order of first appearance.
+        label, classes = pd.factorize(data.label)
+        theirs, labels = timed(clock, 1, make_peer().fit_predict, as_frame(data.item, data.annotator, label))
         ours, (fit, _) = timed(clock, 3, fresh_fit, data, method)
-        rows.append((theirs, ours, accuracy(labels.sort_index().to_numpy(), truth), accuracy(fit.winner, truth)))
+        rows.append((theirs, ours, accuracy(classes[labels.sort_index()], truth), accuracy(fit.winner, truth)))
         print_row(name, *rows[-1])
     print_row("mean", *np.mean(rows, axis=0))
 

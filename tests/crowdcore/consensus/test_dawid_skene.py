@@ -66,9 +66,15 @@ def test_smoothing_is_added_to_every_cell():
     np.testing.assert_allclose(fit.confusion[0], [[3 / 4, 1 / 4], [2 / 3, 1 / 3]])
 
 
-def test_thin_data_is_warned_of_and_the_advice_helps():
+def test_thin_data_is_smoothed_unless_told_otherwise():
     data, truth = crowd(300, 400, 5, 5)
-    plain, smoothed = (aggregate(data, "dawid-skene", smoothing=count, max_iter=500) for count in (0, 0.1))
-    assert "set smoothing to 0.1" in plain.warnings[0]
-    assert not smoothed.warnings
-    assert np.mean(smoothed.winner == truth) > np.mean(plain.winner == truth) + 0.02
+    default, plain = aggregate(data, "dawid-skene"), aggregate(data, "dawid-skene", smoothing=0)
+    assert "smoothed by 0.1" in default.explanation
+    assert "fewer labels than the 20 error rates" in plain.warnings[0]
+    assert np.mean(default.winner == truth) > np.mean(plain.winner == truth) + 0.1
+    assert aggregate(data, "dawid-skene", max_iter=2, tol=0).smoothing == 0
+
+
+def test_ordinary_data_is_not_smoothed():
+    fit = aggregate(crowd(300, 10, 2, 7)[0], "dawid-skene")
+    assert (fit.smoothing, fit.explanation, fit.warnings) == (0, "", ())

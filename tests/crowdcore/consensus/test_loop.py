@@ -33,7 +33,7 @@ def test_leaps_reach_the_same_fit_sooner(method):
 
 def test_a_falling_objective_is_said():
     def advance(state):
-        return Step(state + 1, np.ones((1, 1)), -state[0])
+        return Step(state + 1, np.eye(2)[[int(state[0]) % 2]], -state[0])
 
     _, stop = maximise(advance, np.zeros(1), FitOptions(tol=0, max_iter=3), "Falling", within_reach)
     assert stop.fell
