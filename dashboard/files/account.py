@@ -37,6 +37,7 @@ class TablePreview:
     rows: tuple[tuple[str, ...], ...]
     row_numbers: tuple[int, ...]
     n_rows: int
+    header_row: int
     roles: Roles
     sheets: tuple[str, ...] = ()
 

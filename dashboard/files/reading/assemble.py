@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from crowdcore import UNKNOWN, Annotations, InputError
 from crowdcore.arrays import FloatArray, IntArray
@@ -13,7 +14,7 @@ from dashboard.files.dataset import Dataset
 from dashboard.files.options import ReadOptions
 from dashboard.files.reading import names
 from dashboard.files.reading.cautions import cautions
-from dashboard.files.reading.classes import order_classes, positive_class
+from dashboard.files.reading.classes import misfits_of_order, order_classes, positive_class
 from dashboard.files.reading.clocks import as_seconds, as_timestamps
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt
@@ -44,6 +45,10 @@ def read_dataset(
     except Doubt as doubt:
         doubt.tables = tuple(map(preview, gathered.mapped))
         raise
+    finally:
+        # Arrow keeps what it has freed, and the fit that follows cannot use that.
+        del gathered
+        pa.default_memory_pool().release_unused()
 
 
 def read_again(
@@ -103,6 +108,7 @@ def _assemble(
 
     progress(0.9, "Matching known answers")
     notes = [*gathered.notes, *choice.notes, *spellings.notes, *left_out_notes]
+    notes += misfits_of_order(classes, options.order)
 
     def encode(known: Known, must_fit: bool) -> IntArray | None:
         codes, misfits = encode_known(known, item, classes, spellings.class_of, must_fit)

@@ -21,13 +21,15 @@ def cautions(data: Annotations, item: Column, annotator: Column) -> Iterator[str
             "always says the same."
         )
     if data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
-        yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is the right one."
+        yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is right."
     for role, ids in (("item", item), ("annotator", annotator)):
         if (rounded := ids.matches(r"^-?\d([.,]\d+)?e\+\d\d$")).any():
             yield (
                 f"Some {role} ids, such as {listed(ids.take(rounded).counts(1))}, were rounded by a spreadsheet, and "
                 "different ones may have become one. Use the file as it was exported."
             )
+        if (odd := ids.matches("^(na|n/a|#n/a|nan|null|none)$")).any():
+            yield f"The {role} {listed(ids.take(odd).counts(1))} was taken as an id. Empty such cells if they are not."
     if data.n_annotators <= 100_000:
         first_spelling: dict[str, str] = {}
         for name in data.annotator_ids:

@@ -86,7 +86,7 @@ def find_separator(answers: Column) -> str:
         lists = {cell: n for cell, n in counts.items() if separator in cell and not spelling.is_number(cell)}
         parts = {spelling.key(part) for cell in lists for part in cell.split(separator)}
         is_habit = len(lists) > 1 and sum(lists.values()) >= 0.03 * answers.tidy.n_filled
-        if is_habit and len(parts & alone) >= max(2, 0.6 * len(parts)):
+        if is_habit and len(parts & alone) >= max(2, (0.6 if separator in ",#" else 0.3) * len(parts)):
             return separator
     return ""
 

@@ -30,7 +30,7 @@ _SCALES = tuple(
         "very easy, easy, medium, hard, difficult, very hard, very difficult",
     )
 )
-_YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "present", "+", "ja", "oui", "si", "sí"})
+_YES = frozenset({"yes", "y", "true", "t", "positive", "pos", "present", "accept", "+", "ja", "oui", "si", "sí"})
 
 
 @dataclass(frozen=True)
@@ -93,12 +93,10 @@ def find_class(typed: str, classes: Sequence[str]) -> str:
 
 
 def order_classes(found: Sequence[str], options: ReadOptions, is_rating: bool) -> tuple[tuple[str, ...], bool]:
-    """The classes in order, and whether that order is a scale. A class in `options.order` need have no label."""
+    """The classes in order, and whether that order is a scale. Those that `options.order` leaves out come last."""
     if options.order:
-        given = tuple(dict.fromkeys(find_class(typed, found) or typed.strip() for typed in options.order))
-        if unplaced := [name for name in in_natural_order(found) if name not in given]:
-            raise Doubt(f"The order of the classes leaves out {listed(unplaced)}. Name them all.", "order", ())
-        return given, options.ordered is not False
+        given = (find_class(typed, found) for typed in options.order)
+        return tuple(dict.fromkeys([*filter(None, given), *in_natural_order(found)])), options.ordered is not False
     keys = {name: spelling.key(name).replace("_", " ") for name in found}
     for scale in _SCALES:
         if len(found) > 2 and set(keys.values()) <= set(scale):
@@ -111,6 +109,16 @@ def order_classes(found: Sequence[str], options: ReadOptions, is_rating: bool) -
         return classes, len(found) > 2 if options.ordered is None else options.ordered
     is_scale = is_rating and len(found) > 2 and all(steps.values())
     return in_natural_order(found), is_scale if options.ordered is None else options.ordered
+
+
+def misfits_of_order(classes: Sequence[str], order: Sequence[str]) -> list[str]:
+    placed = {typed: find_class(typed, classes) for typed in order}
+    notes = []
+    if unused := [typed for typed, name in placed.items() if not name]:
+        notes.append(f"The order of the classes names {listed(unused)}, which no annotator chose.")
+    if order and (unplaced := [name for name in classes if name not in placed.values()]):
+        notes.append(f"The order of the classes leaves out {listed(unplaced)}, which therefore stands last.")
+    return notes
 
 
 def positive_class(classes: Sequence[str], wanted: str) -> int:

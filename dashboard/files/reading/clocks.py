@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from crowdcore.arrays import FloatArray
 from dashboard.files.reading.column import Column
 
+_MTURK_FORMAT = "%a %b %d %H:%M:%S %z %Y"
 _ZONES = {"PDT": "-0700", "PST": "-0800", "UTC": "+0000", "GMT": "+0000"}
 
 
@@ -19,24 +20,27 @@ def as_seconds(column: Column) -> FloatArray:
 
 def as_timestamps(column: Column) -> FloatArray:
     """Per row, seconds since 1970; NaN where it holds no time. A time without a zone is taken as UTC."""
+    column = column.compact()
     numbers = _numbers(column.values)
-    if not np.isnan(numbers).all():
-        return np.where(numbers > 1e11, numbers / 1000, numbers)[column.codes]
+    if not column.n_filled or not np.isnan(numbers).all():
+        is_day = (numbers > 30_000) & (numbers < 80_000)  # as a spreadsheet counts them, from 1900
+        return np.select([numbers > 1e11, is_day], [numbers / 1000, (numbers - 25_569) * 86_400], numbers)[column.codes]
     import pandas as pd  # only files with times pay for this import
+    from pandas.tseries.api import guess_datetime_format
 
     values = column.values
     for zone, offset in _ZONES.items():
         values = pc.replace_substring(values, f" {zone}", f" {offset}")
     texts = values.to_pandas()
     with warnings.catch_warnings(action="ignore"):
-        # One reading must fit the whole column, which is what tells 1/2/2024 from 2/1/2024.
-        readings = (
-            pd.to_datetime(texts, errors="coerce", utc=True, **how)
-            for how in ({"format": "ISO8601"}, {"format": "%a %b %d %H:%M:%S %z %Y"}, {}, {"dayfirst": True})
-        )
-        best = next(readings)
-        while best.count() < column.n_distinct and (reading := next(readings, None)) is not None:
-            best = reading if reading.count() > best.count() else best
+        examples = [text for text in texts[:5] if 5 < len(text) < 50]
+        guessed = [guess_datetime_format(text, dayfirst=first) for first in (False, True) for text in examples]
+    best = pd.to_datetime(texts, errors="coerce", utc=True, format="ISO8601")
+    if best.count() < column.n_distinct:
+        # Of 1/2/2024 and 2/1/2024, the reading is right that fits the whole column, and keeps it closest together.
+        formats = dict.fromkeys([_MTURK_FORMAT, *filter(None, guessed)])
+        readings = [best, *(pd.to_datetime(texts, errors="coerce", utc=True, format=format) for format in formats)]
+        best = max(readings, key=lambda times: (times.count(), times.count() and (times.min() - times.max()).days))
     moments = best.dt.tz_localize(None).to_numpy("datetime64[ms]")
     return ((moments - np.datetime64(0, "ms")) / np.timedelta64(1, "s"))[column.codes]
 
@@ -52,5 +56,5 @@ def as_column(seconds: FloatArray) -> Column:
 
 def _numbers(values: pa.Array) -> FloatArray:
     values = pc.replace_substring(values, ",", ".")
-    is_number = pc.match_substring_regex(values, r"^\d{1,15}(\.\d+)?$")
+    is_number = pc.match_substring_regex(values, r"^\d{1,15}(\.\d+)?([eE][-+]?\d\d?)?$")
     return pc.if_else(is_number, values, None).cast(pa.float64()).to_numpy(zero_copy_only=False)

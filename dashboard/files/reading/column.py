@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -110,7 +111,10 @@ class Column:
         """Without what cannot be seen: padding, two ways to write an accent or a line break, Excel's ="007"."""
         values = pc.utf8_trim(self.values, _PADDING)
         if not pc.all(pc.string_is_ascii(values)).as_py():
-            values = pc.utf8_normalize(values, "NFC")
+            # Arrow's own normalisation takes accents apart, and never puts them together.
+            values = pa.array(
+                [unicodedata.normalize("NFC", value).replace("\xa0", " ") for value in values.to_pylist()], _TEXT
+            )
         if pc.any(pc.starts_with(values, '="')).as_py():
             values = pc.replace_substring_regex(values, r'^="([^"]*)"$', r"\1")
         values = pc.replace_substring(values, "\r\n", "\n")

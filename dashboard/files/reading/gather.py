@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, stage
-from dashboard.files.options import ALL_SHEETS, ROW_NUMBER, ReadOptions
+from dashboard.files.options import ALL_SHEETS, COLUMN_NAME, ROW_NUMBER, ReadOptions
 from dashboard.files.reading import limits
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
@@ -44,6 +44,7 @@ def gather(sources: Sequence[Source], options: ReadOptions, progress: Progress) 
         mapped.append(map_document(document, options, among_others=len(documents) > 1))
     _check_named_columns(mapped, options)
     mapped = mapped if options.item or options.annotator else reconcile(mapped)
+    notes += [] if options.annotator else _same_sheet_again(mapped)
     return Gathered(mapped, keys, [*notes, *dict.fromkeys(note for one in mapped for note in one.notes)])
 
 
@@ -75,6 +76,20 @@ def _check_named_columns(mapped: Sequence[Mapped], options: ReadOptions) -> None
     except Doubt as doubt:
         doubt.tables = tuple(map(preview, mapped))
         raise
+
+
+def _same_sheet_again(mapped: Sequence[Mapped]) -> list[str]:
+    """Copies of one form, each filled in by another person, look like exports of one table of raters."""
+    first, last = mapped[0], mapped[-1]
+    if first is last or first.roles != last.roles or first.roles.annotator != (COLUMN_NAME,):
+        return []
+    ids = (one.table.get(one.roles.item[0]).counts().keys() for one in (first, last))
+    if next(ids) != next(ids):
+        return []
+    return [
+        f"The files have the same rows and columns, and {listed(first.roles.label)} were taken as annotators. If "
+        "they are questions, and each file is one person's, make the file the annotator (--annotator '(file name)')."
+    ]
 
 
 def _share_annotator(some: Responses, others: Responses) -> bool:

@@ -13,13 +13,11 @@ from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.raters import find_pairs, find_raters, overlap, refuse_counts, vocabulary
 from dashboard.files.reading.table import Table
 
-_SAMPLE_ROWS = 200_000
-IMAGE_ADDRESS = r"^data:image/|\.(jpe?g|png|gif|webp|bmp|tiff?|svg)(\?\S*)?$"
+_IMAGE_ADDRESS = r"^data:image/|\.(jpe?g|png|gif|webp|bmp|tiff?|svg)(\?\S*)?$"
 
 
 def guess_roles(table: Table, given: Roles, among_others: bool) -> Roles:
     """Fill in the roles that the user has not given. `among_others` is true where a file can be an annotator."""
-    table = table.take(slice(_SAMPLE_ROWS)) if len(table) > _SAMPLE_ROWS else table
     taken = {*given.item, *given.annotator, *given.label, *given.known, given.question, given.seconds, given.time}
     free = [name for name in table.columns if name not in taken and table[name].n_filled]
     roles = given if given.annotator else _guess_annotator(table, given, free, among_others)
@@ -41,7 +39,7 @@ def text_and_image(table: Table, candidates: Iterable[str]) -> tuple[str, str]:
     """Among columns that describe the item, the one with its text and the one with its image's address."""
     head = {name: table[name].counts(50) for name in candidates}
     head = {name: cells for name, cells in head.items() if cells}
-    images = [name for name, cells in head.items() if all(re.search(IMAGE_ADDRESS, cell, re.I) for cell in cells)]
+    images = [name for name, cells in head.items() if all(re.search(_IMAGE_ADDRESS, cell, re.I) for cell in cells)]
     images += [
         name
         for name, cells in head.items()
@@ -55,11 +53,16 @@ def text_and_image(table: Table, candidates: Iterable[str]) -> tuple[str, str]:
     return max(texts, key=texts.__getitem__, default=""), next(iter(images), "")
 
 
-def unmarked_questions(table: Table, candidates: Sequence[str], item: str) -> list[str]:
+def unmarked_questions(table: Table, candidates: Sequence[str], item: str, likely: Sequence[str] = ()) -> list[str]:
     """Where a platform does not mark its answer columns: those that differ within an item, or else look like labels."""
     filled = [name for name in candidates if table[name].n_filled]
-    if varying := [name for name in filled if varies_within(table, name, [item])]:
+    n_items = n_combinations(table[item])
+    differences = {name: n_combinations(table[item], table[name]) - n_items for name in filled}
+    # One difference beside another column's many is an input that was edited while the work went on.
+    least = 2 if max(differences.values(), default=0) > 5 else 1
+    if varying := [name for name in filled if differences[name] >= least]:
         return varying
+    filled = [name for name in filled if name in likely] or filled
     shown = text_and_image(table, filled)
     rest = [name for name in filled if name != shown[1] and not _names_item(name)]
     few = [name for name in rest if table[name].matches(r"^[\[{]").any() or 2 * table[name].n_distinct <= len(table)]
@@ -79,24 +82,24 @@ def _guess_annotator(table: Table, given: Roles, free: list[str], among_others: 
         labels = given.label or tuple(pairs)
         return replace(given, label=labels, annotator=tuple(pairs[label] for label in labels))
     raters = find_raters(table, free) if not given.label else given.label if len(given.label) > 1 else ()
-    people = [name for name in free if name not in raters and names.says_only(name, names.ANNOTATOR | names.PERSON)]
-    sure = [name for name in people if names.says(name, names.ANNOTATOR)]
-    # Beside rater columns, a "name" or a "user" that is different in every row is more likely the thing rated.
-    named_raters = bool(raters) and all(names.says(name, names.ANNOTATOR) for name in raters)
-    if not named_raters and (sure or (people and not raters)):
+    people = [name for name in free if names.says_only(name, names.ANNOTATOR | names.PERSON)]
+    sure = [name for name in people if names.says(name, names.ANNOTATOR - {"ann"})]
+    if any(names.says(name, names.ANNOTATOR) and names.numbering(name) for name in raters) or (
+        len(set(sure) & set(raters)) > 1
+    ):
+        # Beside columns named as raters, a "user" or a "name" belongs to the thing rated.
+        people = sure = []
+    if sure or (people and not raters):
         return replace(given, annotator=(_one_of(table, sure or people, "annotator"),))
-    is_per_file = among_others and not any(names.says(name, names.ANNOTATOR) for name in raters) and len(raters) < 2
+    if not given.label:
+        refuse_counts(table, free)
     if raters and not is_long(table, [*given.item, *free], raters):
-        if not given.label:
-            refuse_counts(table, raters)
         return replace(given, annotator=(COLUMN_NAME,), label=raters)
     rest = [name for name in free if not names.cannot_vote(name)]
-    if is_per_file and not is_long(table, [*given.item, *rest], ()):
+    if among_others and not is_long(table, [*given.item, *rest], ()):
         return replace(given, annotator=(FILE_NAME,))
     if given.item and given.label and len(rest) == 1:
         return replace(given, annotator=(rest[0],))
-    if len(counts := [name for name in free if names.is_count(name)]) > 1 and len(rest) < 3:
-        refuse_counts(table, counts, surely=True)
     unnamed = [name for name in rest if not (_names_item(name) or names.says(name, names.LABEL))]
     if len(rest) == 3 and len(unnamed) == 1 and is_long(table, rest, ()):
         return replace(given, annotator=(unnamed[0],))
@@ -153,10 +156,10 @@ def _guess_item(table: Table, roles: Roles, free: list[str]) -> Roles:
         return replace(roles, item=(_item_of_each_row(table, roles, usable),))
     annotator = table[roles.annotator[0]]
     usable = [name for name in usable if not names.says(name, names.ANNOTATOR)]
-    if annotator.n_distinct == annotator.n_filled > 1 and not any(_item_rank(name) < 2 and not names.numbering(name)
-                                                                 for name in usable):  # fmt: skip
-        if items := roles.label if len(roles.label) > 1 else find_raters(table, usable):
-            return replace(roles, item=(COLUMN_NAME,), label=items)
+    has_item = any(_item_rank(name) < 2 and not names.numbering(name) for name in usable)
+    has_row_each = not has_item and annotator.n_distinct == annotator.n_filled > 1
+    if has_row_each and (items := roles.label if len(roles.label) > 1 else find_raters(table, usable)):
+        return replace(roles, item=(COLUMN_NAME,), label=items)
     if not roles.label:
         usable = [name for name in usable if not names.says_only(name, names.LABEL)]
     apart = {name: n_combinations(table[name], annotator) / len(table) for name in usable}
@@ -198,10 +201,7 @@ def _item_of_each_row(table: Table, roles: Roles, usable: list[str]) -> str:
 def _guess_labels(table: Table, roles: Roles, free: list[str]) -> tuple[str, ...]:
     usable = [name for name in free if not names.cannot_vote(name) and not names.says(name, names.ANNOTATOR)]
     usable = [name for name in usable if not names.says(name, names.ID - {"name", "no"}) or "label" in name.lower()]
-    if exact := [name for name in usable if names.words(name) == ("label",)]:
-        others = [name for name in usable if name not in exact and names.says(name, names.LABEL)]
-        return (*exact, *(name for name in others if _could_be_answered(table, roles, name)))
-    found = [name for name in usable if _could_be_answered(table, roles, name)]
+    found = [name for name in usable if names.words(name) == ("label",) or _could_be_answered(table, roles, name)]
     found = found or [name for name in usable if names.says(name, names.LABEL)]
     found = found or [name for name in usable if not names.says(name, names.TEXT | names.IMAGE | names.BOOKKEEPING)]
     if not found:
@@ -213,7 +213,8 @@ def _guess_labels(table: Table, roles: Roles, free: list[str]) -> tuple[str, ...
 
 def _could_be_answered(table: Table, roles: Roles, name: str) -> bool:
     """Whether a column describes neither the item nor the annotator, so that it must be about both."""
-    if names.says(name, names.BOOKKEEPING):
+    is_row_number = table[name].n_distinct == len(table) and table[name].matches(r"^\d+$").all()
+    if names.says(name, names.BOOKKEEPING) or (is_row_number and not names.says(name, names.LABEL)):
         return False
     if not all(part in table for part in (*roles.item, *roles.annotator)):
         return names.says(name, names.LABEL)
@@ -226,7 +227,8 @@ def _with_extras(table: Table, roles: Roles, free: list[str]) -> Roles:
         return next(iter(test), "")
 
     timed = [name for name in free if names.says(name, names.SECONDS | names.TIME)]
-    short = [name for name in timed if all(re.fullmatch(r"\d{1,6}([.,]\d+)?|NA", c) for c in table[name].counts(50))]
+    lengths = [name for name in timed if names.says(name, names.SECONDS) or not names.says(name, names.TIME - {"time"})]
+    short = [name for name in lengths if table[name].matches(r"^\d{1,6}([.,]\d+)?$").sum() > table[name].n_filled / 2]
     about_item = [name for name in (*free, *roles.item) if name in table and not names.cannot_vote(name)]
     text, image = text_and_image(table, [name for name in about_item if not names.says(name, names.ANNOTATOR)])
     return replace(
@@ -234,7 +236,8 @@ def _with_extras(table: Table, roles: Roles, free: list[str]) -> Roles:
         known=roles.known or _known_columns(table, roles, [name for name in free if names.is_known(name)]),
         text=roles.text or (text if text and (names.says(text, names.TEXT) or _is_prose(table, text)) else ""),
         image=roles.image or image,
-        seconds=roles.seconds or first(name for name in short if not names.says(name, frozenset({"ms", "date"}))),
+        seconds=roles.seconds
+        or first(name for name in short if not names.says(name, frozenset({"ms", "min", "minutes", "rt"}))),
         time=roles.time or first(name for name in timed if name not in short),
     )
 

@@ -24,6 +24,8 @@ class Known:
     origin: str
     item: Column
     answer: Column
+    heading: tuple[str, ...] = ()
+    """The file's first row, which is an answer too if it names an item."""
 
 
 def holds_only_answers(table: Table) -> bool:
@@ -33,13 +35,15 @@ def holds_only_answers(table: Table) -> bool:
     if len(table.columns) != 2 or any(names.says(name, names.ANNOTATOR) for name in table.columns):
         return False
     file_name = table.name.rsplit("/", 1)[-1]
-    return any(map(names.is_known, table.columns)) or names.says(file_name, names.KNOWN | {"key"})
+    return any(names.says(name, names.KNOWN) for name in table.columns) or names.says(file_name, names.KNOWN | {"key"})
 
 
 def read_known(table: Table, question: str) -> Known:
     """An item column and an answer column, or answers alone, line for line with a file that has no ids."""
     columns = [name for name in table.columns if table[name].n_filled]
     if len(columns) == 1:
+        if table.has_header and (len(table.columns) > 1 or names.says_only(columns[0], names.ITEM | names.ID)):
+            raise InputError(f"{table.name} has only the column '{columns[0]}' filled in. It needs items and answers.")
         start = table.row_numbers[0] - 1 if table.has_header else 0
         return Known(table.name, Column.of_numbers(table.row_numbers - start), table[columns[0]])
     if len(columns) > 2:
@@ -55,13 +59,16 @@ def read_known(table: Table, question: str) -> Known:
             f"{table.name}: a file of known answers has two columns, the item and its answer, and this has "
             f"{listed(table.columns, 8)}. Check that it is the right file, and delete the other columns."
         )
-    return Known(table.name, table[items[0]], table[answers[0]])
+    return Known(table.name, table[items[0]], table[answers[0]], (items[0], answers[0]))
 
 
 def encode_known(
     known: Known, items: Column, classes: Sequence[str], class_of: Mapping[str, str], must_fit: bool
 ) -> tuple[IntArray | None, list[str]]:
     """A class code for each of `items.values`, and what did not fit. With `must_fit`, a total misfit is an error."""
+    if known.heading and items.equals(known.heading[0]).any():
+        pairs = zip(known.heading, (known.item, known.answer), strict=True)
+        known = Known(known.origin, *(Column.stack([Column.repeat(cell, 1), column]) for cell, column in pairs))
     code_of = {name: code for code, name in enumerate(classes)}
     by_key = {spelling.key(label): name for label, name in class_of.items()}
 
@@ -75,6 +82,9 @@ def encode_known(
     given = answer.filled & known.item.filled
     item, answer = known.item.take(given), answer.take(given)
     position = item.positions_in(items)
+    if (position < 0).all():
+        # pandas writes a column of whole numbers that has a gap as 1.0, 2.0, and so on.
+        position = item.map(lambda name: name[:-2] if name.endswith(".0") else f"{name}.0").positions_in(items)
     code = np.array([code_of.get(name, UNKNOWN) for name in answer.values.to_pylist()], dtype=np.int32)[answer.codes]
     notes = []
     if (position < 0).any():

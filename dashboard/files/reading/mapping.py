@@ -9,10 +9,11 @@ from dashboard.files.account import Roles, TablePreview
 from dashboard.files.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ROW_NUMBER, ReadOptions
 from dashboard.files.reading import spelling
 from dashboard.files.reading.cells import readable
-from dashboard.files.reading.doubt import Doubt
+from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.formats.flatten import as_table
 from dashboard.files.reading.guess import guess_roles
 from dashboard.files.reading.platforms import read_platform
+from dashboard.files.reading.raters import passed_over
 from dashboard.files.reading.responses import describe_layout
 from dashboard.files.reading.table import Mapped, Records, Table
 
@@ -35,7 +36,7 @@ def map_document(document: Table | Records, options: ReadOptions, among_others: 
     try:
         mapped = mapped or read_platform(table, options)
         given = given_roles(mapped or Mapped(table, Roles()), options, must_exist=not among_others)
-        mapped = _overruled(mapped, given) if mapped else Mapped(table, guess_roles(table, given, among_others))
+        mapped = _overruled(mapped, given) if mapped else _guessed(table, given, among_others)
         _check_layout(mapped)
     except Doubt as doubt:
         doubt.tables = (preview(mapped or Mapped(table, Roles())),)
@@ -61,6 +62,7 @@ def preview(mapped: Mapped) -> TablePreview:
         rows=tuple(zip(*columns, strict=True)),
         row_numbers=tuple(table.row_numbers[head].tolist()),
         n_rows=len(table),
+        header_row=table.header_row,
         roles=mapped.roles,
         sheets=table.sheets,
     )
@@ -97,6 +99,14 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
             elif must_exist:
                 raise Doubt(f"{table.name} has no column '{part}'.", option, known)
     return tuple(dict.fromkeys(found))
+
+
+def _guessed(table: Table, given: Roles, among_others: bool) -> Mapped:
+    roles = guess_roles(table, given, among_others)
+    if roles.annotator == (COLUMN_NAME,) and not given.label and (unused := passed_over(table, roles)):
+        note = f"{table.name}: {listed(unused)} did not vote. Any annotator among them can be made a label (--label)."
+        return Mapped(table, roles, notes=(note,))
+    return Mapped(table, roles)
 
 
 def _overruled(mapped: Mapped, given: Roles) -> Mapped:

@@ -81,7 +81,7 @@ def cannot_vote(name: str) -> bool:
 
 def is_count(name: str) -> bool:
     # "Rater N" is the fourteenth rater, while "n" and "n_yes" are counts.
-    return says(name, COUNT - {"n"}) or words(name)[:1] == ("n",) and name[:1] == "n"
+    return says(name, COUNT - {"n"}) or (words(name)[:1] == ("n",) and name[:1] == "n")
 
 
 def stem(name: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from dashboard.files.reading import limits, names, spelling
 from dashboard.files.reading.cells import kind_of
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
-from dashboard.files.reading.responses import Responses
+from dashboard.files.reading.responses import SOLE_QUESTION, Responses
 from dashboard.files.reading.spelling import SEVERAL
 
 YES, NO = "yes", "no"
@@ -55,11 +55,11 @@ def choose_question(
 
     if wanted in set_aside:
         raise Doubt(f"{files}: '{wanted}' holds {set_aside[wanted]}, not classes.", "question", usable)
-    name = _named(files, wanted, [*usable, *switchable]) if wanted else _main_question(files, usable)
+    name = _named(files, wanted, [*{**usable, **switchable}]) if wanted else _main_question(files, usable)
     whole, option = switchable.get(name, (name, ""))
     if not wanted and len(usable) > 1:
         others = listed(other for other in usable if other != whole)
-        notes.append(f"The question '{whole}' was read. Few answered {others}, or all answered alike.")
+        notes.append(f"The question '{whole}' was read. The files also answer {others} (--question).")
     all_options = () if option else options[whole]
     if all_options:
         option = all_options[0]
@@ -147,10 +147,11 @@ def _named(files: str, wanted: str, questions: Sequence[str]) -> str:
 
 
 def _main_question(files: str, usable: Mapping[str, Responses]) -> str:
-    """The one question that most people answered, and not all alike."""
+    """The one question that was widely answered, and not all alike; of several, the one called "label"."""
     answered = {name: rows.label.tidy.n_filled for name, rows in usable.items()}
     main = [name for name in usable if usable[name].label.tidy.n_distinct > 1] or list(usable)
     main = [name for name in main if 4 * answered[name] >= max(answered[other] for other in main)]
+    main = [name for name in main if name.casefold() == SOLE_QUESTION] or main
     if len(main) > 1:
         raise Doubt(f"{files}: there are {len(usable)} questions. Which do you want to see?", "question", usable)
     return main[0]

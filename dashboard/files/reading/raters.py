@@ -1,10 +1,12 @@
 """Telling the columns that each hold one annotator's labels from their look-alikes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from dashboard.files.account import Roles
 from dashboard.files.reading import limits, names, spelling
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
@@ -46,8 +48,20 @@ def find_raters(table: Table, candidates: Sequence[str]) -> tuple[str, ...]:
                 break
         else:
             groups.append((set(own), [name]))
-    largest = set(max((members for _, members in groups), key=len, default=[]))
+    shared, largest = max(groups, key=lambda group: len(group[1]), default=(set(), []))
+    # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
+    run = max(_families([name for name in largest if re.search(r"\d", name)]).values(), key=len, default=[])
+    if 2 * len(run) >= len(largest) and all(map(spelling.is_number, shared)):
+        largest = run
     return tuple(name for name in usable if name in largest) if len(largest) > 1 else ()
+
+
+def passed_over(table: Table, roles: Roles) -> list[str]:
+    """The columns without a role that hold the raters' labels, and whose names do not say why they should not vote."""
+    taken = {*roles.item, *roles.label, *roles.known, roles.seconds, roles.time}
+    unused = [name for name in table.columns if name not in taken and not names.cannot_vote(name)]
+    words = frozenset().union(*(vocabulary(table[name]) for name in roles.label)) if unused else frozenset()
+    return [name for name in unused if overlap(vocabulary(table[name]), words) > 0.7]
 
 
 def find_pairs(table: Table, candidates: Sequence[str]) -> dict[str, str]:
@@ -66,32 +80,49 @@ def find_pairs(table: Table, candidates: Sequence[str]) -> dict[str, str]:
     return {}
 
 
-def refuse_counts(table: Table, columns: Sequence[str], surely: bool = False) -> None:
-    """Raters' numbers rise and fall together. Counts per class do the opposite, since they share out one total."""
-    if not surely:
-        if any(names.says(name, names.ANNOTATOR | names.LABEL - {"class", "category"}) for name in columns):
-            return
-        if len(table) < 3 or not all(all(map(spelling.is_number, table[name].counts())) for name in columns):
-            return
-        cells = np.array([_numbers(table[name]) for name in columns])
-        if cells.min() < 0 or (not table.has_header and not all(table[n].filled.all() for n in columns)):
-            return
-        spread, spread_of_totals = cells.var(axis=1).sum(), cells.sum(axis=0).var()
-        has_gaps = any(table[name].n_filled < len(table) for name in columns)
-        enough = 0.5 if len(table) >= 8 or cells.max() > 5 else 0.15
-        if not spread or spread_of_totals > spread * (1e-9 if has_gaps or cells.max() <= 1 else enough):
-            return
-        if has_gaps and (cells == 0).sum() > sum(len(table) - table[name].n_filled for name in columns):
-            return
-    raise Doubt(
-        f"{table.name} looks like a table of counts per class ({listed(columns)}), which does not say who gave "
-        "each label. Export the single labels instead. If these columns are annotators after all, name each.",
-        "label",
-        columns,
-    )
+def refuse_counts(table: Table, candidates: Sequence[str]) -> None:
+    """Raise a doubt if the table has a column for each class, with the number of votes for it."""
+    numeric = [
+        name
+        for name in candidates
+        if all(map(spelling.is_number, table[name].counts(limits.MAX_CLASSES)))
+        and not names.says(name, names.ID - {"no"} | names.ITEM)
+        and not names.is_index(name)
+    ]
+    named = [name for name in numeric if names.is_count(name)]
+    others = [name for name in numeric if not names.cannot_vote(name)]
+    if len(named) > 1 and sum(not names.cannot_vote(name) for name in candidates) < 3 and len(others) < 2:
+        counts = named
+    else:
+        # The first column may hold the items' numbers.
+        counts = next((group for group in (others, others[1:]) if _share_out_a_total(table, group)), [])
+    if counts:
+        raise Doubt(
+            f"{table.name} looks like a table of counts per class ({listed(counts)}), which does not say who gave "
+            "each label. Export the single labels instead. If these columns are annotators after all, name each.",
+            "label",
+            counts,
+        )
+
+
+def _share_out_a_total(table: Table, columns: Sequence[str]) -> bool:
+    """Raters' numbers rise and fall together. Counts per class do the opposite, and their total hardly varies."""
+    if len(columns) < 2 or len(table) < 3 or any(names.says(name, names.ANNOTATOR - {"ann"}) for name in columns):
+        return False
+    table = table.take(slice(None, None, 1 + len(table) // 1000))
+    cells = np.array([_numbers(table[name]) for name in columns])
+    n_empty = cells.size - sum(table[name].n_filled for name in columns)
+    # Counts leave out their zeros or write them all. Empty cells beside zeros are items that a rater passed over.
+    if cells.min() < 0 or (n_empty and (np.count_nonzero(cells == 0) > n_empty or not table.has_header)):
+        return False
+    spread, spread_of_totals = cells.var(axis=1).sum(), cells.sum(axis=0).var()
+    if n_empty or np.isin(cells, (0, 1)).all() or any(names.says(name, names.LABEL) for name in columns):
+        return bool(spread > 0 and spread_of_totals < 1e-3 * spread)
+    return bool(spread_of_totals < spread * (0.4 if len(table) >= 20 or cells.max() > 10 else 0.1))
 
 
 def _numbers(column: Column) -> np.ndarray:
+    column = column.compact()
     values = [spelling.plain(value) for value in column.values.to_pylist()]
     return np.array([float(value) if spelling.is_number(value) else 0.0 for value in values])[column.codes]
 

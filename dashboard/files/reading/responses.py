@@ -153,7 +153,7 @@ def _numbers_of_items(table: Table) -> IntArray:
     """Rows counted from 1. A blank line keeps its number only where there is no header, as MACE has it."""
     if table.has_header:
         return np.arange(1, len(table) + 1)
-    return table.row_numbers - int(table.skipped.get("title", np.zeros(1)).max())
+    return table.row_numbers - (table.row_numbers[0] - 1 if "title" in table.skipped else 0)
 
 
 def _one_per_cell(table: Table, roles: Roles, rows: Responses) -> Responses:

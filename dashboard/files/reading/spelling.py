@@ -1,19 +1,22 @@
 """Which spellings are one label, and which words may mean that there is none."""
 
 import re
+import unicodedata
 
 SEVERAL = "\x1f"
 """Stands between the options of a multi-select answer. Alone, it says that none was ticked."""
 
 _NUMBER = re.compile(r"([-+−]?)0*(\d+)(?:\.(\d*?)0*|,(\d\d??)0?)?")
-_USUALLY_MISSING = frozenset({"na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "#na", "\\n", "-", "–", "—", "."})
+_AS_FORMULA = re.compile(r'^="(.*)"$')
+_USUALLY_MISSING = frozenset({"na", "n/a", "n.a", "nan", "null", "<na>", "#n/a", "#na", "\\n", "-", "–", "—", "."})
 _USUALLY_A_CLASS = frozenset({"none", "nil", "?", "missing"})
 _SPREADSHEET_ERRORS = frozenset({"#ref!", "#value!", "#div/0!", "#name?", "#null!", "#num!"})
 
 
 def plain(label: str) -> str:
     """The label with single spaces, and a number in its shortest form."""
-    label = " ".join(label.replace("\ufeff", "").replace("\u200b", "").split())
+    label = _AS_FORMULA.sub(r"\1", label)
+    label = " ".join(unicodedata.normalize("NFC", label).replace("\ufeff", "").replace("\u200b", "").split())
     if len(label) < 40 and (number := _NUMBER.fullmatch(label)):
         sign, whole, decimals = number[1], number[2], (number[3] or number[4] or "").rstrip("0")
         size = f"{whole}.{decimals}" if decimals else whole
@@ -23,7 +26,8 @@ def plain(label: str) -> str:
 
 def key(label: str) -> str:
     """What the spellings of one label have in common."""
-    return plain(label).casefold().replace("’", "'")
+    folded = plain(unicodedata.normalize("NFKC", label)).casefold().replace("’", "'")
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
 
 
 def may_be_missing(label: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,12 +25,17 @@ class Table:
     columns: Mapping[str, Column]
     row_numbers: IntArray
     """Each row's place in its file, counted from 1 as a spreadsheet would; in JSON, the number of its record."""
-    has_header: bool = True
+    header_row: int = 1
+    """The number of the row with the columns' names, or 0 if the file does not name them."""
     skipped: Mapping[str, IntArray] = field(default_factory=dict)
     """The numbers of the rows that hold no data, such as titles, by reason."""
     sheet: str = ""
     sheets: tuple[str, ...] = ()
     """In a workbook, this table's sheet and all of them."""
+
+    @property
+    def has_header(self) -> bool:
+        return self.header_row > 0
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -60,13 +66,17 @@ class Table:
         return replace(self, columns={**columns, **{k: v for k, v in self.columns.items() if k not in columns}})
 
     def respelt(self, *names: str) -> Table:
-        """With these names, and those that end in "." or ":" as prefixes, put back into the platform's own case."""
-        exact = {name.casefold(): name for name in names}
+        """With these names, and those that end in "." or ":" as prefixes, put back into the platform's own spelling."""
+
+        def letters(name: str) -> str:
+            return re.sub(r"(?<!^)[_ ]", "", name.casefold())
+
+        exact = {letters(name): name for name in names}
         prefixes = [name for name in names if name.endswith((".", ":"))]
 
         def respell(name: str) -> str:
             prefix = next((prefix for prefix in prefixes if name.casefold().startswith(prefix.casefold())), "")
-            return exact.get(name.casefold(), prefix + name[len(prefix) :])
+            return exact.get(letters(name), prefix + name[len(prefix) :])
 
         columns = {name if (new := respell(name)) in self else new: column for name, column in self.columns.items()}
         return replace(self, columns=columns)

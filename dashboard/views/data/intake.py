@@ -63,6 +63,12 @@ class Intake(param.Parameterized):
                 failed=lambda message: self._fail(InputError(message)),
             )
 
+    def take_offered(self) -> None:
+        """Files that another page could not read without asking."""
+        if self._workspace.offered:
+            (sources, gold, truth), self._workspace.offered = self._workspace.offered, None
+            self._start(Attempt(tuple(sources), gold=gold, truth=truth))
+
     def add_batch(self, sources: list[Source]) -> None:
         attempt = self._again()
         self._start(replace(attempt, sources=(*attempt.sources, *sources)))

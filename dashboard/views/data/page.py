@@ -11,7 +11,7 @@ import param
 
 from crowdcore import UNKNOWN
 from dashboard.components.controls import Choice
-from dashboard.components.text import Text
+from dashboard.components.text import Style, Text
 from dashboard.components.view import View
 from dashboard.files.account import TablePreview
 from dashboard.files.dataset import Dataset
@@ -28,8 +28,22 @@ _ANSWER_HINTS = {
     "gold": "Item and answer, for the fit to use.",
     "truth": "Item and answer, only to score the fit.",
 }
+_GUIDE: tuple[tuple[str, Style], ...] = (
+    ("Bring your own labels", "heading"),
+    (
+        "Drop an export as it is, from MTurk, Label Studio, Toloka, Prodigy, Appen, Zooniverse, Argilla, SageMaker "
+        "Ground Truth, doccano or MACE.",
+        "body",
+    ),
+    (
+        "A spreadsheet can have one row per label (item, annotator, label), one column per annotator, pairs of label "
+        "and name columns, or one file per annotator. Drop several files together to read them as one.",
+        "body",
+    ),
+    ("This page then shows how they were read, and lets you correct it. Nothing leaves this server.", "hint"),
+)
 _MOST_CANDIDATES = 60
-_FLAG = re.compile(r" \(--[a-z-]+( \w+)?\)")
+_FLAG = re.compile(r" \(--[a-z-]+( \w+| '[^']*')?\)")
 
 
 class DataView(View):
@@ -56,6 +70,8 @@ class DataView(View):
         )
         self._actions: list[Callable[[], None]] = []
         self._problem, self._remedies = Text(style="error"), Buttons(self._act)
+        self._give_up = Buttons(lambda _position: intake.give_up(), texts=["Dismiss"], width=90, sizing_mode="fixed")
+        self._guide = _section(*(Text(text, style) for text, style in _GUIDE))
         self._notes, self._credit = Text(style="warning"), Text(style="hint")
         self._about_table, self._grid = Text(style="hint"), RoleGrid(self._set_roles)
         self._table_choice = Choice(self.param.table_shown, width=420)
@@ -70,15 +86,17 @@ class DataView(View):
         self._layout = _section(
             self._headline,
             pn.Row(main_zone, *self._zones.values(), sizing_mode="stretch_width"),
-            self._problem,
+            pn.Row(self._problem, self._give_up, sizing_mode="stretch_width"),
             self._remedies,
             self._credit,
             self._notes,
+            self._guide,
             self._columns,
             self._labels,
         )
         self.follow(self._refresh, workspace.param.dataset, intake.param.problem)
         self.follow(self._show_table, self.param.table_shown)
+        self.follow(intake.take_offered, workspace.param.offered)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -95,6 +113,7 @@ class DataView(View):
             source = getattr(dataset, f"{use}_source")
             self._zones[use].hint = f"Using {source.name}" if source else hint
         self._show_problem()
+        self._guide.visible = not (problem or dataset.reading)
         self._credit.show("" if problem else dataset.credit)
         self._notes.show("" if problem else "\n".join(_FLAG.sub("", warning) for warning in dataset.warnings))
         self._table_choice.offer({f"{at + 1}. {table.name}": at for at, table in enumerate(self._tables)})
@@ -119,8 +138,7 @@ class DataView(View):
             self._problem.show(
                 f"{_FLAG.sub('', str(problem))}\nThe data that was open is unchanged." if problem else "", "error"
             )
-        if problem:
-            actions.append(("Keep the open data", self.intake.give_up))
+        self._give_up.visible = problem is not None
         for use, other in (("gold", "truth"), ("truth", "gold")):
             if not problem and (source := getattr(dataset, f"{use}_source")):
                 if getattr(dataset, f"{other}_source") is None:

@@ -94,8 +94,10 @@ class ReadingSidebar(param.Parameterized):
             controls["sheet"].offer({_AUTOMATIC: "", **{name: name for name in (*sheets, ALL_SHEETS)}})
             controls["positive"].offer({_AUTOMATIC + guessed: "", **{name: name for name in dataset.data.classes}})
             controls["known_as"].offer((automatic_use or {_AUTOMATIC: ""}) | _KNOWN_USES)
+            controls["header_row"].show_automatic(reading.tables[0].header_row)
             controls["ordered"].show_automatic(dataset.ordered)
             relevant |= {
+                "header_row": any(table.format not in ("JSON", "Parquet") for table in reading.tables),
                 "question": len(reading.questions) > 1,
                 "sheet": len(sheets) > 1,
                 "known_as": bool(reading.known_as),

@@ -12,10 +12,9 @@ import pyarrow.csv
 
 from crowdcore import InputError
 from crowdcore.progress import Progress
-from dashboard.files.reading import limits
+from dashboard.files.reading import limits, names
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.formats.grid import HEAD_ROWS, find_table
-from dashboard.files.reading.formats.text import decode as decode
 from dashboard.files.reading.table import Table
 from dashboard.files.source import Source
 
@@ -33,19 +32,23 @@ def find_delimiter(text: str) -> str:
         return hint[1] if hint[1] in _DELIMITERS else ","
 
     def evenness(delimiter: str) -> tuple[float, int]:
-        widths = [len(row) for row in _head(text, delimiter) if row]
+        rows = [row for row in _head(text, delimiter) if row]
+        widths = [len(row) for row in rows]
         split = Counter(width for width in widths if width > 1)
         width, count = split.most_common(1)[0] if split else (0, 0)
         share = (count + split.total()) / max(1, 2 * len(widths))
-        return (share if delimiter != " " else 0.3 * (share > 0.95 and len(widths) > 2)), width
+        if delimiter == " ":
+            # Labels of two words, one to a line, are not two columns.
+            share = 0.3 * (share > 0.95 and len(rows) > 2 and (width > 2 or len({row[0] for row in rows}) == len(rows)))
+        return share, width if share else 0
 
     return max(_DELIMITERS, key=evenness)
 
 
 def read_delimited(source: Source, text: str, header_row: int | None, progress: Progress) -> Table:
     delimiter = find_delimiter(text)
-    if delimiter == " ":
-        text = re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
+    # Excel hides its hint, and numbers the rows from the next line.
+    text = _mended(text[hint.end() :] if (hint := _EXCEL_HINT.match(text)) else text, delimiter)
     widths = Counter(len(row) for row in _head(text, delimiter) if row)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     limits.check_count(source.name, max(widths, default=1), limits.MAX_COLUMNS, "columns")
@@ -53,11 +56,22 @@ def read_delimited(source: Source, text: str, header_row: int | None, progress: 
         limits.check_shape(source.name, text.count("\n"), width)
     grid, uneven = _parse(source.name, text, delimiter, width, progress)
     progress(0.8, "")
-    if _EXCEL_HINT.match(text):
-        grid = [column.only(np.arange(len(column)) > 0) for column in grid]
     table = find_table(source, source.name, f"text with {_DELIMITERS[delimiter]}", grid, header_row)
     _check_uneven_rows(table, uneven, width, ends_its_line=text.endswith(("\n", "\r")))
     return table
+
+
+def _mended(text: str, delimiter: str) -> str:
+    """Without the spaces that line columns up, and with the line end that pasting left out before a header."""
+    if delimiter == " ":
+        return re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
+    first = re.split(r"[\r\n]", text[:_HEAD_CHARACTERS], maxsplit=1)[0]
+    if 0 < first.count(delimiter) == first.count(f"{delimiter} ") and '"' in text:
+        return re.sub(f'(?<=[{delimiter}]) +(?="[^"]|""[{delimiter}\r\n])', "", text)
+    is_header = delimiter in first and any(map(names.is_role, first.split(delimiter)))
+    if is_header and text.find(first, len(first)) >= 0:
+        return re.sub(f"(?<=[^\r\n\ufeff])\ufeff?(?={re.escape(first)}\r?\n)", "\n", text)
+    return text
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
@@ -105,6 +119,8 @@ def _parse(
         grid.append(Column.of(column[:-1]))
     if not uneven:
         return grid, uneven
+    if list(uneven) == [1] and len(uneven[1]) == width - 1 > 1 and grid[0].n_distinct == len(grid[0]):
+        uneven[1] = ["", *uneven[1]]  # R gives its column of row names no heading.
     grid += [Column.repeat("", even.num_rows - 1)] * (full_width - width)
     is_uneven = np.zeros(n_rows - 1, dtype=bool)
     is_uneven[np.array(list(uneven)) - 1] = True

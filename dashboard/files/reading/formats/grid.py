@@ -49,7 +49,7 @@ def find_table(
         format=format,
         columns=columns,
         row_numbers=numbers,
-        has_header=bool(header_row),
+        header_row=header_row,
         **about,
     )
     reasons = {"blank row": n_filled == 0}
@@ -86,37 +86,42 @@ def _used(column: Column) -> bool:
 
 
 def _find_header(head: list[tuple[str, ...]]) -> int | None:
-    """The fullest row that does not read like data, from the top down to the first row that is nearly full."""
+    """The fullest row that does not read like data, from the top down to the first full row that does."""
     widths = [sum(map(bool, row)) for row in head]
     usual = sorted(widths)[len(widths) // 2]
-    best = None
+    best, best_merit = None, (0.0, 0)
     for position, row in enumerate(head[:_MAX_TITLE_ROWS]):
         if _reads_like_data(row, head[position + 1 :]):
             if widths[position] >= usual:
                 break
-        elif widths[position] > (min(1, usual - 1) if best is None else widths[best]):
-            best = position
-            if widths[position] >= usual and sum(map(names.is_role, row)) >= 2:
+            continue
+        n_roles = sum(map(names.is_role, row))
+        # Headers often leave a cell empty, above the ids or above a column of remarks.
+        merit = widths[position] + (n_roles > 0 or not row[0]), n_roles
+        if merit > best_merit and widths[position] > min(1, usual - 1):
+            best, best_merit = position, merit
+            if n_roles >= 2 and widths[position] >= usual - 1:
                 break
     return best
 
 
 def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
-    cells = [cell for cell in row if cell]
-    others = [other for other in below if [*map(_bare, other)] != [*map(_bare, row)]]
+    cells, itself = [cell for cell in row if cell], sorted(map(_bare, row))
+    others = [other for other in below if not any(map(names.is_role, cells)) or sorted(map(_bare, other)) != itself]
     seen = {cell for other in others for cell in other}
     if any(names.is_role(cell) and cell not in seen for cell in cells):
         return False
-    if len(row) == 1:
-        return True
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-    counts_up = len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1))
-    if counts_up and not seen.issuperset(numbers):
-        return False
-    if len(numbers) == len(cells):
-        # Numbered annotators above labels that are words.
-        return not others or any(_NUMBER.fullmatch(cell) for other in others for cell in other[1:])
-    return 2 * sum(cell in seen or cell in numbers for cell in cells) >= len(cells)
+    if len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1)):
+        is_above_ids = not row[0] and len({other[0] for other in others} - {""}) == len(others)
+        if is_above_ids or not seen.issuperset(numbers):
+            return False
+    if len(row) == 1 or len(numbers) == len(cells):
+        # Numbers are the annotators' names if the labels below them are words.
+        return len(row) == 1 or not others or any(_NUMBER.fullmatch(cell) for other in others for cell in other[1:])
+    others = [other for other in others if [*map(_bare, other)] != [*map(_bare, row)] or len(set(cells)) < len(cells)]
+    seen = {cell for other in others for cell in other}
+    return 2 * sum(cell in seen or cell in numbers for cell in cells) >= len(cells) or 2 * len(set(cells)) <= len(cells)
 
 
 def _bare(cell: str) -> str:

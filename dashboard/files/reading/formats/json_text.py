@@ -72,7 +72,7 @@ def _values(name: str, text: str) -> Iterator[tuple[Any, bool]]:
     except RecursionError:
         raise too_deep(name) from None
     except json.JSONDecodeError as error:
-        is_cut = error.msg.startswith("Unterminated") or len(text[error.pos :].strip()) < 5
+        is_cut = error.msg.startswith("Unterminated") or re.fullmatch(r"\w*\s*", text[error.pos :])
         remedy = "It looks cut off: export or copy it again" if is_cut else "Correct it, or export it again"
         problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         raise InputError(

@@ -26,16 +26,17 @@ def read_parquet(source: Source) -> Table | Records:
         limits.check_size(source.name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
         if not about.num_rows or not about.num_columns:
             raise InputError(f"{source.name} is empty. Check that the export finished.")
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         # Read as dictionaries, a long text that fills a column is held once.
-        stored = pq.ParquetFile(pa.BufferReader(source.content), read_dictionary=schema.names).read(use_threads=False)
+        stored = pq.ParquetFile(pa.BufferReader(source.content), read_dictionary=flat).read(use_threads=False)
         stored.validate(full=True)
-        if any(pa.types.is_nested(field.type) for field in schema):
+        if len(flat) < len(schema):
             return Records(source, "Parquet", lambda: _records(stored))
         names = ["index" if name.startswith("__index_level_") else name for name in stored.column_names]
         columns = dict(zip(distinct_names(names), map(_as_text, stored.columns), strict=True))
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError):
+    except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError(f"{source.name} is a damaged or cut-off Parquet file. Export or copy it again.") from None
     numbers = np.arange(1, stored.num_rows + 1, dtype=np.int32)
     return Table(name=source.name, source=source, format="Parquet", columns=columns, row_numbers=numbers)

@@ -20,9 +20,13 @@ def text_and_encoding(source: Source, encoding: str) -> tuple[str, str]:
         threshold=10,
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match).rstrip("\0")[:4096]:
+    if match is None or _is_binary(str(match).rstrip("\0")[:4096]):
         raise InputError(
             f"{source.name} is not Excel, Parquet, zip, or text in {encoding or 'Unicode or Windows-1252'}. "
             "Save it as CSV in UTF-8, or name its encoding (--encoding cp1251)."
         )
     return str(match), match.encoding
+
+
+def _is_binary(start: str) -> bool:
+    return start.count("\0") > 0.05 * len(start)

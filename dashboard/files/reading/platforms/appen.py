@@ -29,6 +29,7 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if _WORKER not in table:
         remedy = "This is the aggregated report: download the full report, which has a row for each judgment."
         return Mapped(table, Roles(item=(_UNIT,)), remedy=remedy)
+    table = table.respelt(*(f"{name}_gold{ending}" for name in table.columns for ending in ("", "_reason")))
     unmarked = [n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(("_gold", "_reason"))]
     questions = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
     # A twin that no worker answered, such as an input column with a known answer of its own, is no question.

@@ -47,6 +47,8 @@ def _is_record(record: dict[str, Any]) -> bool:
 def _rows(document: Records) -> Iterator[Row]:
     for number, record in document.numbered():
         by_user: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for response in objects(record.get("responses")):  # A discarded response has no values, and is counted.
+            by_user[as_text(response.get("user_id")), as_text(response.get("status"))] = {}
         for question, user, value, status in _responses(record):
             by_user[as_text(user), as_text(status)][ANSWER + question] = answer_of(value)
         item = next((record[key] for key in ("id", "external_id") if record.get(key) not in (None, "")), number)

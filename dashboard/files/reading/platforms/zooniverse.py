@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any
 
 from dashboard.files.account import Roles
 from dashboard.files.options import ReadOptions
-from dashboard.files.reading import spelling
+from dashboard.files.reading import names, spelling
 from dashboard.files.reading.cells import answer_of, no_class
 from dashboard.files.reading.clocks import seconds_between
 from dashboard.files.reading.column import Column
@@ -77,16 +78,20 @@ def _answer(task: dict[str, Any]) -> str:
     return answer_of(task.get("value"))
 
 
+def _are_alike(wording: str, other: str) -> bool:
+    return SequenceMatcher(None, names.words(wording), names.words(other)).ratio() > 0.8
+
+
 def _questions(table: Table) -> Column:
     """A task's key, with its workflow or its wording wherever the key alone stands for more than one question."""
     asked = Column.join([table["task"], table["workflow_id"], table["wording"]], "\0").only(table["task"].filled)
     groups: dict[tuple[str, str], list[tuple[list[str], set[str]]]] = defaultdict(list)
     for key in asked.counts():
-        task, workflow, _ = key.split("\0", 2)
+        task, workflow, wording = key.split("\0", 2)
         cells = table[f"{ANSWER}value"].take(asked.equals(key)).counts()
         answers = {spelling.key(part) for cell in cells for part in cell.split(spelling.SEVERAL)} - {""}
         for keys, seen in groups[task, workflow]:
-            if answers & seen:
+            if answers & seen or _are_alike(wording, keys[0].split("\0", 2)[2]):
                 keys.append(key)
                 seen |= answers
                 break

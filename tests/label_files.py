@@ -1,0 +1,80 @@
+"""Small made-up label files, and plain views of what was read from them."""
+
+import csv
+import io
+import json
+import zipfile
+
+import openpyxl
+
+from dashboard.files.dataset import Source
+from dashboard.files.reading import ReadOptions, read_dataset
+
+LONG = "item,annotator,label\na,Ann,cat\na,Bob,cat\nb,Ann,dog\nb,Bob,cat\nc,Ann,dog\nc,Bob,dog\n"
+ROWS = [line.split(",") for line in LONG.splitlines()]
+VOTES = {tuple(row) for row in ROWS[1:]}
+
+
+def source(name, content):
+    return Source(name, content if isinstance(content, bytes) else content.encode())
+
+
+def read(files, *, gold=None, truth=None, **options):
+    """`files` is one file's content, or {name: content}."""
+    files = files if isinstance(files, dict) else {"labels.csv": files}
+    return read_dataset(
+        [source(*pair) for pair in files.items()],
+        ReadOptions(**options),
+        gold=gold if gold is None else source("gold.csv", gold),
+        truth=truth if truth is None else source("truth.csv", truth),
+    )
+
+
+def votes(dataset):
+    data = dataset.data
+    rows = zip(data.item, data.annotator, data.label, strict=True)
+    return {(data.item_ids[item], data.annotator_ids[who], data.classes[label]) for item, who, label in rows}
+
+
+def answers(dataset, use):
+    data, codes = dataset.data, getattr(dataset, use)
+    return {item: data.classes[code] for item, code in zip(data.item_ids, codes, strict=True) if code >= 0}
+
+
+def left_out(dataset):
+    return {group.reason: group.count for group in dataset.reading.left_out}
+
+
+def warnings(dataset):
+    return "\n".join(dataset.warnings)
+
+
+def delimited(rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def json_lines(records):
+    return "".join(f"{json.dumps(record)}\n" for record in records)
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def workbook(sheets, edit=lambda book: None):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    edit(book)
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
