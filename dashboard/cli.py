@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    callback=lambda: None,
+    context_settings={"max_content_width": 110},
 )
 for module in (serve, analyze, next_labels, replay, export, convert, fetch, reproduce, learners):
     app.command(module.__name__.rpartition(".")[2])(module.run)

@@ -36,7 +36,9 @@ _FLAGS = {
 def run(
     inputs: Inputs,
     out: Out = DEFAULT_OUT,
-    method: Annotated[str | None, typer.Option(help=f"One of: {', '.join(METHODS)}.  [default: auto]")] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"One of: {', '.join(METHODS)}.  [default: auto]")
+    ] = None,
     phi: Annotated[float | None, typer.Option(help="ExpertS: the spammer threshold φ, from 0 to 1.")] = None,
     lam: Annotated[float | None, typer.Option("--lambda", help="ExpertS: the entropy threshold λ.")] = None,
     k: Annotated[int | None, typer.Option(help="ExpertS: the annotators added each round, K.")] = None,
