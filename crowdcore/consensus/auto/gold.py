@@ -62,7 +62,9 @@ def check_gold(posterior: FloatArray, items: IntArray, answers: IntArray, consta
     scale_spread = constants.gold_scale_spread * (sample == "fair")
     shift_spread = constants.gold_shift_spread * {"fair": 1.0, "hard": 0.5}.get(sample, 0.0)
     some = slice(None, None, 1 + len(items) // _MOST_ITEMS)
-    scale, shift = _fit_correction(_log(posterior[items[some]]), answers[some], scale_spread, shift_spread)
+    scores, some_answers = _log(posterior[items[some]]), answers[some]
+    shift_spread *= _beyond_chance(softmax(scores), some_answers)
+    scale, shift = _fit_correction(scores, some_answers, scale_spread, shift_spread)
     return GoldCheck(
         n_items=len(items), n_right=n_right, expected_right=expected_right, sample=sample, scale=scale, shift=shift
     )
@@ -87,6 +89,13 @@ def _class_imbalance(winner: IntArray, items: IntArray) -> float:
     chi_square = ((observed - expected) ** 2 / (expected + 0.5)).sum()
     variance = 2 / (9 * freedom)
     return float((np.cbrt(chi_square / freedom) - 1 + variance) / np.sqrt(variance))
+
+
+def _beyond_chance(chance: FloatArray, answers: IntArray) -> float:
+    """From 0 to 1: how much of the gap between the expected and the true class counts is more than noise."""
+    gap = np.bincount(answers, minlength=chance.shape[1]) - chance.sum(axis=0)
+    variance = (chance * (1 - chance)).sum(axis=0) + 0.25
+    return max(0.0, 1 - 1 / (float(np.mean(gap**2 / variance)) + 1e-12)) ** 0.5
 
 
 def _fit_correction(
