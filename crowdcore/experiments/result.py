@@ -72,6 +72,9 @@ class Claim:
     measured: str
     held: bool
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "held", bool(self.held))  # Comparisons in numpy give a type that JSON refuses.
+
 
 @dataclass(frozen=True)
 class Reproduction:

@@ -87,7 +87,7 @@ def simulate_crowd(
 
 def with_mistakes(answers: IntArray, chance: float | FloatArray, n_classes: int, rng: np.random.Generator) -> IntArray:
     """Change each answer, with the given chance, to one of the other classes."""
-    if np.isscalar(chance) and not 0 <= np.asarray(chance) <= 1:
+    if not isinstance(chance, np.ndarray) and not 0 <= chance <= 1:
         raise InputError(f"The noise is a share of the answers, from 0 to 1, and it is {chance}.")
     changed = rng.random(len(answers)) < chance
     return (answers + changed * rng.integers(1, max(n_classes, 2), len(answers))) % n_classes

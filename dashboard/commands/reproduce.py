@@ -10,6 +10,7 @@ from crowdcore.progress import Progress
 from crowdcore.simulate.crowd import Crowd
 from crowdcore.simulate.planting import as_crowd
 from dashboard.commands.inputs import load_dataset
+from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
 from dashboard.commands.terminal import terminal_progress
 
 
@@ -17,7 +18,7 @@ def run(
     name: Annotated[
         str, typer.Argument(help="all, experts, balea, or one such as experts-table-1 or balea-figure-3.")
     ] = "all",
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")] = Path("reproduction"),
+    out: Out = DEFAULT_OUT,
     quick: Annotated[bool, typer.Option("--quick", help="Few repetitions: under a minute for all.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same numbers, times aside.")] = 0,
     data: Annotated[
@@ -34,12 +35,11 @@ def run(
         crowds = {folder.resolve().name: _read_crowd(folder, progress) for folder in data or ()}
         out.mkdir(parents=True, exist_ok=True)
         results = reproduce(name, seed=seed, quick=quick, crowds=crowds, progress=progress)
-    for file_name, content in reproduction_files(results, seed, quick).items():
-        (out / file_name).write_bytes(content)
     for experiment, result in results.items():
         typer.echo(experiment)
         for claim in result.claims:
             typer.echo(f"  {'Held' if claim.held else 'Did not hold'}: {claim.paper} We measure: {claim.measured}")
+    write_results(out, reproduction_files(results, seed, quick), inputs=())
     typer.echo(f"{tally(results)} Open {out / 'index.html'} for the tables and figures.")
 
 

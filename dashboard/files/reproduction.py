@@ -12,7 +12,7 @@ from dashboard.plots.chart import chart_plot
 
 def reproduction_files(results: Mapping[str, Reproduction], seed: int, quick: bool) -> dict[str, bytes]:
     """The content of each file, by its name."""
-    frames = {}
+    frames: dict[str, pd.DataFrame] = {}
     for name, result in results.items():
         own = [*([_points_frame(result)] if result.charts else []), *map(table_frame, result.tables)]
         frames |= {f"{name}{f'-part-{part}' if part > 1 else ''}.csv": frame for part, frame in enumerate(own, 1)}
@@ -36,7 +36,7 @@ def reproduction_page(results: Mapping[str, Reproduction], seed: int, quick: boo
         page.heading(EXPERIMENTS[name].title)
         page.note(result.setting)
         if result.claims:
-            rows = [(claim.paper, claim.measured, bool(claim.held)) for claim in result.claims]
+            rows = [(claim.paper, claim.measured, claim.held) for claim in result.claims]
             page.table(pd.DataFrame(rows, columns=["The paper says", "We measure", "Held"]))
         for table in result.tables:
             page.heading(table.title, 3)

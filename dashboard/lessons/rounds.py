@@ -41,7 +41,7 @@ def scene(round: int, k: int, seed: int) -> Scene:
             Chart(
                 "The queue. ExpertS cannot see the scores of those waiting",
                 "Rank by entropy, highest first",
-                "Spammer score S",
+                "Score S (0 is a spammer)",
                 queue,
                 y_range=(-0.04, 1.04),
             ),

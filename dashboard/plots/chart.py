@@ -52,11 +52,11 @@ def chart_plot(chart: Chart, text_size: int = 12) -> hv.Overlay:
         for number, series in enumerate(chart.series)
         if series.low is not None
     ]
-    marks = [
-        element
-        for number, series in enumerate(chart.series)
-        for element in _elements(series, colours[series.name], _LINE_MARKERS[number % len(_LINE_MARKERS)])
-    ]
+    marks = []
+    for number, series in enumerate(chart.series):
+        # A line that later ones would hide exactly is drawn wider, so that it shows on both sides of them.
+        extra = 3 * min(2, sum(_coincide(series, later) for later in chart.series[number + 1 :]))
+        marks += _elements(series, colours[series.name], _LINE_MARKERS[number % len(_LINE_MARKERS)], extra)
     lengths = [len(series.name) + 5 for series in chart.series if series.style != "marked"]
     options: dict[str, Any] = {} if chart.y_range is None else {"ylim": chart.y_range}
     options |= {f"{axis}formatter": NumeralTickFormatter(format="0.[0]%") for axis in chart.shares}
@@ -82,7 +82,12 @@ def _colours(all_series: tuple[Series, ...]) -> dict[str, str]:
     return colours | {name: free[number % len(free)] for number, name in enumerate(others)}
 
 
-def _elements(series: Series, colour: str, line_marker: str) -> list[hv.Element]:
+def _coincide(first: Series, second: Series) -> bool:
+    alike = first.style == second.style and len(first.x) == len(second.x)
+    return alike and np.allclose(first.x, second.x) and np.allclose(first.y, second.y, rtol=1e-3)
+
+
+def _elements(series: Series, colour: str, line_marker: str, extra_width: float) -> list[hv.Element]:
     points = np.asarray(series.x, dtype=float), np.asarray(series.y, dtype=float)
     hover = HoverTool(tooltips=[("", series.name), ("x", "@x{0,0.[000]}"), ("y", "@y{0,0.[0000]}")], visible=False)
 
@@ -101,8 +106,8 @@ def _elements(series: Series, colour: str, line_marker: str) -> list[hv.Element]
         return [dots(size=18, fill_alpha=0, line_width=3, show_legend=False)]
     dashed = series.style == "dashed"
     line = hv.Curve(points, "x", "y", label=series.name).opts(
-        color=colour, line_width=2 if dashed else 2.5, line_dash="dashed" if dashed else "solid"
+        color=colour, line_width=(2 if dashed else 2.5) + extra_width, line_dash="dashed" if dashed else "solid"
     )
     if dashed or len(series.x) > _MOST_DOTS:
         return [line.opts(tools=[hover])]
-    return [line, dots(size=7, marker=line_marker)]
+    return [line, dots(size=7 + extra_width, marker=line_marker)]

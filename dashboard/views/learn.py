@@ -1,5 +1,6 @@
 """The lessons, laid out to fit one screen of a projector."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from dashboard.lessons.lesson import Lesson, Scene
 from dashboard.plots.chart import chart_plot
 from dashboard.state.workspace import Workspace
 
-_CONTROLS = {
+_CONTROLS: dict[str, Callable[[param.Parameter], Any]] = {
     "slider": lambda parameter: Slider(parameter, step=parameter.step),
     "percent": partial(Slider, percent=True),
     "log": partial(Slider, log=True),

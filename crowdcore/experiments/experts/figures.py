@@ -65,8 +65,21 @@ def figure_3(run: Run) -> Reproduction:
     charts = (
         Chart("Quality of the labels", axis, "AUC", _curves(trials, sizes, "auc", PAPER_METHODS)),
         Chart("Time of one fit", axis, "Seconds", _curves(trials, sizes, "seconds", PAPER_METHODS)),
-        Chart("Spammers detected (not in the paper)", axis, "Share", _curves(trials, sizes, "detected", DETECTORS)),
-        Chart("Experts kept (not in the paper)", axis, "Share", _curves(trials, sizes, "kept", DETECTORS)),
+        Chart(
+            "Spammers detected (not in the paper)",
+            axis,
+            "Share",
+            _curves(trials, sizes, "detected", DETECTORS),
+            shares="y",
+        ),
+        Chart(
+            "Experts kept (not in the paper)",
+            axis,
+            "Share",
+            _curves(trials, sizes, "kept", DETECTORS),
+            y_range=(0, 1.04),
+            shares="y",
+        ),
     )
     mean = {key: values.mean(axis=1) for key, values in trials.items()}
     auc = np.minimum(mean["SpEM", "auc"], mean["ExpertS", "auc"])
@@ -84,7 +97,7 @@ def figure_3(run: Run) -> Reproduction:
             "They always beat majority vote and the baseline EM.",
             f"At 10,000 annotators majority vote reaches {mean['Majority vote', 'auc'][-1]:.4f} and the baseline "
             f"{mean['Baseline EM', 'auc'][-1]:.4f}.",
-            np.all(auc > np.maximum(mean["Majority vote", "auc"], mean["Baseline EM", "auc"])),
+            bool(np.all(auc > np.maximum(mean["Majority vote", "auc"], mean["Baseline EM", "auc"]))),
         ),
         Claim(
             "At 10,000 annotators ExpertS is about 600 times as fast as SpEM.",
@@ -116,9 +129,15 @@ def figure_4(run: Run) -> Reproduction:
     )
     axis, shares = "Share of spammers in the crowd", spammers / (spammers + 5)
     charts = (
-        Chart("Quality of the labels", axis, "AUC", _curves(trials, shares, "auc", PAPER_METHODS)),
-        Chart("Spammers detected", axis, "Share", _curves(trials, shares, "detected", DETECTORS)),
-        Chart("Annotators used, over all rounds", axis, "Annotators", _curves(trials, shares, "used", DETECTORS[:2])),
+        Chart("Quality of the labels", axis, "AUC", _curves(trials, shares, "auc", PAPER_METHODS), shares="x"),
+        Chart("Spammers detected", axis, "Share", _curves(trials, shares, "detected", DETECTORS), shares="xy"),
+        Chart(
+            "Annotators used, over all rounds",
+            axis,
+            "Annotators",
+            _curves(trials, shares, "used", DETECTORS[:2]),
+            shares="x",
+        ),
     )
     majority, baseline, spem, experts = (trials[name, "auc"][-1].mean() for name in PAPER_METHODS)
     by_spem, by_experts = (trials[name, "used"][-1].mean() for name in ("SpEM", "ExpertS"))

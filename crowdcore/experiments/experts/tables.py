@@ -67,7 +67,7 @@ def table_2(run: Run) -> Reproduction:
             evaluated < 0.5,
         ),
     )
-    table = _beside("Time of one fit: ours in milliseconds, the paper's in seconds", trials, "seconds", PAPER_SECONDS)
+    table = _beside("Time of one fit", trials, "seconds", PAPER_SECONDS)
     setting = f"{_setting(run)} Times are this machine's, and differ from run to run whatever the seed."
     return Reproduction(setting, (table,), claims=claims)
 
@@ -114,11 +114,13 @@ def _setting(run: Run) -> str:
 
 def _beside(title: str, trials: Trials, measure: str, paper: Mapping[str, Sequence[float]]) -> Table:
     """Each method's column, followed by the paper's where it has one."""
+    scale, our_unit, its_unit = (1000, " (ms)", " (s)") if measure == "seconds" else (1, "", "")
     columns = {}
     for name, printed in paper.items():
-        columns[name] = trials[name, measure].mean(axis=1) * (1000 if measure == "seconds" else 1)
+        heading = name.split()[0] if printed else name
+        columns[heading + our_unit] = trials[name, measure].mean(axis=1) * scale
         if printed:
-            columns[f"{name}, paper"] = np.array(printed)
+            columns[f"{heading}, paper{its_unit}"] = np.array(printed)
     values = np.column_stack(list(columns.values()))
     rows = zip((*UCI_SHAPES, "Mean"), np.vstack([values, values.mean(axis=0)]).round(5).tolist(), strict=True)
     return Table(title, ("Shape", *columns), tuple((shape, *row) for shape, row in rows))

@@ -18,15 +18,15 @@ def tables():
 
 def test_the_papers_setting_gives_its_auc_and_detection(tables):
     auc, detected = mean_row(tables["experts-table-1"]), mean_row(tables["experts-table-3"])
-    assert min(auc["SpEM"], auc["ExpertS"]) >= 0.996 > auc["Majority vote"]
+    assert min(auc["SpEM"], auc["ExpertS"]) >= 0.996 > auc["Majority"]
     assert min(detected["SpEM"], detected["ExpertS"]) >= 0.99 > detected["ExpertS, φ = 1/T alone"]
 
 
 def test_the_papers_rows_average_to_its_printed_means(tables):
     auc, seconds, detected = (mean_row(result) for result in tables.values())
-    methods = [f"{name}, paper" for name in ("Majority vote", "Baseline EM", "SpEM", "ExpertS")]
+    methods = [f"{name}, paper" for name in ("Majority", "Baseline", "SpEM", "ExpertS")]
     assert [auc[name] for name in methods] == pytest.approx([0.865, 0.916, 0.995, 0.996], abs=6e-4)
-    assert [seconds[name] for name in methods] == pytest.approx([0.91, 72.04, 162.96, 2.34], abs=6e-3)
+    assert [seconds[f"{name} (s)"] for name in methods] == pytest.approx([0.91, 72.04, 162.96, 2.34], abs=6e-3)
     assert [detected[name] for name in methods[2:]] == pytest.approx([0.993, 0.994], abs=6e-4)
 
 
