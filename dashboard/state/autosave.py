@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -73,6 +73,12 @@ class Autosave(param.Parameterized):
     def begin(self, browser_key: str) -> None:
         """Nothing is saved or offered until the browser is known."""
         self._store = Store(browser_key)
+        if not self._workspace.notice and (unfinished := [entry for entry in self.recent() if entry.work.decisions]):
+            self._workspace.tell(
+                f"You have saved work on {unfinished[0].name}: {unfinished[0].work.decisions.summary}. "
+                "Resume it under Data, in “Samples, public data and projects”.",
+                "info",
+            )
 
     def recent(self) -> list[Entry]:
         return self._store.recent() if self._store else []
@@ -81,6 +87,7 @@ class Autosave(param.Parameterized):
         """Open one of this browser's projects. Raises InputError if it is not one."""
         store = self._store
         assert store
+        wait([_WRITER.submit(lambda: None)], timeout=1)  # A quick reload can overtake the save of the last change.
         entry = store.entry(project_id)
 
         def load(progress: Progress) -> Project:

@@ -28,6 +28,7 @@ th, td { padding: .3rem .7rem; text-align: left; vertical-align: top; border-bot
          max-width: 32rem; }
 thead th { border-bottom: 2px solid #aab2bd; }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
+th.number { white-space: normal; }
 figure { margin: 1.2rem 0; break-inside: avoid; }
 """
 _DRAW = "JSON.parse(document.getElementById('plots').textContent).forEach(plot => Bokeh.embed.embed_item(plot));"

@@ -12,6 +12,8 @@ from crowdcore.analysis import Analysis
 from crowdcore.budget import audit_accuracy
 from crowdcore.ids import as_array
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.agreement import measure_agreement
+from crowdcore.quality.calibration import expected_wrong
 from dashboard.files.dataset import Dataset
 from dashboard.files.exports.offline_page import OfflinePage
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
@@ -56,10 +58,15 @@ def report_html(project: Project, analysis: Analysis, progress: Progress = silen
 
 def _findings(page: OfflinePage, project: Project, analysis: Analysis, progress: Progress) -> None:
     page.heading("Findings")
+    wrong = expected_wrong(analysis.consensus.confidence[analysis.data.labels_per_item > 0])
+    agreement = measure_agreement(analysis.data, ordered=project.dataset.ordered)
     page.bullets(
         [
             f"{consensus_sentence(analysis)} {score_sentence(analysis.score)}",
+            f"By its own confidence about {wrong.value:,.0f} ({wrong.low:,.0f}–{wrong.high:,.0f}) of its labels are "
+            "wrong. That leaves out items on which the crowd is wrong together, which only known answers can show.",
             *_audit(project, analysis, progress),
+            f"{agreement.reading} {agreement.caveat}".strip(),
             verdict_sentence(analysis),
             *(f"Ring {number}: {ring.evidence}" for number, ring in enumerate(analysis.rings.rings[:10], start=1)),
             f"The review so far: {project.work.decisions.summary}.",
@@ -106,7 +113,7 @@ def _annotators(page: OfflinePage, dataset: Dataset, analysis: Analysis) -> None
     if len(to_block):
         page.heading("Block list", level=3)
         page.table(_readable_scorecard(to_block), max_rows=_LONG_LIST)
-        page.note("“Suggested” follows from the verdict alone. Nobody is blocked until the user confirms it.")
+        page.note("“Blocked” is a decision. “Suggested” follows from the verdict alone, and awaits one.")
     others = annotators_table(analysis).drop(index=to_block.index)
     if len(others):
         page.heading("Everyone else, busiest first" if len(to_block) else "Everyone, busiest first", level=3)

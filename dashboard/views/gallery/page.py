@@ -20,7 +20,7 @@ from dashboard.files.folder import Listed, list_folder
 from dashboard.files.gallery import COLLECTION, PUBLIC_SETS, PublicSet, load_public_set
 from dashboard.files.project import Project, is_project, read_project, with_reading
 from dashboard.files.project.store import MOST_DAYS, MOST_PROJECTS, Entry
-from dashboard.files.reading import read_dataset
+from dashboard.files.reading import Doubt, read_dataset
 from dashboard.files.samples import SAMPLES, load_sample
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery.simulator import Simulator
@@ -121,15 +121,29 @@ class GalleryView(View):
         return Card(chosen.name, f"{chosen.question} {size}", {button: partial(self._open, load)}, chosen.credit)
 
     def _folder_card(self, listed: Listed) -> Card:
-        def load(progress: Progress) -> Project:
+        files = " with ".join(path.name for path in (listed.labels, listed.gold, listed.truth) if path)
+        text = "" if listed.name.endswith(files) else files
+        return Card(listed.name, text, {"Open": partial(self._open_listed, listed)})
+
+    def _open_listed(self, listed: Listed) -> None:
+        def load(progress: Progress) -> Project | tuple[Any, ...]:
             labels = listed.read(listed.labels)
-            gold, truth = (listed.read(path) if path else None for path in (listed.gold, listed.truth))
             if is_project(labels):
                 return with_reading(read_project(labels), progress)
-            return Project(replace(read_dataset([labels], gold=gold, truth=truth, progress=progress), name=listed.name))
+            gold, truth = (listed.read(path) if path else None for path in (listed.gold, listed.truth))
+            try:
+                dataset = read_dataset([labels], gold=gold, truth=truth, progress=progress)
+            except Doubt:
+                return [labels], gold, truth
+            return Project(replace(dataset, name=listed.name))
 
-        files = " with ".join(path.name for path in (listed.labels, listed.gold, listed.truth) if path)
-        return Card(listed.name, "" if listed.name.endswith(files) else files, {"Open": partial(self._open, load)})
+        def show_or_ask(loaded: Project | tuple[Any, ...]) -> None:
+            if isinstance(loaded, Project):
+                self._show(loaded)
+            else:
+                self.workspace.param.update(offered=loaded, page="data")
+
+        self._job.start(load, show_or_ask)
 
     def _open_sample(self, name: str) -> None:
         seed = self.workspace.fit.seed
@@ -140,11 +154,11 @@ class GalleryView(View):
         self._open(lambda _progress: Project(build(seed)))
 
     def _open(self, load: Callable[[Progress], Project], sample: str = "") -> None:
-        def show(project: Project) -> None:
-            self.workspace.open(project.dataset, sample=sample, work=project.work if project.work.settings else None)
-            self.workspace.page = "annotators"
+        self._job.start(load, partial(self._show, sample=sample))
 
-        self._job.start(load, show)
+    def _show(self, project: Project, sample: str = "") -> None:
+        self.workspace.open(project.dataset, sample=sample, work=project.work if project.work.settings else None)
+        self.workspace.page = "annotators"
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

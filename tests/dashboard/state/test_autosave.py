@@ -66,6 +66,12 @@ def test_another_tab_resumes_the_work_whole(at_once_bytes, monkeypatch):
         new_tab(new_token()).autosave.resume(first.autosave.project_id)
 
 
+def test_a_new_tab_is_told_of_its_own_browsers_work_alone():
+    tab_with_work()
+    assert "saved work on a.csv: 1 item ruled on" in new_tab().notice.text
+    assert new_tab(new_token()).notice is None
+
+
 def test_a_sample_is_saved_only_from_its_first_decision(home):
     tab = new_tab()
     tab.fit.phi = 0.2

@@ -1,0 +1,61 @@
+import pytest
+
+from dashboard.components.cards import Cards
+from dashboard.files.samples import load_sample
+from dashboard.state.workspace import Workspace
+from dashboard.views.gallery import GalleryView
+from dashboard.views.gallery.simulator import Recipe
+
+TIDY = "item,annotator,label\n1,a,x\n1,b,y\n2,a,y\n2,b,y\n"
+TWO_QUESTIONS = "item,annotator,colour,size\n1,a,red,big\n1,b,blue,small\n2,a,red,small\n2,b,blue,big\n"
+
+
+@pytest.fixture
+def press(tmp_path):
+    """Presses a button of the gallery, as a browser would, and returns the workspace."""
+    (tmp_path / "served").mkdir()
+    (tmp_path / "secret.csv").write_text(TIDY)
+    (tmp_path / "served" / "tidy.csv").write_text(TIDY)
+    (tmp_path / "served" / "empty.csv").touch()
+    (tmp_path / "served" / "unclear.csv").write_text(TWO_QUESTIONS)
+    (tmp_path / "served" / "work.crowdcore").write_text("PK")
+    workspace = Workspace(folder=tmp_path / "served", page="gallery")
+    workspace.open(load_sample("carcinoma"))
+    view = GalleryView(workspace)
+    view.shown = True
+
+    def pressing(title):
+        for cards in view.__panel__().select(Cards):
+            for position in range(len(cards.cards)):
+                cards._handle_msg([position, title, "Open"])
+        return workspace
+
+    return pressing
+
+
+def test_a_listed_file_opens(press):
+    workspace = press("tidy.csv")
+    assert (workspace.dataset.name, workspace.page) == ("tidy.csv", "annotators")
+
+
+@pytest.mark.parametrize("name", ["empty.csv", "work.crowdcore"])
+def test_a_bad_file_is_named_and_the_open_data_stays(press, name):
+    workspace = press(name)
+    assert name in workspace.notice.text
+    assert workspace.dataset.name == "Carcinoma slides"
+
+
+def test_a_file_in_doubt_goes_to_the_page_that_asks(press):
+    workspace = press("unclear.csv")
+    assert (workspace.page, workspace.offered[0][0].name) == ("data", "unclear.csv")
+
+
+def test_a_visitor_cannot_name_a_path(press, tmp_path):
+    for path in ("../secret.csv", str(tmp_path / "secret.csv")):
+        assert press(path).dataset.name == "Carcinoma slides"
+
+
+def test_the_simulated_crowd_follows_its_sliders():
+    dataset = Recipe(n_items=200, classes=3, last_share=0.5, colluders=4, labels_per_item=3).frozen()(0)
+    assert (dataset.data.n_labels, dataset.data.n_annotators, dataset.simulated) == (600, 25, True)
+    assert [(dataset.truth == code).sum() for code in range(3)] == [50, 50, 100]
