@@ -15,6 +15,7 @@ from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.files.dataset import Dataset
 from dashboard.files.exports.writers import csv_bytes
 from dashboard.files.reading import each_option
+from dashboard.files.reading.gold_and_truth import merged
 from dashboard.wording import count
 
 
@@ -52,11 +53,8 @@ def _labels(dataset: Dataset) -> dict[str, np.ndarray]:
 
 def _known_answers(dataset: Dataset) -> dict[str, np.ndarray]:
     """Gold and truth alike: which they are is said when the file is used."""
-    data = dataset.data
-    codes = np.full(data.n_items, UNKNOWN)
-    for answers in (dataset.truth, dataset.gold):
-        codes = codes if answers is None else np.where(answers != UNKNOWN, answers, codes)
+    data, codes = dataset.data, merged([dataset.truth, dataset.gold])
+    if codes is None:
+        return {}
     known = codes != UNKNOWN
-    return (
-        {"item": as_array(data.item_ids)[known], "answer": as_array(data.classes)[codes[known]]} if known.any() else {}
-    )
+    return {"item": as_array(data.item_ids)[known], "answer": as_array(data.classes)[codes[known]]}

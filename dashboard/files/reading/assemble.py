@@ -1,13 +1,13 @@
 """From files to a dataset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from crowdcore import UNKNOWN, Annotations, InputError
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore import Annotations, InputError
+from crowdcore.arrays import FloatArray
 from crowdcore.progress import Progress, silent, stage
 from dashboard.files.account import Origins, Reading
 from dashboard.files.dataset import Dataset
@@ -18,12 +18,12 @@ from dashboard.files.reading.classes import misfits_of_order, order_classes, pos
 from dashboard.files.reading.clocks import as_seconds, as_timestamps
 from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt
-from dashboard.files.reading.formats import open_key
 from dashboard.files.reading.gather import Gathered, answers_by_question, gather
-from dashboard.files.reading.known import MARKED, Known, encode_known, read_known
+from dashboard.files.reading.gold_and_truth import Matcher, merged
 from dashboard.files.reading.mapping import preview
-from dashboard.files.reading.questions import NO, YES, Choice, choose_question, ticked
+from dashboard.files.reading.questions import NO, YES, Choice, choose_question
 from dashboard.files.reading.responses import Responses
+from dashboard.files.reading.table import Mapped
 from dashboard.files.reading.votes import account_for, find_votes
 from dashboard.files.source import Source
 
@@ -86,9 +86,7 @@ def _assemble(
     mapped, tables = gathered.mapped, [one.table for one in gathered.mapped]
     name = sources[0].name + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
     progress(0, "Sorting the answers by question")
-    set_aside = {question: kind for one in mapped for question, kind in one.set_aside.items()}
-    closed = frozenset(question for one in mapped for question in one.closed)
-    choice = choose_question(name, answers_by_question(mapped), options.question, set_aside, closed)
+    choice = choose_question(name, answers_by_question(mapped), options.question, mapped)
 
     progress(0.2, "Settling spellings and repeats")
     from_list = any(one.platform not in ("", "MACE") for one in mapped)
@@ -99,44 +97,30 @@ def _assemble(
         raise InputError(f"{name} has no label that counts. {' '.join([*left_out_notes[:1], *spellings.notes])}")
 
     progress(0.6, "Numbering items and annotators")
-    is_rating = names.says(choice.whole, names.SCALE) or any(choice.whole in one.scales for one in mapped)
-    found = {*votes.label.counts(), *(spellings.class_of.get(word, word) for word in (NO, YES) if choice.option)}
-    classes, ordered = order_classes(sorted(found - {""}), options, is_rating)
     item, annotator = votes.item.compact(), votes.annotator.compact()
-    ids = (tuple(column.values.to_pylist()) for column in (item, annotator))
-    data = Annotations(item.codes, annotator.codes, votes.label.positions_in(Column.of(classes)), *ids, classes)
+    classes, ordered = _classes(votes, choice, spellings.class_of, options, mapped)
+    label = votes.label.positions_in(Column.of(classes))
+    item_ids, annotator_ids = tuple(item.values.to_pylist()), tuple(annotator.values.to_pylist())
+    data = Annotations(item.codes, annotator.codes, label, item_ids, annotator_ids, classes)
 
     progress(0.9, "Matching known answers")
-    notes = [*gathered.notes, *choice.notes, *spellings.notes, *left_out_notes]
-    notes += misfits_of_order(classes, options.order)
-
-    def encode(known: Known, must_fit: bool) -> IntArray | None:
-        codes, misfits = encode_known(known, item, classes, spellings.class_of, must_fit)
-        notes.extend(misfits)
-        return codes
-
-    own = _merged([encode(known, False) for known in _own_answers(responses, gathered, choice)])
-    known_as = "" if own is None else options.known_as or _use_of(own, gathered, notes)
-    answers = {}
-    for use, source in (("gold", gold), ("truth", truth)):
-        from_file = (
-            None
-            if source is None
-            else encode(_key_for(choice, read_known(open_key(source, options.encoding), choice.whole)), True)
-        )
-        answers[use] = _merged([own if known_as == use else None, from_file])
+    matcher = Matcher(choice, item, classes, spellings.class_of, options)
+    own, known_as = matcher.from_label_files(responses, gathered)
+    gold_codes = merged([own if known_as == "gold" else None, matcher.from_file(gold)])
+    truth_codes = merged([own if known_as == "truth" else None, matcher.from_file(truth)])
+    notes = [*gathered.notes, *choice.notes, *spellings.notes, *left_out_notes, *matcher.notes]
     return Dataset(
         name=name,
         data=data,
-        gold=answers["gold"],
-        truth=answers["truth"],
+        gold=gold_codes,
+        truth=truth_codes,
         ordered=ordered,
         positive=positive_class(classes, options.positive),
         item_text=_per_item(votes.text, item),
         item_image=_per_item(votes.image, item),
         seconds=_if_any(None if votes.seconds is None else as_seconds(votes.seconds)),
         timestamps=_if_any(None if votes.time is None else as_timestamps(votes.time)),
-        warnings=(*notes, *cautions(data, item, annotator)),
+        warnings=(*notes, *misfits_of_order(classes, options.order), *cautions(data, item, annotator)),
         sources=tuple(sources),
         gold_source=gold,
         truth_source=truth,
@@ -157,41 +141,13 @@ def _assemble(
     )
 
 
-def _own_answers(responses: Responses, gathered: Gathered, choice: Choice) -> Iterator[Known]:
-    """The known answers that came with the labels."""
-    if responses.known is not None:
-        yield Known("The column of known answers", responses.item, responses.known)
-    if len(marked := responses.take(responses.status.equals(MARKED))):
-        yield Known("The annotations marked as known answers", marked.item, marked.label)
-    for key in gathered.keys:
-        yield _key_for(choice, read_known(key, choice.whole))
-
-
-def _key_for(choice: Choice, known: Known) -> Known:
-    """For one option of a multi-select question, a key may say yes or no, or list the options that are right."""
-    if not choice.option or {answer.casefold() for answer in known.answer.counts(3)} <= {YES, NO}:
-        return known
-    return replace(known, answer=ticked(known.answer, choice.option, separators="\n|;#"))
-
-
-def _use_of(known: IntArray, gathered: Gathered, notes: list[str]) -> str:
-    """Gold, unless the file calls them truth, or they cover so much that a fit could only repeat them."""
-    columns = [name for one in gathered.mapped if not one.platform for name in one.roles.known]
-    columns += [name for key in gathered.keys for name in (key.name, *key.columns)]
-    covers_all = bool(columns) and (known != UNKNOWN).mean() > 0.9
-    if not covers_all and not any(names.says(name, frozenset({"truth", "true"})) for name in columns):
-        return "gold"
-    notes.append("The known answers score the results, as truth, and no fit sees them. They can be gold (--known-as).")
-    return "truth"
-
-
-def _merged(answers: Sequence[IntArray | None]) -> IntArray | None:
-    """The later answers over the earlier."""
-    merged = None
-    for codes in answers:
-        if codes is not None:
-            merged = codes if merged is None else np.where(codes != UNKNOWN, codes, merged)
-    return merged
+def _classes(
+    votes: Responses, choice: Choice, class_of: Mapping[str, str], options: ReadOptions, mapped: Sequence[Mapped]
+) -> tuple[tuple[str, ...], bool]:
+    # An option that everybody ticked is still a yes/no question.
+    found = {*votes.label.counts(), *(class_of.get(word, word) for word in (NO, YES) if choice.option)}
+    is_rating = names.says(choice.whole, names.SCALE) or any(choice.whole in one.scales for one in mapped)
+    return order_classes(sorted(found - {""}), options, is_rating)
 
 
 def _per_item(column: Column | None, item: Column) -> tuple[str, ...] | None:

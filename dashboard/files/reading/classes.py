@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from crowdcore.ids import in_natural_order
 from dashboard.files.options import ReadOptions
 from dashboard.files.reading import spelling
-from dashboard.files.reading.doubt import Doubt, counted, listed
+from dashboard.files.reading.doubt import Doubt, listed
+from dashboard.wording import count
 
 _SCALES = tuple(
     scale.split(", ")
@@ -49,10 +50,11 @@ class Spellings:
 def settle_spellings(counts: Mapping[str, int], options: ReadOptions, chosen_from_list: bool) -> Spellings:
     """`counts` has the rows per spelling. In a list of options, "N/A" was put there to be chosen."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
-    for typed, count in counts.items():
+    for typed, n_rows in counts.items():
         if spelling.key(typed):
-            groups[spelling.key(typed) if options.merge_spellings else typed.strip()][typed] = count
-    label_of, label_counts, merges = {}, {}, []
+            groups[spelling.key(typed) if options.merge_spellings else typed.strip()][typed] = n_rows
+    label_of: dict[str, str] = {}
+    label_counts, merges = {}, []
     for group in groups.values():
         commonest = max(group, key=lambda typed: (group[typed], typed == typed.strip(), typed))
         label = spelling.plain(commonest) if options.merge_spellings else commonest.strip()
@@ -74,7 +76,7 @@ def settle_spellings(counts: Mapping[str, int], options: ReadOptions, chosen_fro
         if spelling.key(label) in missing:
             class_of[label] = ""
         elif label in doubtful and label not in renamed and spelling.key(label) not in kept:
-            rows = counted(label_counts[label], "label")
+            rows = count(label_counts[label], "label")
             if spelling.is_usually_missing(label) and not chosen_from_list:
                 class_of[label] = ""
                 notes.append(f"'{label}' ({rows}) was taken to mean no label. If it is a class, keep it (--keep).")

@@ -23,7 +23,3 @@ def listed(values: Iterable[str], most: int = 5) -> str:
     every = list(values)
     shown = ", ".join(f"'{value if len(value) <= 120 else value[:119] + '…'}'" for value in every[:most])
     return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

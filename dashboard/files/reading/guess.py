@@ -64,7 +64,7 @@ def unmarked_questions(table: Table, candidates: Sequence[str], item: str, likel
         return varying
     filled = [name for name in filled if name in likely] or filled
     shown = text_and_image(table, filled)
-    rest = [name for name in filled if name != shown[1] and not _names_item(name)]
+    rest = [name for name in filled if name != shown[1] and (names.says(name, names.LABEL) or not _names_item(name))]
     few = [name for name in rest if table[name].matches(r"^[\[{]").any() or 2 * table[name].n_distinct <= len(table)]
     return (
         [name for name in rest if names.says(name, names.LABEL)] or few or [n for n in rest if n not in shown] or rest
@@ -118,6 +118,8 @@ def is_long(table: Table, columns: Sequence[str], raters: Sequence[str]) -> bool
     if any(names.says(name, names.ANNOTATOR) for name in raters):
         return False
     keys = sorted(columns, key=lambda name: -table[name].n_distinct)[:2]
+    if not table.has_header and any(table[name].n_filled < 0.95 * len(table) for name in keys):
+        return False
     if raters and len(table) < (12 if table.has_header or len(columns) > 3 else 5):
         return False
     return n_combinations(*(table[name] for name in keys)) >= 0.8 * len(table)

@@ -10,8 +10,9 @@ from crowdcore.arrays import IntArray
 from dashboard.files.reading import names, spelling
 from dashboard.files.reading.classes import find_class
 from dashboard.files.reading.column import Column
-from dashboard.files.reading.doubt import counted, listed
+from dashboard.files.reading.doubt import listed
 from dashboard.files.reading.table import Table
+from dashboard.wording import count
 
 MARKED = "known answer"
 """The status of a row that a platform marks as the answer. It is no vote, so that nobody is scored against it."""
@@ -67,8 +68,8 @@ def encode_known(
 ) -> tuple[IntArray | None, list[str]]:
     """A class code for each of `items.values`, and what did not fit. With `must_fit`, a total misfit is an error."""
     if known.heading and items.equals(known.heading[0]).any():
-        pairs = zip(known.heading, (known.item, known.answer), strict=True)
-        known = Known(known.origin, *(Column.stack([Column.repeat(cell, 1), column]) for cell, column in pairs))
+        first_item, first_answer = (Column.repeat(cell, 1) for cell in known.heading)
+        known = Known(known.origin, Column.stack([first_item, known.item]), Column.stack([first_answer, known.answer]))
     code_of = {name: code for code, name in enumerate(classes)}
     by_key = {spelling.key(label): name for label, name in class_of.items()}
 
@@ -90,12 +91,12 @@ def encode_known(
     if (position < 0).any():
         strays = item.take(position < 0)
         notes.append(
-            f"{known.origin}: {strays.n_distinct:,} of {counted(item.n_distinct, 'known answer')} match no labelled "
+            f"{known.origin}: {strays.n_distinct:,} of {count(item.n_distinct, 'known answer')} match no labelled "
             f"item, such as {listed(strays.counts(3))}. Item ids look like {listed(items.counts(2))}."
         )
     if (misfits := (position >= 0) & (code == UNKNOWN)).any():
         notes.append(
-            f"{known.origin}: the known answers of {counted(item.take(misfits).n_distinct, 'item')} name unknown "
+            f"{known.origin}: the known answers of {count(item.take(misfits).n_distinct, 'item')} name unknown "
             f"classes, {listed(answer.take(misfits).counts(50))}, and are not used. The classes are "
             f"{listed(classes, 8)}; rename the labels if they mean the same."
         )
@@ -105,7 +106,7 @@ def encode_known(
     if (torn := fits & (codes[position] != code)).any():
         codes[position[torn]] = UNKNOWN
         notes.append(
-            f"{known.origin}: the known answers of {counted(item.take(torn).n_distinct, 'item')} contradict each "
+            f"{known.origin}: the known answers of {count(item.take(torn).n_distinct, 'item')} contradict each "
             f"other and are not used, such as those of {listed(item.take(torn).counts(3))}."
         )
     if (codes != UNKNOWN).any():

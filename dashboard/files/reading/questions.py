@@ -12,6 +12,7 @@ from dashboard.files.reading.column import Column
 from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.responses import SOLE_QUESTION, Responses
 from dashboard.files.reading.spelling import SEVERAL
+from dashboard.files.reading.table import Mapped
 
 YES, NO = "yes", "no"
 
@@ -31,17 +32,9 @@ class Choice:
     notes: tuple[str, ...]
 
 
-def choose_question(
-    files: str, answers: Mapping[str, Responses], wanted: str, set_aside: Mapping[str, str], closed: frozenset[str]
-) -> Choice:
-    """`set_aside` and `closed` are as in `Mapped`. `wanted` can also be one option of a multi-select question."""
-    set_aside = {name: kind for name, kind in set_aside.items() if name not in answers}
-    set_aside |= {name: kind for name, rows in answers.items() if (kind := kind_of(rows.label))}
-    prose = [name for name in answers if name not in {*closed, *set_aside} and _is_free_text(name, answers[name].label)]
-    if len(prose) < len(answers) or set_aside:
-        set_aside |= {name: "free text" for name in prose if name != wanted}
-    usable = {name: rows for name, rows in answers.items() if name not in set_aside and rows.label.tidy.n_filled}
-    usable = usable or {name: rows for name, rows in answers.items() if name not in set_aside}
+def choose_question(files: str, answers: Mapping[str, Responses], wanted: str, mapped: Sequence[Mapped]) -> Choice:
+    """`wanted` is a question, one option of a multi-select question, or "" for the only one that is plain."""
+    usable, set_aside = _with_classes(answers, wanted, mapped)
     notes = [
         f"{listed((name for name in set_aside if set_aside[name] == kind), 8)}: set aside as {kind}, not classes."
         for kind in dict.fromkeys(set_aside.values())
@@ -55,7 +48,7 @@ def choose_question(
 
     if wanted in set_aside:
         raise Doubt(f"{files}: '{wanted}' holds {set_aside[wanted]}, not classes.", "question", usable)
-    name = _named(files, wanted, [*{**usable, **switchable}]) if wanted else _main_question(files, usable)
+    name = _named(files, wanted, [*{**usable, **switchable}]) if wanted else _main_question(files, usable, mapped)
     whole, option = switchable.get(name, (name, ""))
     if not wanted and len(usable) > 1:
         others = listed(other for other in usable if other != whole)
@@ -77,6 +70,21 @@ def choose_question(
         set_aside=set_aside,
         notes=tuple(notes),
     )
+
+
+def _with_classes(
+    answers: Mapping[str, Responses], wanted: str, mapped: Sequence[Mapped]
+) -> tuple[dict[str, Responses], dict[str, str]]:
+    """The questions that are answered with classes, and what the others hold instead."""
+    set_aside = {name: kind for one in mapped for name, kind in one.set_aside.items() if name not in answers}
+    set_aside |= {name: kind for name, rows in answers.items() if (kind := kind_of(rows.label))}
+    beyond_doubt = {wanted, *set_aside, *(name for one in mapped for name in one.closed)}
+    prose = [name for name in answers if name not in beyond_doubt and _is_free_text(name, answers[name].label)]
+    # A lone column of prose is more likely a wrong mapping, which has a message of its own.
+    if len(prose) < len(answers) or set_aside:
+        set_aside |= dict.fromkeys(prose, "free text")
+    rest = {name: rows for name, rows in answers.items() if name not in set_aside}
+    return {name: rows for name, rows in rest.items() if rows.label.tidy.n_filled} or rest, set_aside
 
 
 def _is_free_text(name: str, labels: Column) -> bool:
@@ -133,23 +141,22 @@ def _single_choice(responses: Responses) -> Responses:
 
 
 def _named(files: str, wanted: str, questions: Sequence[str]) -> str:
-    """The question of that name, with or without the platform's prefix or the text after a task's key."""
-    if wanted in questions:
-        return wanted
-    bare = spelling.key(wanted.removeprefix("Answer.").removeprefix("OUTPUT:"))
-    for shorten in (str, lambda name: name.removesuffix(".label"), lambda name: name.split(" (")[0]):
-        found = {name for name in questions if spelling.key(shorten(name)) == bare}
-        if len(found) == 1:
-            return found.pop()
-        if wholes := [name for name in questions if name in found and ": " not in name]:
-            raise Doubt(f"{files}: more than one question is called '{wanted}'. Which is it?", "question", wholes)
-    raise Doubt(f"{files}: there is no question '{wanted}'.", "question", dict.fromkeys(questions))
+    """The question of that name, in any case, and with or without what the platform puts around it."""
+
+    def bare(name: str) -> str:
+        return re.sub(r"^(answer\.|output:)|\.labels?$", "", spelling.key(name))
+
+    found = [wanted] if wanted in questions else [name for name in questions if bare(name) == bare(wanted)]
+    if len(found) != 1:
+        raise Doubt(f"{files}: there is no question '{wanted}'.", "question", questions)
+    return found[0]
 
 
-def _main_question(files: str, usable: Mapping[str, Responses]) -> str:
+def _main_question(files: str, usable: Mapping[str, Responses], mapped: Sequence[Mapped]) -> str:
     """The one question that was widely answered, and not all alike; of several, the one called "label"."""
     answered = {name: rows.label.tidy.n_filled for name, rows in usable.items()}
-    main = [name for name in usable if usable[name].label.tidy.n_distinct > 1] or list(usable)
+    main = [name for name in usable if any(name in one.main for one in mapped)] or list(usable)
+    main = [name for name in main if usable[name].label.tidy.n_distinct > 1] or main
     main = [name for name in main if 4 * answered[name] >= max(answered[other] for other in main)]
     main = [name for name in main if name.casefold() == SOLE_QUESTION] or main
     if len(main) > 1:

@@ -50,7 +50,7 @@ def find_raters(table: Table, candidates: Sequence[str]) -> tuple[str, ...]:
             groups.append((set(own), [name]))
     shared, largest = max(groups, key=lambda group: len(group[1]), default=(set(), []))
     # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
-    run = max(_families([name for name in largest if re.search(r"\d", name)]).values(), key=len, default=[])
+    run: list[str] = max(_families([name for name in largest if re.search(r"\d", name)]).values(), key=len, default=[])
     if 2 * len(run) >= len(largest) and all(map(spelling.is_number, shared)):
         largest = run
     return tuple(name for name in usable if name in largest) if len(largest) > 1 else ()

@@ -101,8 +101,8 @@ def responses_by_question(mapped: Mapped, position: int, file_name: str) -> dict
     limits.check_count(table.name, asked.n_distinct, limits.MAX_COLUMNS, "questions")
     # A row that names no question, such as a cancelled one, belongs to them all.
     return {
-        question if len(questions) == 1 else f"{question}: {name}": responses.take(asked.equals(question, ""))
-        for question in asked.counts()
+        question if len(questions) == 1 else f"{question}: {name}": responses.take(asked.equals(*parts, ""))
+        for question, parts in ({**mapped.combined} | {value: (value,) for value in asked.counts()}).items()
         for name, responses in questions.items()
     }
 

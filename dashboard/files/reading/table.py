@@ -119,6 +119,10 @@ class Mapped:
     """The questions that the platform calls ratings."""
     closed: frozenset[str] = frozenset()
     """The questions that the platform says were answered from a list, and so are not free text."""
+    main: frozenset[str] = frozenset()
+    """The questions to choose from when the user names none, if not all."""
+    combined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Questions that are several values of the question column taken together."""
     prefix: str = ""
     """What the label columns' names have before the question's name."""
     remedy: str = ""

@@ -11,11 +11,12 @@ from dashboard.files.account import LeftOut
 from dashboard.files.options import ReadOptions
 from dashboard.files.reading import limits
 from dashboard.files.reading.classes import Spellings, settle_spellings
-from dashboard.files.reading.doubt import Doubt, counted, listed
+from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.known import MARKED
 from dashboard.files.reading.repeats import settle_repeats
 from dashboard.files.reading.responses import Responses
 from dashboard.files.reading.table import Table
+from dashboard.wording import count
 
 BLANK, MISSING, REPEATED, NO_ITEM, NO_ANNOTATOR = "blank", "missing", "repeated", "no item", "no annotator"
 BLANK_CLASS = "(blank)"
@@ -43,9 +44,9 @@ def find_votes(
     responses = replace(responses, label=typed.map(lambda label: class_of.get(label) or label))
 
     is_vote = ~responses.status.filled
-    votes = (column.codes[is_vote] for column in (responses.item, responses.annotator, responses.label))
+    item, annotator, label = (part.codes[is_vote] for part in (responses.item, responses.annotator, responses.label))
     repeated = is_vote.copy()
-    repeated[is_vote] = ~settle_repeats(*votes, rule=options.repeats)  # type: ignore[call-arg]
+    repeated[is_vote] = ~settle_repeats(item, annotator, label, options.repeats)
     return responses.left_out(repeated, REPEATED), spellings
 
 
@@ -53,15 +54,15 @@ def account_for(responses: Responses, tables: Sequence[Table]) -> tuple[tuple[Le
     """Every row that gave no vote, by reason, and a sentence on those that held an answer or should have."""
     file_names = [table.name for table in tables]
     left_out = []
-    for reason, count in responses.status.counts().items():
+    for reason, n_rows in responses.status.counts().items():
         rows = partial(_list_responses, responses.take(responses.status.equals(reason)), file_names)
-        left_out.append(LeftOut(reason, count, rows, can_keep=reason not in _CANNOT_BE_KEPT))
+        left_out.append(LeftOut(reason, n_rows, rows, can_keep=reason not in _CANNOT_BE_KEPT))
     parts = ", ".join(f"{group.count:,} {group.reason}" for group in left_out)
     notes = [f"Left out of the votes: {parts}."] if parts else []
     voted = np.bincount(responses.item.codes[~responses.status.filled], minlength=len(responses.item.values))
     if (unlabelled := responses.item.take(voted[responses.item.codes] == 0)).n_distinct:
         notes.append(
-            f"No label is left for {counted(unlabelled.n_distinct, 'item')}, such as {listed(unlabelled.counts(3))}, "
+            f"No label is left for {count(unlabelled.n_distinct, 'item')}, such as {listed(unlabelled.counts(3))}, "
             "and so no consensus."
         )
     for reason in dict.fromkeys(reason for table in tables for reason in table.skipped):

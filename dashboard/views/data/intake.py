@@ -9,7 +9,7 @@ from crowdcore import InputError
 from crowdcore.progress import Progress
 from dashboard.files.dataset import Dataset, Source
 from dashboard.files.project import Project, is_project, read_project, with_reading
-from dashboard.files.reading import ReadOptions, read_dataset
+from dashboard.files.reading import ReadOptions, read_again, read_dataset
 from dashboard.state.workspace import Workspace
 
 _OF_ONE_QUESTION: dict[str, Any] = {"rename": (), "missing": (), "order": (), "ordered": None, "positive": ""}
@@ -27,10 +27,10 @@ class Attempt:
     """The open data, if these are its files again."""
 
     def read(self, progress: Progress) -> Dataset:
-        fresh = read_dataset(self.sources, self.options, gold=self.gold, truth=self.truth, progress=progress)
-        if (old := self.revises) is None:
-            return fresh
-        return replace(fresh, name=old.name, credit=old.credit, simulated=old.simulated)
+        if self.revises is None:
+            return read_dataset(self.sources, self.options, gold=self.gold, truth=self.truth, progress=progress)
+        files = replace(self.revises, sources=self.sources, gold_source=self.gold, truth_source=self.truth)
+        return read_again(files, self.options, progress=progress)
 
 
 class Intake(param.Parameterized):

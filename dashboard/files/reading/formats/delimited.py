@@ -113,7 +113,7 @@ def _parse(
         )
     full_width = max([width, *map(len, uneven.values())])
     limits.check_shape(name, n_rows - 1, full_width)
-    grid = []
+    grid: list[Column] = []
     for column in even.columns:
         progress(0.3 + 0.5 * len(grid) / width, "")
         grid.append(Column.of(column[:-1]))

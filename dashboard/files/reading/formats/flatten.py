@@ -98,7 +98,7 @@ def _names_annotator(key: str) -> bool:
 def _dotted(file: str, record: dict[str, Any], prefix: str, depth: int) -> dict[str, Any]:
     if depth > limits.MAX_JSON_DEPTH:
         raise too_deep(file)
-    cells = {}
+    cells: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             cells |= _dotted(file, value, f"{prefix}{key}.", depth + 1)

@@ -32,7 +32,10 @@ def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
         raise
     except PasswordError:
         raise InputError(f"{source.name} is locked with a password. Save a copy without one.") from None
-    except (CalamineError, RuntimeError, *DAMAGED):
+    except BaseException as error:
+        # A panic in the Rust reader is no Exception, and has no class that can be imported.
+        if not isinstance(error, (CalamineError, RuntimeError, *DAMAGED)) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(f"{source.name} is damaged, or is not a workbook. Save it again, or as CSV.") from None
     tables, problems = [], []
     for sheet, grid in grids.items():

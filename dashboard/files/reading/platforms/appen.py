@@ -8,7 +8,7 @@ from dashboard.files.account import Roles
 from dashboard.files.options import ReadOptions
 from dashboard.files.reading.cells import answer_of, unpacked
 from dashboard.files.reading.clocks import seconds_between
-from dashboard.files.reading.column import Column, n_combinations
+from dashboard.files.reading.column import Column
 from dashboard.files.reading.formats.flatten import Row, build_table
 from dashboard.files.reading.guess import text_and_image, unmarked_questions
 from dashboard.files.reading.platforms.nested import as_object, objects
@@ -30,11 +30,12 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         remedy = "This is the aggregated report: download the full report, which has a row for each judgment."
         return Mapped(table, Roles(item=(_UNIT,)), remedy=remedy)
     table = table.respelt(*(f"{name}_gold{ending}" for name in table.columns for ending in ("", "_reason")))
-    unmarked = [n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(("_gold", "_reason"))]
-    questions = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
-    # A twin that no worker answered, such as an input column with a known answer of its own, is no question.
-    answered = [name for name in questions if n_combinations(table[_UNIT], table[name]) > table[_UNIT].n_distinct]
-    questions = answered or questions or unmarked_questions(table, unmarked, _UNIT)
+    unmarked = [
+        n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(("_gold", "_gold_reason"))
+    ]
+    twinned = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
+    found = unmarked_questions(table, unmarked, _UNIT, likely=twinned)
+    questions = [name for name in unmarked if name in found or name in twinned]
     known = tuple(table.first_filled(f"{name}_gold") for name in questions)
     text, image = text_and_image(table, (name for name in unmarked if name not in questions))
     changed = {name: unpacked(table.columns[name], "\n") for name in (*questions, *filter(None, known))}
@@ -50,7 +51,8 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         seconds=table.first_filled("_seconds"),
         time=table.first_filled(_CREATED),
     )
-    return Mapped(table, roles, status=table.get(_TAINTED).map(lambda flag: "tainted" * (flag.lower() == "true")))
+    status = table.get(_TAINTED).map(lambda flag: "tainted" * (flag.lower() == "true"))
+    return Mapped(table, roles, status=status, main=frozenset(twinned))
 
 
 def _units_on_page(table: Table) -> IntArray:

@@ -36,7 +36,11 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         if not (document.head and is_unlabelled):
             return None
     types: dict[str, str] = {}
-    table = _oldest_first(build_table(document, _rows(document, types)))
+    emails: dict[str, str] = {}
+    table = _oldest_first(build_table(document, _rows(document, types, emails)))
+    # In merged exports one user can be a number here and an object there.
+    named = table["annotator"].map(lambda user: emails.get(user, user).encode(errors="replace").decode())
+    table = replace(table, columns={**table.columns, "annotator": named})
     roles = Roles(item=("id",), annotator=("annotator",), seconds="lead_time", time="created_at")
     ratings = frozenset(name for name, kind in types.items() if kind == "rating")
     return replace(_with_shown(map_columns(table, roles)), closed=frozenset(types), scales=ratings)
@@ -117,13 +121,15 @@ def _annotations(task: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str]]:
         yield from ((entry, reason) for entry in objects(task.get(key)))
 
 
-def _rows(document: Records, types: dict[str, str]) -> Iterator[Row]:
-    """One for each annotation. `types` is filled with the type of each question."""
+def _rows(document: Records, types: dict[str, str], emails: dict[str, str]) -> Iterator[Row]:
+    """One for each annotation. `types` is filled with the type of each question, and `emails` with each user's."""
     for number, record in document.numbered():
         task = as_object(record.get("task")) or record
         for annotation, status in list(_annotations(record)) or [({}, "")]:
             who = annotation.get("completed_by", annotation.get("user", annotation.get("model_version")))
-            row = {"id": task.get("id"), "annotator": as_object(who).get("email") or as_object(who).get("id") or who}
+            row = {"id": task.get("id"), "annotator": as_object(who).get("id") or as_object(who).get("email") or who}
+            if email := as_object(who).get("email"):
+                emails[as_text(row["annotator"])] = as_text(email)
             for result in objects(annotation.get("result")):
                 if name := as_text(result.get("from_name")):
                     types[name] = as_text(result.get("type"))

@@ -32,14 +32,14 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if not table.starting(_ANSWER) or not ("HITId" in table or "WorkerId" in table):
         return None
     is_form = _FORM in table
-    table = _with_plain_answers(table)
+    asked = {spelling.key(name).removeprefix("answer.") for name in (*options.label, options.question)}
+    table = _with_one_choice(_with_plain_answers(table), asked)
     status = table.get("AssignmentStatus").map(lambda status: "rejected" * (status.casefold() == "rejected"))
     table = replace(table, columns={**table.columns, STATUS: status})
     item = ("HITId",) if "HITId" in table else tuple(table.starting(_INPUT))
     roles = Roles(item=item, annotator=("WorkerId",), seconds=_SECONDS, time="SubmitTime")
 
     slots = _slots_by_name(table) or _slots_by_number(table, is_form)
-    asked = {spelling.key(name).removeprefix("answer.") for name in (*options.label, options.question)}
     questions = {name for columns in slots.values() for name in columns}
     if not slots or any(spelling.key(n.removeprefix(_ANSWER)) in asked for n in {*table.starting(_ANSWER)} - questions):
         return map_columns(table, roles, _ANSWER, _INPUT)
@@ -59,24 +59,39 @@ def _with_plain_answers(table: Table) -> Table:
     answers = {name: unpacked(table.columns[name], "|") for name in table.starting(_ANSWER) if name != _FORM}
     groups = defaultdict(list)
     for name in answers:
-        if name.count(".") > 1 and table[name].n_filled and table[name].matches("^(true|false|)$").all():
+        if name.count(".") > 1 and _is_box(table[name]):
             groups[".".join(name.split(".")[:2])].append(name)
     for group, members in groups.items():
-        options = [name.removeprefix(f"{group}.") for name in members]
-        answers[group] = Column.join([answers.pop(name).tidy for name in members], ",").map(
-            lambda row, options=options: (
-                row  # type: ignore[misc]
-                and answer_of(
-                    {option: cell.lower() == "true" for option, cell in zip(options, row.split(","), strict=True)}
-                )
-            )
-        )
+        answers[group] = _ticked({name.removeprefix(f"{group}."): answers.pop(name).tidy for name in members})
     if _FORM in table:
         forms = [next(iter(objects(parse_cell(cell))), {}) for cell in table[_FORM].values.to_pylist()]
         for key in dict.fromkeys(key for form in forms for key in form):
             answers[_ANSWER + key] = Column.of(answer_of(form.get(key)) for form in forms).take(table[_FORM].codes)
     others = {name: column for name, column in table.columns.items() if not name.startswith(_ANSWER)}
     return replace(table, columns=others | answers)
+
+
+def _with_one_choice(table: Table, asked: set[str]) -> Table:
+    """Radio buttons that each have a name of their own come as true/false answers, of which one at most is true."""
+    boxes = {name.removeprefix(_ANSWER): table[name] for name in table.starting(_ANSWER) if _is_box(table[name])}
+    n_true = np.sum([box.matches("^true$") for box in boxes.values()], axis=0)
+    if len(boxes) < 2 or n_true.max() > 1 or n_true.mean() < 0.9 or not asked.isdisjoint(map(spelling.key, boxes)):
+        return table
+    others = {name: column for name, column in table.columns.items() if name.removeprefix(_ANSWER) not in boxes}
+    return replace(table, columns={**others, f"{_ANSWER}choice": _ticked(boxes)})
+
+
+def _is_box(answers: Column) -> bool:
+    return bool(answers.n_filled and answers.matches("^(true|false|)$").all())
+
+
+def _ticked(boxes: dict[str, Column]) -> Column:
+    def answer(row: str) -> str:
+        return row and answer_of(
+            {name: cell.lower() == "true" for name, cell in zip(boxes, row.split(","), strict=True)}
+        )
+
+    return Column.join([box.compact() for box in boxes.values()], ",").compact().map(answer)
 
 
 def _slots_by_name(table: Table) -> Slots:

@@ -27,7 +27,8 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
 def _examples(document: Records) -> Iterator[Row]:
     for number, example in document.numbered():
         row = {
-            "_input_hash": example.get("_input_hash"),
+            # One text can come with several suggested spans, each to be accepted or rejected.
+            "_input_hash": example.get("_task_hash" if example.get("_view_id") in ("ner", "spans") else "_input_hash"),
             "_annotator_id": example.get("_annotator_id") or example.get("_session_id"),
             "_timestamp": example.get("_timestamp"),
             **shown({key: example.get(key) for key in ("text", "image")}),
@@ -40,7 +41,8 @@ def _examples(document: Records) -> Iterator[Row]:
 def _answers(example: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     """Each question with its answer, and the reason if that is no vote."""
     is_choice = "options" in example or "accept" in example
-    is_drawn = as_text(example.get("_view_id")).endswith(("_manual", "relations", "blocks")) and "spans" in example
+    view = as_text(example.get("_view_id"))
+    is_drawn = view.endswith(("_manual", "relations")) or (view == "blocks" and "spans" in example)
     if is_choice:
         yield "accept", answer_of(example.get("accept") or None), "rejected" * (example.get("answer") == "reject")
     if is_drawn:

@@ -12,11 +12,13 @@ from dashboard.files.reading import names, spelling
 from dashboard.files.reading.cells import answer_of, no_class
 from dashboard.files.reading.clocks import seconds_between
 from dashboard.files.reading.column import Column
+from dashboard.files.reading.doubt import listed
 from dashboard.files.reading.formats.flatten import Row, as_text, build_table
 from dashboard.files.reading.formats.json_text import parse_cell
 from dashboard.files.reading.known import MARKED
 from dashboard.files.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
 from dashboard.files.reading.table import Mapped, Records, Table
+from dashboard.wording import count
 
 NAME = "Zooniverse"
 _KEPT = ("subject_ids", "user_name", "workflow_id", "workflow_version", "created_at")
@@ -35,12 +37,18 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     roles = Roles(
         item=("subject_ids",), annotator=("user_name",), question="question", seconds="seconds", time="created_at"
     )
-    notes = []
+    parts = defaultdict(list)
+    for question in table["question"].counts():
+        parts[question.split(" (")[0]].append(question)
+    mixed = {task: tuple(questions) for task, questions in parts.items() if len(questions) > 1}
+    notes = [
+        f"'{task}' mixes workflows or versions that may ask different things. Each is also a question of its own "
+        f"(--question): {listed(questions)}."
+        for task, questions in mixed.items()
+    ]
     if n_anonymous := sum(name.startswith("not-logged-in") for name in table["user_name"].counts()):
-        notes.append(f"Volunteers not logged in: {n_anonymous:,}. Each is known by address alone, and may be several.")
-    if len(Column.join([table["workflow_id"], table["workflow_version"]]).counts()) > table["workflow_id"].n_distinct:
-        notes.append("A workflow has several versions. A task counts as one question while its answers stay alike.")
-    return replace(map_columns(table, roles), notes=tuple(notes))
+        notes.append(f"{count(n_anonymous, 'volunteer')} did not log in. Each such name may be several people.")
+    return replace(map_columns(table, roles), main=frozenset(parts), combined=mixed, notes=tuple(notes))
 
 
 def _answers(table: Table) -> Iterator[Row]:

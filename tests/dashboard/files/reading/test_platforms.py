@@ -74,6 +74,11 @@ def test_mturk_radio_groups_in_json_and_in_columns():
     assert votes(read(mturk(["Answer.pet.cat", "Answer.pet.dog"], *spread))) == VOTES
 
 
+def test_mturk_radio_buttons_with_a_name_each():
+    forms = [(i, w, "Approved", json.dumps([{pet: {"on": x == pet} for pet in ("cat", "dog")}])) for i, w, x in LABELS]
+    assert votes(read(mturk(["Answer.taskAnswers"], *forms))) == VOTES
+
+
 def test_mturk_numbered_keys_are_items_and_the_others_comments():
     form = json.dumps([{"pet-1": "cat", "pet-2": "dog", "comments": "nice"}])
     dataset = read(mturk(["Answer.taskAnswers"], ("H", "Ann", "Submitted", form)))
@@ -276,14 +281,15 @@ def test_zooniverse():
     assert dataset.reading.set_aside == {"T1": "boxes and shapes"}
 
 
-def test_zooniverse_keeps_workflows_and_reused_task_keys_apart():
+def test_zooniverse_offers_workflows_and_reused_task_keys_apart():
     def asked(wording, value, workflow):
         return "a", "not-logged-in-1", [{"task": "T0", "task_label": wording, "value": value}], workflow, 1, ""
 
     export = zooniverse(asked("Pet?", "cat", 5), asked("Day?", "yes", 5), asked("Pet?", "cat", 6))
-    with pytest.raises(Doubt) as caught:
-        read(export, question="T0")
-    assert caught.value.candidates == ("T0 (workflow 5, Pet?)", "T0 (workflow 5, Day?)", "T0 (workflow 6)")
+    together = read(export)
+    assert together.reading.questions == ("T0", "T0 (workflow 5, Pet?)", "T0 (workflow 5, Day?)", "T0 (workflow 6)")
+    assert "'T0' mixes workflows or versions" in warnings(together)
+    assert votes(read(export, question="T0 (workflow 5, Day?)")) == {("a", "not-logged-in-1", "yes")}
 
 
 def given(item):
