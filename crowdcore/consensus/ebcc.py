@@ -16,13 +16,14 @@ import numpy as np
 
 from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, read_only
-from crowdcore.consensus.checks import check_table_size, check_whole
+from crowdcore.consensus.checks import MAX_TABLE, check_table_size, check_whole
 from crowdcore.consensus.dirichlet import dirichlet_update
 from crowdcore.consensus.ibcc import ConfusionPrior
 from crowdcore.consensus.kernels import LabelPasses
 from crowdcore.consensus.loop import Advance, FitOptions, Step, as_shares, believe, maximise, pin_gold
 from crowdcore.consensus.result import Consensus, Stop
 from crowdcore.consensus.start import first_belief, item_kinds
+from crowdcore.errors import InputError
 from crowdcore.progress import stage
 
 _SUBTYPE_PRIOR = 0.1
@@ -51,11 +52,7 @@ def ebcc(
 ) -> EbccFit:
     check_whole("subtypes", subtypes, least=1)
     check_whole("restarts", restarts, least=1)
-    check_table_size(
-        f"EBCC on {data.n_items:,} items with {data.n_classes:,} classes of {subtypes:,} subtypes",
-        data.n_items * data.n_classes * subtypes,
-        "Use fewer subtypes, or choose IBCC.",
-    )
+    _check_size(data, subtypes)
     advance = _updates(data, options, ConfusionPrior(prior_right, prior_wrong), subtypes)
     rng = np.random.default_rng(options.seed)
     belief, kinds = first_belief(data, options.gold), item_kinds(data, rng)
@@ -77,6 +74,14 @@ def ebcc(
         subtype_shares=read_only(counts.reshape(-1, subtypes) / counts.sum()),
         bound=best.objective,
     )
+
+
+def _check_size(data: Annotations, subtypes: int) -> None:
+    n_states, remedy = data.n_classes * subtypes, "Use fewer subtypes, or choose IBCC."
+    what = f"EBCC with {data.n_classes:,} classes of {subtypes:,} subtypes"
+    check_table_size(f"{what} on {data.n_items:,} items", data.n_items * n_states, remedy)
+    if (n_rates := len(LabelPasses(data).cells.size) * n_states) > MAX_TABLE:
+        raise InputError(f"{what} has {n_rates:,} rates to learn from {data.n_labels:,} labels. {remedy}")
 
 
 def _updates(data: Annotations, options: FitOptions, prior: ConfusionPrior, subtypes: int) -> Advance:

@@ -53,11 +53,16 @@ class Blocked:
         in_row_order = sorted_by_row(row, column)
         self._blocks: list[tuple[IntArray | slice, IntArray]] = []
         for rows in _rows_of_like_length(lengths):
-            slot = np.arange(lengths[rows[0]])[:, None]
-            columns = in_row_order.take(starts[rows] + slot, mode="clip").astype(np.intp, copy=False)
-            columns[slot >= lengths[rows]] = self._n_columns
-            consecutive = (np.diff(rows) == 1).all()
-            self._blocks.append((slice(rows[0], rows[-1] + 1) if consecutive else rows, columns))
+            first, last, width = rows[0], rows[-1], lengths[rows[0]]
+            if lengths[last] == width and last - first == len(rows) - 1:
+                # Consecutive rows of one length, as when every item has five labels, are a rectangle already.
+                rectangle = in_row_order[starts[first] : starts[last] + width].reshape(-1, width)
+                self._blocks.append((slice(first, last + 1), rectangle.T.astype(np.intp, order="C")))
+            else:
+                slot = np.arange(width)[:, None]
+                columns = in_row_order.take(starts[rows] + slot, mode="clip").astype(np.intp, copy=False)
+                columns[slot >= lengths[rows]] = self._n_columns
+                self._blocks.append((rows, columns))
 
     def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
         # With a column's states side by side, one fetch brings them all.

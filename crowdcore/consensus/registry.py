@@ -42,7 +42,11 @@ class Method:
 
 
 METHODS: dict[str, Method] = {
-    "auto": Method(auto, "Automatic", "Weighs several models of the crowd, and counts a ring of copiers once."),
+    "auto": Method(
+        auto,
+        "Automatic",
+        "Allows for hard items and shared mistakes, counts a ring of copiers once, and calibrates its confidence.",
+    ),
     "majority": Method(majority, "Majority vote", "Every vote counts the same."),
     "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
     "experts": Method(experts, "ExpertS", "Finds the experts among spammers, and counts only their votes."),

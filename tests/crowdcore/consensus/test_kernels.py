@@ -46,9 +46,10 @@ def test_the_logarithm_of_zero_reaches_only_its_own_rows():
 
 
 @pytest.mark.parametrize("shape", [(60, 40, 3, 3), (60, 4, 2, 4)], ids=["sparse", "dense"])
-def test_the_passes_match_their_definitions(shape, monkeypatch):
+@pytest.mark.parametrize("kept", [0.6, 1], ids=["ragged", "even"])
+def test_the_passes_match_their_definitions(shape, kept, monkeypatch):
     monkeypatch.setattr(kernels, "_CHUNK", 150)
-    data = shuffled(crowd(*shape, kept=0.6)[0])
+    data = shuffled(crowd(*shape, kept=kept)[0])
     passes, rng = LabelPasses(data), np.random.default_rng(0)
     said = np.zeros((data.n_items, data.n_annotators, data.n_classes))
     said[data.item, data.annotator, data.label] = 1

@@ -48,6 +48,11 @@ def test_free_text_for_labels_is_refused_before_it_fills_the_memory(method):
         aggregate(Annotations.from_columns(rows, rows % 7, rows), method)
 
 
+def test_ebcc_declines_far_more_rates_than_it_could_learn():
+    with pytest.raises(InputError, match=r"rates to learn from 100,000 labels.*choose IBCC"):
+        aggregate(crowd(20_000, 5000, 200)[0], "ebcc")
+
+
 def test_a_method_lists_its_own_options():
     assert METHODS["dawid-skene"].options == ("smoothing", "start")
 
