@@ -99,21 +99,8 @@ def within_reach(leap: FloatArray, last: FloatArray) -> FloatArray:
     return last + move / max(1.0, np.abs(move).max())
 
 
-def iterate(
-    update: Callable[[FloatArray], FloatArray], start: FloatArray, options: FitOptions, doing: str
-) -> tuple[FloatArray, Stop]:
-    """Apply `update` to the posterior, with gold held fixed, until it settles or the iterations run out."""
-
-    def advance(posterior: FloatArray) -> Step:
-        posterior = pin_gold(update(posterior), options.gold)
-        return Step(posterior, posterior)
-
-    last, stop = _settle(_walk(advance, pin_gold(start.copy(order="F"), options.gold)), options, doing)
-    return last.posterior, stop
-
-
 def maximise(advance: Advance, start: FloatArray, options: FitOptions, doing: str, repair: Repair) -> tuple[Step, Stop]:
-    """Like `iterate`, for a model with an objective. That allows leaps, which shorten slow fits severalfold."""
+    """Advance from the state `start` until the posterior settles or the iterations run out."""
     leaping = options.tol > 0 and start.size <= _MAX_LEAPING_STATE
     return _settle(_leap(advance, start, repair) if leaping else _walk(advance, start), options, doing)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, aggregate
-from crowdcore.consensus.loop import FitOptions, Step, believe, iterate, maximise, within_reach
+from crowdcore.consensus.loop import FitOptions, Step, believe, maximise, within_reach
 from tests.synthetic import crowd
 
 HARD, _ = crowd(400, 30, 2, 3)
@@ -42,14 +42,6 @@ def test_a_falling_objective_is_said():
 
 def test_a_single_iteration_does_not_pass_for_settled():
     assert aggregate(HARD, "ibcc", max_iter=1).warnings
-
-
-def test_iterate_holds_gold_and_leaves_the_start_alone():
-    start, options = np.full((2, 2), 0.5), FitOptions(gold=np.array([1, UNKNOWN]))
-    posterior, stop = iterate(lambda belief: (belief + np.array([1, 0])) / 2, start, options, "Halving")
-    np.testing.assert_allclose(posterior, [[0, 1], [1, 0]], atol=1e-4)
-    assert stop.reason == "converged"
-    assert (start == 0.5).all()
 
 
 def test_bayes_rule_across_blocks_with_gold_and_huge_scores():
