@@ -1,23 +1,27 @@
+import io
+
+import pandas as pd
 import pytest
 
 from dashboard.components.cards import Cards
+from dashboard.files.exports.writers import workbook_bytes
 from dashboard.files.samples import load_sample
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery import GalleryView
 from dashboard.views.gallery.simulator import Recipe
 
 TIDY = "item,annotator,label\n1,a,x\n1,b,y\n2,a,y\n2,b,y\n"
-TWO_QUESTIONS = "item,annotator,colour,size\n1,a,red,big\n1,b,blue,small\n2,a,red,small\n2,b,blue,big\n"
 
 
 @pytest.fixture
 def press(tmp_path):
     """Presses a button of the gallery, as a browser would, and returns the workspace."""
+    sheet = pd.read_csv(io.StringIO(TIDY))
     (tmp_path / "served").mkdir()
     (tmp_path / "secret.csv").write_text(TIDY)
     (tmp_path / "served" / "tidy.csv").write_text(TIDY)
     (tmp_path / "served" / "empty.csv").touch()
-    (tmp_path / "served" / "unclear.csv").write_text(TWO_QUESTIONS)
+    (tmp_path / "served" / "unclear.xlsx").write_bytes(workbook_bytes({"One": sheet, "Two": sheet}))
     (tmp_path / "served" / "work.crowdcore").write_text("PK")
     workspace = Workspace(folder=tmp_path / "served", page="gallery")
     workspace.open(load_sample("carcinoma"))
@@ -46,8 +50,8 @@ def test_a_bad_file_is_named_and_the_open_data_stays(press, name):
 
 
 def test_a_file_in_doubt_goes_to_the_page_that_asks(press):
-    workspace = press("unclear.csv")
-    assert (workspace.page, workspace.offered[0][0].name) == ("data", "unclear.csv")
+    workspace = press("unclear.xlsx")
+    assert (workspace.page, workspace.offered[0][0].name) == ("data", "unclear.xlsx")
 
 
 def test_a_visitor_cannot_name_a_path(press, tmp_path):

@@ -1,0 +1,44 @@
+from dashboard.files.gallery import MIRROR_VARIABLE, PUBLIC_SETS
+from tests import public_data
+from tests.browser.driver import CROWDCORE_SERVE, Server
+from tests.browser.exporting import card
+from tests.dataset_host import dataset_host
+
+
+def pick(tab, title, button):
+    tab.go("Data", "Samples, public data and projects")
+    card(tab, title).get_by_role("button", name=button).click()
+
+
+def test_the_sliders_simulate_a_crowd(open_tab):
+    tab = open_tab(page="gallery")
+    tab.slide("Spammers", 0.1)
+    tab.slide("Items", 0)
+    tab.see("100 labels on 10 items by 61 annotators.")
+    tab.page.get_by_role("button", name="Simulate this crowd").click()
+    tab.see("Simulated crowd\n100 labels on 10 items")
+
+
+def test_the_served_folder_and_the_public_sets_open_and_can_be_deleted(open_tab, tmp_path):
+    datasets = public_data.folder() / "datasets"
+    bluebird = {
+        f"{PUBLIC_SETS['bluebird'].folder}/{path.name}": path.read_bytes() for path in datasets.glob("bluebird/*")
+    }
+    with (
+        dataset_host(bluebird) as host,
+        Server(tmp_path, *CROWDCORE_SERVE, datasets, **{MIRROR_VARIABLE: host.url, "no_proxy": "127.0.0.1"}) as server,
+    ):
+        tab = open_tab(on=server, page="gallery")
+        tab.page.get_by_role("group", name="rte").get_by_role("button", name="Download and open").click()
+        tab.see("Could not download rte")
+        tab.page.get_by_role("group", name="bluebird").get_by_role("button", name="Download and open").click()
+        tab.see("4,212 labels on 108 items")
+        tab.until(lambda: "page=gallery" not in tab.page.url)
+        pick(tab, "quiz_english", "Open")
+        tab.see("quiz_english\n1,890 labels")
+        tab.until(lambda: "page=gallery" not in tab.page.url)
+        pick(tab, "quiz_english", "Delete…")
+        card(tab, "quiz_english").get_by_role("button", name="Delete for good").click()
+        tab.until(lambda: tab.page.get_by_role("button", name="Resume").count() == 1)
+        assert len(host.asked) == 3
+        assert len(list(tmp_path.glob("projects/*/*"))) == 2
