@@ -1,6 +1,5 @@
 """Settings in, Analysis out: the one call that the dashboard and the command share."""
 
-import inspect
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -47,7 +46,7 @@ class Settings:
         return {name: getattr(self, name) for name in names if self.offers(name) and getattr(self, name) is not None}
 
     def offers(self, option: str) -> bool:
-        return self.method in METHODS and option in inspect.signature(METHODS[self.method].fit).parameters
+        return self.method in METHODS and option in METHODS[self.method].options
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -80,8 +80,10 @@ class Annotations:
             raise InputError(f"The label {strays[0]!r} is not among the classes {list(ordered)!r}.")
         label = np.array([position[value] for value in seen], dtype=np.int32)[label]
         kept = is_last_of_pair(item, annotator)
-        n_repeats = int(len(kept) - kept.sum())
-        return cls(item[kept], annotator[kept], label[kept], item_ids, annotator_ids, ordered, n_repeats)
+        n_repeats = len(kept) - int(np.count_nonzero(kept))
+        if n_repeats:
+            item, annotator, label = item[kept], annotator[kept], label[kept]
+        return cls(item, annotator, label, item_ids, annotator_ids, ordered, n_repeats)
 
     @property
     def n_items(self) -> int:
@@ -179,7 +181,8 @@ class Annotations:
 
 def is_last_of_pair(item: IntArray, annotator: IntArray) -> BoolArray:
     """Which rows are their annotator's last for their item."""
-    pair = item.astype(np.int64) * (int(annotator.max(initial=0)) + 1) + annotator
+    width = int(annotator.max(initial=0)) + 1
+    pair = item.astype(np.int32 if (int(item.max(initial=0)) + 1) * width < 2**31 else np.int64) * width + annotator
     last = np.ones(len(pair), dtype=bool)
     # A plain sort is several times faster than a stable argsort, and most tables have no repeat.
     in_order = np.sort(pair)

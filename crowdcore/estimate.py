@@ -18,6 +18,10 @@ class Estimate:
     low: float
     high: float
 
+    def __post_init__(self) -> None:
+        for name in ("value", "low", "high"):  # numpy's scalars would show their type wherever this is printed
+            object.__setattr__(self, name, float(getattr(self, name)))
+
     @classmethod
     def of_share(cls, hits: float, trials: float) -> "Estimate":
         low, high = wilson_interval(hits, trials)

@@ -1,7 +1,6 @@
 """One browser tab's application: the frame, the navigation, and the views behind it."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +48,8 @@ def warm_up() -> None:
         _view_class(path)
 
 
-def _view_class(path: str) -> type[View] | None:
+def _view_class(path: str) -> type[View]:
     module, name = path.split(":")
-    if not find_spec(f"dashboard.views.{module}"):  # TEMPORARY
-        return None
     return getattr(import_module(f"dashboard.views.{module}"), name)
 
 
@@ -117,6 +114,6 @@ class App:
 
     def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
         if name not in self._built:
-            views = [_view_class(path)(self._workspace) for path in TABS[name].views if _view_class(path)]
+            views = [_view_class(path)(self._workspace) for path in TABS[name].views]
             self._built[name] = views, [control for view in views for control in view.controls()]
         return self._built[name]

@@ -1,17 +1,20 @@
 """Every consensus method on the user's data, and the items on which they disagree."""
 
+import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import panel as pn
 
-from crowdcore import METHODS, UNKNOWN, Estimate, InputError
+from crowdcore import METHODS, UNKNOWN, Consensus, Estimate, InputError
 from crowdcore.analysis import Analysis, fit_and_score
 from crowdcore.arrays import IntArray
 from crowdcore.ids import as_array
 from crowdcore.progress import Progress, stage
+from crowdcore.quality.held_out import Score
 from dashboard.components.downloads import csv_download
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.method_controls import method_controls
@@ -23,6 +26,9 @@ from dashboard.plots.consensus import method_estimates
 from dashboard.state.workspace import Workspace
 from dashboard.wording import count, decimal, percent
 
+_SHOW_EVERY_SECONDS = 4
+_SLOWEST = "ebcc"
+
 
 @dataclass(frozen=True, eq=False)
 class _Result:
@@ -31,14 +37,19 @@ class _Result:
     auc: Estimate | None
     confidence: float
 
+    @classmethod
+    def of(cls, fit: Consensus, score: Score | None) -> "_Result":
+        accuracy, auc = (score.accuracy, score.auc) if score else (None, None)
+        return cls(fit.winner, accuracy, auc, float(fit.confidence.mean()))
+
 
 @dataclass(frozen=True, eq=False)
 class _Comparison:
     chosen: str
     results: dict[str, _Result]
     refusals: list[str]
+    waiting: list[str]
     disputed: pd.DataFrame
-    n_items: int
 
     def agreement(self, method: str) -> Estimate:
         same = self.results[method].winner == self.results[self.chosen].winner
@@ -73,13 +84,25 @@ class ComparisonView(View):
         return method_controls(self.workspace)
 
     def _compare(self) -> None:
-        dataset, analysis, rulings = self.workspace.dataset, self.workspace.analysis, self.workspace.rulings
+        analysis = self.workspace.analysis
         self._results.visible = False
         self._headline.show("Running every method on these labels…" if analysis else "There is no consensus yet.")
         if analysis is None:
             self._job.withdraw()
-        else:
-            self._job.start(lambda progress: _compare(dataset, analysis, rulings, progress), self._show)
+            return
+        chosen = analysis.settings.method
+        others = sorted((name for name in METHODS if name != chosen), key=_SLOWEST.__eq__)
+        results = {chosen: _Result.of(analysis.consensus, analysis.score)}
+        self._go_on(analysis, _Comparison(chosen, results, [], others, pd.DataFrame()))
+
+    def _go_on(self, analysis: Analysis, so_far: _Comparison) -> None:
+        def done(comparison: _Comparison) -> None:
+            if analysis is self.workspace.analysis:
+                self._show(comparison)
+                if comparison.waiting:
+                    self._go_on(analysis, comparison)
+
+        self._job.start(partial(_compare_more, self.workspace.dataset, analysis, self.workspace.rulings, so_far), done)
 
     def _show(self, comparison: _Comparison) -> None:
         results, chosen = comparison.results, METHODS[comparison.chosen].title
@@ -89,7 +112,8 @@ class ComparisonView(View):
         best = f"; {METHODS[ranked[0]].title} is right most often, on {percent(estimates[ranked[0]])}"
         self._headline.show(
             f"{count(len(results), 'method')} disagree on {len(comparison.disputed):,} of "
-            f"{count(comparison.n_items, 'item')}{best if accuracies else ''}."
+            f"{count(self.workspace.dataset.data.n_items, 'item')}{best if accuracies else ''}."
+            + (f" Still to run: {len(comparison.waiting)}." if comparison.waiting else "")
         )
         self._note.show(
             f"Accuracy is on known answers that the fit did not see. Where intervals overlap widely, the order may "
@@ -116,26 +140,29 @@ class ComparisonView(View):
         return self._layout
 
 
-def _compare(dataset: Dataset, analysis: Analysis, rulings: dict[str, str], progress: Progress) -> _Comparison:
-    results, refusals = {}, []
-    for number, (name, method) in enumerate(METHODS.items()):
-        report = stage(progress, number / len(METHODS), (number + 1) / len(METHODS), method.title)
-        settings = replace(analysis.settings, method=name)
+def _compare_more(
+    dataset: Dataset, analysis: Analysis, rulings: dict[str, str], so_far: _Comparison, progress: Progress
+) -> _Comparison:
+    """Run further methods, until none is left or it is time to show what there is."""
+    results, refusals, waiting = dict(so_far.results), list(so_far.refusals), list(so_far.waiting)
+    began = time.monotonic()
+    while waiting and time.monotonic() - began < _SHOW_EVERY_SECONDS:
+        done = 1 - len(waiting) / len(METHODS)
+        name = waiting.pop(0)
         try:
-            fit, score = (
-                (analysis.consensus, analysis.score)
-                if name == analysis.settings.method
-                else fit_and_score(
-                    dataset.data, settings, gold=dataset.gold, truth=dataset.truth, rulings=rulings, progress=report
+            results[name] = _Result.of(
+                *fit_and_score(
+                    dataset.data,
+                    replace(analysis.settings, method=name),
+                    gold=dataset.gold,
+                    truth=dataset.truth,
+                    rulings=rulings,
+                    progress=stage(progress, done, done + 1 / len(METHODS), METHODS[name].title),
                 )
             )
         except InputError as error:
             refusals.append(f"Left out: {error}")
-            continue
-        accuracy, auc = (score.accuracy, score.auc) if score else (None, None)
-        results[name] = _Result(fit.winner, accuracy, auc, float(fit.confidence.mean()))
-    disputed = _disputed_items(dataset, results)
-    return _Comparison(analysis.settings.method, results, refusals, disputed, dataset.data.n_items)
+    return _Comparison(so_far.chosen, results, refusals, waiting, _disputed_items(dataset, results))
 
 
 def _disputed_items(dataset: Dataset, results: dict[str, _Result]) -> pd.DataFrame:
