@@ -8,6 +8,7 @@ from crowdcore import UNKNOWN, Annotations
 from crowdcore.simulate.crowd import distinct_draws, with_mistakes
 
 SPAMMERS = ("uniform", "biased", "prevalence", "constant")
+RING_SETS = ("bluebird", "rte", "dog", "weather_amt")
 SHEETS = ("random", "bad annotator", "bad annotator's items", "wrong")
 
 

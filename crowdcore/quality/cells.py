@@ -34,7 +34,9 @@ class Cells:
     ) -> None:
         self.n_owners = n_owners
         size = n_owners * n_classes
-        key = owner.astype(np.int32 if size < 2**31 else np.int64) * n_classes + label
+        key: IntArray = owner.astype(np.int32 if size < 2**31 else np.int64)
+        key *= n_classes
+        key += label
         fixed = (np.arange(n_owners)[:, None] * n_classes + np.unique(np.minimum(always, n_classes - 1))).ravel()
         if len(fixed) == size:
             keys = fixed

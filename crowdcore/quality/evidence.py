@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from crowdcore.quality.skill import COMPETENT_SKILL
 from crowdcore.quality.speed import in_seconds
 
 if TYPE_CHECKING:
@@ -54,6 +55,8 @@ def _finding(assessment: Assessment, annotator: int) -> str:
         )
     if assessment.on_gold.convincing[annotator]:
         return f"{against_chance}, but gold speaks for them"
+    if skill.above_guessing[annotator] > 1 and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL:
+        return f"{against_chance}: weak work, but perhaps more than guessing"
     if n >= 100:
         return f"{against_chance}: the rest of the crowd is too unsure of these items to judge by"
     return f"{against_chance}: too little to tell skill from luck"

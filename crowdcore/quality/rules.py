@@ -62,13 +62,15 @@ def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArra
     trace = (np.maximum(high, -low) < bar / 3) & (skill.accuracy < np.maximum(skill.constant_accuracy, 0.8))
     better = skill.above_guessing >= Z_99
     worse = (skill.above_guessing < -3.3) & (skill.value < -0.15 / max(data.n_classes - 1, 1))
-    guessing = ruled_out & (trace | ~better)
+    # Where one class is very common, a useful annotator may show little more than a hint of skill.
+    hint = (skill.above_guessing > 1.3) & (skill.accuracy >= np.maximum(skill.constant_accuracy, EXPERT_ACCURACY))
+    guessing = ruled_out & (trace | ~(better | hint))
     return np.select(
         [
             (ruled_out & worse) | _swap_classes(data, opinions, guessing),
             guessing,
             better & (skill.accuracy_bounds()[0] >= EXPERT_ACCURACY) & (low >= _EXPERT_SKILL),
-            better,
+            better & (~ruled_out | (skill.above_guessing > 3.1)),
         ],
         ["adversary", "spammer", "expert", "ordinary"],
         "undecided",
@@ -102,7 +104,7 @@ def _swap_classes(data: Annotations, opinions: Opinions, among: BoolArray) -> Bo
 
     def margin(key: IntArray) -> FloatArray:
         position = np.unique(key, return_inverse=True)[1]
-        return np.bincount(position, counts)[position]
+        return np.bincount(position, counts).astype(float)[position]
 
     by_answer, by_label = margin(cells // n_classes), margin(annotator * n_classes + cells % n_classes)
     n, n_answers, n_given = total(counts), total(counts / by_answer), total(counts / by_label)

@@ -15,7 +15,7 @@ from crowdcore.quality.opinions import Opinions, second_opinions
 from crowdcore.quality.rings import Rings, find_rings
 from crowdcore.quality.rings.voices import ALONE, spokesmen, under_first_members
 from crowdcore.quality.roc import RocPoints, roc_points
-from crowdcore.quality.rules import GoldRecord, give_verdicts, gold_record
+from crowdcore.quality.rules import EXPERT_ACCURACY, GoldRecord, give_verdicts, gold_record
 from crowdcore.quality.skill import Skill, measure_skill
 from crowdcore.quality.speed import Speed, measure_speed
 
@@ -124,6 +124,9 @@ def assess_annotators(
     main, other = views[0], views[-1]
     on_gold = gold_record(data, codes)
     bad = np.isin([main.verdict, other.verdict], BAD_VERDICTS)
+    lows, highs = zip(*(view.skill.accuracy_bounds() for view in views), strict=True)
+    # A small camp may be too unsure to convict a spammer, and still show that they are no good.
+    bad[1] |= bad[0] & (other.verdict == "undecided") & (highs[-1] < EXPERT_ACCURACY)
     torn = (bad[0] != bad[1]) & (rings.group == ALONE)
     verdict = np.select(
         [
@@ -134,7 +137,6 @@ def assess_annotators(
         ["colluder", "undecided", "ordinary"],
         main.verdict,
     )
-    lows, highs = zip(*(view.skill.accuracy_bounds() for view in views), strict=True)
     opinions = main.opinions
     if other is not main:
         opinions = replace(opinions, support=np.maximum(opinions.support, other.opinions.support))

@@ -39,7 +39,8 @@ class Bloc:
     def is_even(self) -> bool:
         """Whether members leave the sheet at one low rate, as copiers do. Real people differ, and so do real items."""
         counted, crowded = self.members & (self.compared > 0), self.n_inside >= 4
-        if counted.sum() < 4 or self.deviation > 0.25:
+        can_tell = counted.sum() >= 4 and self.n_inside[self.n_inside >= 3].sum() > 0.6 * self.n_inside.sum()
+        if not can_tell or self.deviation > 0.25:
             return False
         by_member = _clustering(self.matched[counted], self.compared[counted])
         return by_member < 0.004 and _clustering(self.backers[crowded], self.n_inside[crowded]) < 0.015

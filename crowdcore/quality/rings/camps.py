@@ -14,7 +14,7 @@ _DECISIVE_LEAD = 4
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Camps:
-    """Two groups who each agree among themselves, and not with each other. Camp 0 gave more labels."""
+    """Two groups who each agree among themselves, and not with each other. Camp 0 has the stronger vote."""
 
     side: IntArray
     """Per annotator 0, 1, or −1 for those who follow neither."""
@@ -66,6 +66,11 @@ class Dispute:
     """2 × annotators: the share that would match if they labelled by habit alone."""
     contrary: BoolArray
     """Who mostly rejects the answers that both sides share. They side with one only by opposing the other."""
+
+    @property
+    def lead(self) -> FloatArray:
+        """Per annotator, how much more often they side with the bloc than with the others."""
+        return self.sided[0] - self.sided[1]
 
     @property
     def is_mirrored(self) -> bool:

@@ -13,10 +13,11 @@ from crowdcore.quality.rings.likeness import Likeness, measure_likeness
 from crowdcore.quality.rings.stances import measure_stances
 
 # The likeness to the rest of the crowd that each finding must be clearly below. Real experts in the public sets
-# measure 0.6 and more, so the looser the group, the less like the crowd it must be.
+# measure as little as 0.5, so the looser the group, the less like the crowd it must be.
 _COPIES_BELOW, _CAMPS_BELOW, _LOOSE_RING_BELOW = 0.85, 0.7, 0.45
-_COPIES_AGREE = 0.96
+_IDENTICAL, _COPIES_AGREE = 0.985, 0.96
 _MINORITY = 1 / 3
+_LEAD_TO_NAME, _LEAD_TO_NAME_LOOSE = 5, 9
 _ITEMS_TO_ASK = 8
 
 
@@ -33,17 +34,17 @@ def judge_bloc(data: Annotations, options: Cells, bloc: Bloc, gold: IntArray | N
         return None
     likeness = measure_likeness(data, bloc.members - 1)
     are_copies = (1 - bloc.deviation) ** 2 >= _COPIES_AGREE
-    limit = _COPIES_BELOW if are_copies else _CAMPS_BELOW
+    limit = _COPIES_BELOW if (1 - bloc.deviation) ** 2 >= _IDENTICAL else _CAMPS_BELOW
     if not likeness.below(limit)[0] or not _holds_on_other_items(data, bloc, limit):
         return None
     dispute = dispute_with(data, bloc)
-    lead = 2 * dispute.sided[0] - dispute.n_disputed
-    members = bloc.members & (lead > 0)
+    margin = 2 * dispute.sided[0] - dispute.n_disputed
+    members = bloc.members & (margin > 0)
     ours = members | dispute.followers(0)
     # Honest people who agree closely have neighbours, a little less skilled, on their side. Copies stand alone.
     near = ours & ~members & (bloc.matched >= (0.88 - bloc.deviation) * bloc.compared)
     stands_alone = dispute.n_disputed[near].sum() < 0.3 * dispute.n_disputed[members].sum()
-    copiers = Copiers(members, members & (lead >= (5 if are_copies else 9)), are_copies)
+    copiers = Copiers(members, members & (margin >= (_LEAD_TO_NAME if are_copies else _LEAD_TO_NAME_LOOSE)), are_copies)
     may_be_ring = stands_alone and copiers.named.sum() >= 2 and not is_decisive(*dispute.gold_wins(gold))
     if are_copies and may_be_ring:
         return copiers
@@ -74,7 +75,8 @@ def _holds_on_other_items(data: Annotations, bloc: Bloc, limit: float) -> bool:
 def judge_groups(data: Annotations, group: IntArray, gold: IntArray | None) -> BoolArray:
     """Per group of suspicious pairs, whether it is a ring."""
     likeness, stances = measure_likeness(data, group), measure_stances(data, group, gold)
-    copies = (stances.agreement >= _COPIES_AGREE) & likeness.below(_COPIES_BELOW)
+    limit = np.where(stances.agreement >= _IDENTICAL, _COPIES_BELOW, _CAMPS_BELOW)
+    copies = (stances.agreement >= _COPIES_AGREE) & likeness.below(limit)
     loose = (stances.agreement >= 0.7) & _is_loose_ring(likeness, data.n_classes)
     cleared = np.array([is_decisive(*record) for record in zip(stances.gold_wins, stances.gold_losses, strict=True)])
     return (copies | loose) & (stances.n_against >= 5) & ~cleared
@@ -86,9 +88,60 @@ def _is_loose_ring(likeness: Likeness, n_classes: int) -> BoolArray:
     return likeness.below(_LOOSE_RING_BELOW) & (likeness.share < _MINORITY) & ~mirrored
 
 
-def _is_copy_like(data: Annotations, options: Cells, camp: BoolArray) -> bool:
+def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray, gold: IntArray | None) -> Camps | None:
+    theirs, lead = dispute.followers(1) & ~ours, dispute.lead
+    if ours.sum() < 2 or not theirs.any():
+        return None
+    cores = [_copy_like_core(data, options, side) for side in (ours, theirs)]
+    # Copiers with too few labels to be placed by the disputed items alone are placed by their whole record.
+    sides = [ours | (cores[0] & ~theirs & (lead > 0)), theirs | (cores[1] & ~ours & (lead < 0))]
+    first = int(lead[sides[0]].sum() < -lead[sides[1]].sum())
+    larger, smaller = sides[first], sides[1 - first]
+    copy_like = bool(cores[first].any()), bool(cores[1 - first].any())
+    if not _is_split(dispute, larger, smaller, copy_like, _is_deliberate(dispute, sides)):
+        return None
+    if cores[1].any() and not cores[0].any():
+        # Real people's answers need a weighted vote, which the side outside the bloc gets.
+        dispute, first = dispute_with(data, bloc_of(data, options, sides[1])), 1 - first
+    open_items = np.flatnonzero(dispute.disputed & (True if gold is None else gold == UNKNOWN))
+    items = open_items[np.argsort(-dispute.clarity[open_items], kind="stable")]
+    wins = dispute.gold_wins(gold)
+    return Camps(
+        side=np.select([larger, smaller], [0, 1], -1),
+        firm=np.abs(lead) >= _LEAD_TO_NAME_LOOSE,
+        answers=dispute.answers[[first, 1 - first]],
+        items=items,
+        item_names=tuple(str(data.item_ids[item]) for item in items[:_ITEMS_TO_ASK]),
+        n_disputed=int(dispute.disputed.sum()),
+        gold_wins=(wins[first], wins[1 - first]),
+        copy_like=copy_like,
+    )
+
+
+def _copy_like_core(data: Annotations, options: Cells, camp: BoolArray) -> BoolArray:
+    """The closest followers of a camp's answers if they look like copiers and are nearly all of it; else nobody."""
     core = grow_bloc(data, options, camp)
-    return core.is_even and bool(core.compared[camp & core.members].sum() >= 0.85 * core.compared[camp].sum())
+    is_whole = core.compared[camp & core.members].sum() >= 0.85 * core.compared[camp].sum()
+    return core.members & (core.is_even and is_whole)
+
+
+def _is_split(
+    dispute: Dispute, larger: BoolArray, smaller: BoolArray, copy_like: tuple[bool, bool], is_deliberate: bool
+) -> bool:
+    """Whether the smaller side is strong enough, in net votes on the disputed items, to put the larger in doubt.
+
+    Opposite answers need no contact, so a mirror image of the crowd must be stronger: it may just be adversaries.
+    """
+    major, minor = (abs(dispute.lead[side].sum()) for side in (larger, smaller))
+    if not copy_like[0]:
+        is_strong = minor >= (0.4 if dispute.is_mirrored else _MINORITY) * (major + minor)
+        return bool(is_strong and (copy_like[1] or is_deliberate))
+    # Apparent copiers get no benefit of the doubt, least of all against what look like real people.
+    if not copy_like[1] and smaller.sum() >= 8:
+        needed = 0.08 if dispute.is_mirrored else 0.04
+    else:
+        needed = 0.4 if dispute.is_mirrored else 0.15
+    return bool(abs(dispute.lead[~larger].sum()) >= needed * major)
 
 
 def _is_deliberate(dispute: Dispute, sides: list[BoolArray]) -> bool:
@@ -97,39 +150,3 @@ def _is_deliberate(dispute: Dispute, sides: list[BoolArray]) -> bool:
     beyond_habit = dispute.sided - dispute.by_habit * n
     firm = all(beyond_habit[k][side].sum() >= 0.15 * n[side].sum() and side.sum() >= 3 for k, side in enumerate(sides))
     return firm and bool(n[sides[0] | sides[1]].sum() >= 0.4 * n.sum())
-
-
-def _camps(data: Annotations, options: Cells, dispute: Dispute, ours: BoolArray, gold: IntArray | None) -> Camps | None:
-    sides = [ours, dispute.followers(1) & ~ours]
-    lead = dispute.sided[0] - dispute.sided[1]
-    sizes = [abs(lead[side].sum()) for side in sides]
-    if ours.sum() < 2 or not sides[1].any():
-        return None
-    order = slice(None, None, 1 if sizes[0] >= sizes[1] else -1)
-    larger, smaller = sides[order]
-    copy_like = (_is_copy_like(data, options, larger), _is_copy_like(data, options, smaller))
-    # Opposite answers need no contact, so a modest mirror image of the crowd is just its adversaries.
-    mirrored = dispute.is_mirrored
-    if copy_like[0]:
-        is_lifelike = not copy_like[1] and smaller.sum() >= 8
-        needed = (0.08 if is_lifelike else 0.4) if mirrored else (0.04 if is_lifelike else 0.15)
-        # The whole opposition counts, also those with too few labels to be placed in it.
-        is_split = abs(lead[~larger].sum()) >= needed * max(sizes)
-    else:
-        # Any other majority has the benefit of the doubt, unless the rest is nearly as strong and as deliberate.
-        is_strong = min(sizes) >= (0.4 if mirrored else _MINORITY) * sum(sizes)
-        is_split = is_strong and (copy_like[1] or _is_deliberate(dispute, sides))
-    if not is_split:
-        return None
-    open_items = np.flatnonzero(dispute.disputed & (True if gold is None else gold == UNKNOWN))
-    items = open_items[np.argsort(-dispute.clarity[open_items], kind="stable")]
-    return Camps(
-        side=np.select([larger, smaller], [0, 1], -1),
-        firm=np.abs(lead) >= 9,
-        answers=dispute.answers[order],
-        items=items,
-        item_names=tuple(str(data.item_ids[item]) for item in items[:_ITEMS_TO_ASK]),
-        n_disputed=int(dispute.disputed.sum()),
-        gold_wins=dispute.gold_wins(gold)[order],
-        copy_like=copy_like,
-    )

@@ -16,7 +16,7 @@ from crowdcore.quality.cells import blocks
 from crowdcore.quality.rings.voices import group_items
 
 _CONTRASTS = np.array([[1.0, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
-_FEWEST_ITEMS = 12
+_FEWEST_ITEMS, _MANY_ITEMS = 12, 50
 _TINY = 1e-12
 
 
@@ -31,7 +31,7 @@ class Likeness:
     share: FloatArray
     """The group's part of the labels on its items."""
 
-    def below(self, limit: float) -> BoolArray:
+    def below(self, limit: float | FloatArray) -> BoolArray:
         return self.measurable & (self.value + 2.5 * self.error < limit)
 
 
@@ -41,7 +41,8 @@ def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
     n_in = np.bincount(pair, minlength=len(group))
     n_out = data.labels_per_item[item] - n_in
     inside, outside, between = np.zeros((3, len(group)))
-    for sign in _class_signs(data):
+    signs = _class_signs(data)
+    for sign in signs:
         x = _beyond_habit(data, sign)
         sum_in, squares_in = _sums(pair, x[rows], len(group))
         sum_all, squares_all = _sums(data.item, x, data.n_items)
@@ -64,11 +65,14 @@ def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
 
     (own, own_error), (rest, rest_error) = mean_and_error(inside), mean_and_error(outside)
     measurable = (total(usable) >= _FEWEST_ITEMS) & (own > 3 * own_error + _TINY) & (rest > 3.5 * rest_error + _TINY)
+    share = total(n_in) / np.maximum(total(n_in + n_out), 1)
+    # On a short, hard quiz the few who know look like this too, since guessers share their tempting wrong answers.
+    measurable &= (total(usable) >= _MANY_ITEMS) | (rest / len(signs) > 0.2) | (share > 1 / 3)
     own, rest = np.where(measurable, own, 1), np.where(measurable, rest, 1)
     scale = np.sqrt(own * rest)
     value = total(weight * between) / scale
     _, error = mean_and_error(between / scale[group] - value[group] * (inside / own[group] + outside / rest[group]) / 2)
-    return Likeness(value, error, measurable, total(n_in) / np.maximum(total(n_in + n_out), 1))
+    return Likeness(value, error, measurable, share)
 
 
 def coherence(data: Annotations) -> float:
@@ -77,7 +81,7 @@ def coherence(data: Annotations) -> float:
     for sign in _class_signs(data):
         sums, squares = _sums(data.item, _beyond_habit(data, sign), data.n_items)
         excess += (sums**2 - squares).sum()
-        variance += 2 * squares**2 @ (1 - 1 / np.maximum(data.labels_per_item, 1))
+        variance += 2 * float(squares**2 @ (1 - 1 / np.maximum(data.labels_per_item, 1)))
     return float(excess / np.sqrt(variance + _TINY))
 
 

@@ -99,8 +99,8 @@ class _Search:
         yield from (group == number for number in np.argsort(-sizes, kind="stable")[:3] if sizes[number] >= 4)
         close = pairs.closeness > 0
         first, second = pairs.first[close], pairs.second[close]
-        ties = np.bincount(np.append(first, second), np.tile(pairs.closeness[close], 2), n)
-        ties = ties / (self.data.labels_per_annotator + 10)
+        closeness = np.bincount(np.append(first, second), np.tile(pairs.closeness[close], 2), n)
+        ties = closeness / (self.data.labels_per_annotator + 10)
         for _ in range(np.clip(_SEED_BUDGET // self.data.n_labels, 1, _MOST_SEEDS)):
             hub = ties.argmax()
             circle = np.isin(np.arange(n), [hub, *second[first == hub], *first[second == hub]])

@@ -14,9 +14,14 @@ ALONE = -1
 def group_items(data: Annotations, voice: IntArray) -> tuple[IntArray, IntArray, IntArray, IntArray]:
     """The groups' rows; each row's (group, item) pair as a number; and the group and item of each such pair."""
     rows = np.flatnonzero((voice != ALONE)[data.annotator])
-    keys, pair = np.unique(
-        voice[data.annotator[rows]].astype(np.int64) * data.n_items + data.item[rows], return_inverse=True
-    )
+    pair: IntArray
+    if voice.max() == 0:  # One group may hold most of the labels, and needs no sort.
+        item = data.item[rows]
+        is_met = np.bincount(item, minlength=data.n_items) > 0
+        keys, pair = np.flatnonzero(is_met), (np.cumsum(is_met, dtype=np.int32) - 1)[item]
+    else:
+        key = voice[data.annotator[rows]].astype(np.int64) * data.n_items + data.item[rows]
+        keys, pair = np.unique(key, return_inverse=True)
     return rows, pair, *np.divmod(keys, data.n_items)
 
 

@@ -10,10 +10,8 @@ from crowdcore.quality.rings.pairs import linked_groups
 from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.simulate import add_colluders, add_copiers, simulate_crowd
-from tests.planted import plant_ring, plant_spammers, random_gold
+from tests.planted import RING_SETS, plant_ring, plant_spammers, random_gold
 from tests.public_data import BENCHMARK, QUIZZES, load
-
-RING_SETS = ("bluebird", "rte", "dog", "weather_amt")
 
 
 def honest(n_items=300, **options):

@@ -7,7 +7,7 @@ from crowdcore import UNKNOWN, Annotations, Cancelled, InputError
 from crowdcore.quality.card import annotator_card
 from crowdcore.quality.verdicts import VERDICTS, assess_annotators
 from crowdcore.simulate import simulate_crowd
-from tests.planted import SPAMMERS, good_annotators, plant_spammers
+from tests.planted import RING_SETS, SPAMMERS, good_annotators, plant_spammers
 from tests.public_data import BENCHMARK, QUIZZES, load
 
 
@@ -19,7 +19,7 @@ def relabelled(data, annotator, labels):
 
 def test_each_kind_of_annotator_gets_their_verdict_and_evidence():
     crowd = simulate_crowd(
-        400, experts=6, ordinary=6, spammers=4, adversaries=2, colluders=4, expert_accuracy=(0.9, 0.97)
+        400, experts=6, ordinary=6, spammers=4, adversaries=2, colluders=4, expert_accuracy=(0.9, 0.97), seed=1
     )
     assessment = assess_annotators(crowd.data)
     assert assessment.verdict.tolist() == crowd.kind.tolist()
@@ -178,7 +178,7 @@ def test_the_card_shows_drift_in_order_of_time(worsens, trend):
     assert set(data.annotator[card.mistakes.row]) == {0}
 
 
-@pytest.mark.parametrize("name", ["bluebird", "rte", "dog", "weather_amt"])
+@pytest.mark.parametrize("name", RING_SETS)
 def test_spammers_planted_in_real_crowds_are_called_spammers(name):
     data, rng = load(name)[0], np.random.default_rng(0)
     called = [assess_annotators(plant_spammers(data, kind, 10, rng)).verdict[-10:] == "spammer" for kind in SPAMMERS]

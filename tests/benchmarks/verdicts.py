@@ -1,0 +1,119 @@
+"""Verdicts and rings on the public datasets: `python -m tests.benchmarks.verdicts`."""
+
+import numpy as np
+
+from crowdcore import UNKNOWN, aggregate
+from crowdcore.quality.rings import find_rings
+from crowdcore.quality.scores import accuracy
+from crowdcore.quality.verdicts import assess_annotators
+from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold, records
+from tests.public_data import BENCHMARK, QUIZZES, load
+
+SEEDS = range(5)
+
+
+def spammers_found():
+    print("Planted spammers with 100 labels each who are called spammers (target: 90%)")
+    print(f"{'':14}{'5 of a kind':^44}{'as many labels as the crowd':^44}")
+    print(f"{'':14}" + "".join(f"{kind:>11}" for kind in SPAMMERS * 2))
+    rows = []
+    for name in BENCHMARK:
+        data = load(name)[0]
+        few, many = (5, SEEDS), (data.n_labels // 100, SEEDS[:1])
+        rows.append([_recall(data, kind, *how) for how in (few, many) for kind in SPAMMERS])
+        print(f"{name:14}" + "".join(f"{share:11.0%}" for share in rows[-1]))
+    print(f"{'mean':14}" + "".join(f"{share:11.1%}" for share in np.mean(rows, axis=0)) + f"  all: {np.mean(rows):.1%}")
+
+
+def _recall(data, kind, count, seeds):
+    planted = (plant_spammers(data, kind, count, np.random.default_rng(seed)) for seed in seeds)
+    return np.mean([assess_annotators(table).verdict[-count:] == "spammer" for table in planted])
+
+
+def good_annotators_blamed():
+    print("\nGood real annotators who get a bad verdict (target: at most 1%)")
+    rng = np.random.default_rng(0)
+    for most in (None, 30, 10, 3):
+        blamed = []
+        for data, truth in map(load, BENCHMARK + QUIZZES):
+            for _ in SEEDS if most else SEEDS[:1]:
+                # A quarter of the annotators are cut short, and the rest of the crowd judges them.
+                cut = rng.random(data.n_annotators) < (0.25 if most else 1)
+                kept = np.where(cut, most or np.inf, np.inf) / data.labels_per_annotator
+                table = data.where(rng.random(data.n_labels) < kept[data.annotator])
+                blamed.append(assess_annotators(table).is_bad[good_annotators(table, truth) & cut])
+        blamed = np.concatenate(blamed)
+        what = f"cut to about {most} labels" if most else "as they are"
+        print(f"  {what:24}{blamed.sum():3} of {len(blamed):4}  {blamed.mean():.2%}")
+
+
+def estimates_against_truth():
+    rows, claims, wrong = [], [], []
+    for data, truth in map(load, BENCHMARK):
+        assessment, (n, actual, _) = assess_annotators(data), records(data, truth)
+        covered = (assessment.low <= actual) & (actual <= assessment.high)
+        rows.append([(assessment.accuracy - actual)[n >= 15].mean(), covered[n >= 15].mean()])
+        suspects = assessment.suspect_labels()
+        answer = truth[data.item[suspects.row]]
+        claims.append(suspects.chance_wrong[answer != UNKNOWN])
+        wrong.append((data.label[suspects.row] != answer)[answer != UNKNOWN])
+    bias, coverage = np.mean(rows, axis=0)
+    print(f"\nAccuracy, given 15 known answers to check it: too high by {bias:.3f}, in its interval {coverage:.0%}")
+    for what, part in (("all", slice(None)), ("the first 50", slice(50))):
+        claimed, found = (np.mean([values[part].mean() for values in each]) for each in (claims, wrong))
+        print(f"Suspect labels, {what}: said to be wrong {claimed:.0%}, wrong {found:.0%}")
+
+
+def rings_on_clean_data():
+    print("\nRings and camps on the sets as they are")
+    found = {name: find_rings(load(name)[0]) for name in BENCHMARK + QUIZZES}
+    print(f"  rings: {[name for name, rings in found.items() if rings.rings]}")
+    for name in (name for name, rings in found.items() if rings.camps):
+        data, truth = load(name)
+        golds = [random_gold(truth, 20, np.random.default_rng(seed)) for seed in SEEDS]
+        after = np.mean([_score(data, truth, "auto", gold) for gold in golds])
+        print(f"  two camps in {name}: auto {_score(data, truth, 'auto'):.3f}, with 20 gold items {after:.3f}")
+
+
+def planted_rings():
+    for noise, title in ((0, "Exact copiers, no gold"), (0.1, "Copiers who change a tenth, 20 random gold items")):
+        print(f"\n{title}: points of accuracy gained (target for auto: -2 or better)")
+        columns = ("Dawid-Skene", "auto", "auto, worst", "within 2", "seen", "named", "honest named")
+        print(f"{'':36}" + "".join(f"{column:>13}" for column in columns))
+        for name in RING_SETS:
+            for sheet in SHEETS:
+                runs = np.array([_attack(name, sheet, noise, share, seed) for share in (1, 0.25) for seed in SEEDS])
+                plain, auto, seen, named, honest = runs.T
+                cells = (
+                    *(f"{points:.1f}" for points in (plain.mean(), auto.mean(), auto.min())),
+                    *(f"{count.sum():.0f} of {len(runs)}" for count in (auto >= -2, seen)),
+                    *(f"{named.mean():.0%}", f"{honest.sum():.0f}"),
+                )
+                print(f"{name:13}{sheet:23}" + "".join(f"{cell:>13}" for cell in cells))
+
+
+def _attack(name, sheet, noise, share, seed):
+    (data, truth), rng = load(name), np.random.default_rng(seed)
+    planted = plant_ring(data, truth, sheet, rng, noise=noise, share=share)
+    gold = random_gold(truth, 20, rng) if noise else None
+    gains = [100 * (_score(planted, truth, by, gold) - _score(data, truth, by, gold)) for by in ("dawid-skene", "auto")]
+    named = find_rings(planted, gold=gold).group >= 0
+    is_seen = find_rings(planted).camps is not None if noise else named.any()
+    return *gains, is_seen, named[data.n_annotators :].mean(), named[np.flatnonzero(good_annotators(data, truth))].sum()
+
+
+def _score(data, truth, method, gold=None):
+    unseen = truth if gold is None else np.where(gold == UNKNOWN, truth, UNKNOWN)
+    return accuracy(aggregate(data, method, gold=gold).winner, unseen)
+
+
+def main():
+    spammers_found()
+    good_annotators_blamed()
+    estimates_against_truth()
+    rings_on_clean_data()
+    planted_rings()
+
+
+if __name__ == "__main__":
+    main()
