@@ -89,13 +89,20 @@ def _guess_annotator(table: Table, given: Roles, free: list[str], among_others: 
     ):
         # Beside columns named as raters, a "user" or a "name" belongs to the thing rated.
         people = sure = []
-    if sure or (people and not raters):
+    elif not people:
+        people = [
+            name for name in free if names.says(name, names.ANNOTATOR) and names.says(name, frozenset({"id", "ids"}))
+        ]
+    # A form's results have a row for each person, and a column for each question.
+    if sure or (people and all(map(_asks_about_item, raters))):
         return replace(given, annotator=(_one_of(table, sure or people, "annotator"),))
     if not given.label:
         refuse_counts(table, free)
     if raters and not is_long(table, [*given.item, *free], raters):
         return replace(given, annotator=(COLUMN_NAME,), label=raters)
     rest = [name for name in free if not names.cannot_vote(name)]
+    if len(lone := [name for name in rest if names.says(name, names.ANNOTATOR) and names.numbering(name)]) == 1:
+        return replace(given, annotator=(COLUMN_NAME,), label=given.label or tuple(lone))
     if among_others and not is_long(table, [*given.item, *rest], ()):
         return replace(given, annotator=(FILE_NAME,))
     if given.item and given.label and len(rest) == 1:
@@ -138,6 +145,10 @@ def _one_of(table: Table, candidates: list[str], role: str) -> str:
 
 def _names_item(name: str) -> bool:
     return names.says(name, names.ITEM | names.ID | names.TEXT | names.IMAGE) and not names.says(name, names.ANNOTATOR)
+
+
+def _asks_about_item(name: str) -> bool:
+    return "?" in name or (bool(names.numbering(name)) and names.says(name, names.ITEM | names.IMAGE | {"q"}))
 
 
 def _item_rank(name: str) -> int:

@@ -104,7 +104,7 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
 def _guessed(table: Table, given: Roles, among_others: bool) -> Mapped:
     roles = guess_roles(table, given, among_others)
     if roles.annotator == (COLUMN_NAME,) and not given.label and (unused := passed_over(table, roles)):
-        note = f"{table.name}: {listed(unused)} did not vote. Any annotator among them can be made a label (--label)."
+        note = f"{table.name}: {listed(unused)} did not vote. If they should, give them the role of label (--label)."
         return Mapped(table, roles, notes=(note,))
     return Mapped(table, roles)
 

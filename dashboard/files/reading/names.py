@@ -61,7 +61,7 @@ def says_only(name: str, vocabulary: frozenset[str]) -> bool:
 
 def is_role(name: str) -> bool:
     """Whether a cell reads like the name of a column, and not like data."""
-    return bool(words(name)) and set(words(name)) <= _ROLE_WORDS and words(name) != ("no",)
+    return bool(words(name)) and set(words(name)) <= _ROLE_WORDS and words(name) not in (("no",), ("ann",))
 
 
 def is_known(name: str) -> bool:

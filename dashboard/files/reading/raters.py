@@ -52,16 +52,17 @@ def find_raters(table: Table, candidates: Sequence[str]) -> tuple[str, ...]:
     # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
     run: list[str] = max(_families([name for name in largest if re.search(r"\d", name)]).values(), key=len, default=[])
     if 2 * len(run) >= len(largest) and all(map(spelling.is_number, shared)):
-        largest = run
+        largest = [name for name in largest if name in run or names.says(name, names.ANNOTATOR | names.PERSON)]
     return tuple(name for name in usable if name in largest) if len(largest) > 1 else ()
 
 
 def passed_over(table: Table, roles: Roles) -> list[str]:
-    """The columns without a role that hold the raters' labels, and whose names do not say why they should not vote."""
+    """The columns without a role that could be raters too, of this question or another, for all their names say."""
     taken = {*roles.item, *roles.label, *roles.known, roles.seconds, roles.time}
     unused = [name for name in table.columns if name not in taken and not names.cannot_vote(name)]
     words = frozenset().union(*(vocabulary(table[name]) for name in roles.label)) if unused else frozenset()
-    return [name for name in unused if overlap(vocabulary(table[name]), words) > 0.7]
+    of_another = [name for name in find_raters(table, unused) if names.numbering(name)]
+    return [name for name in unused if name in of_another or overlap(vocabulary(table[name]), words) > 0.7]
 
 
 def find_pairs(table: Table, candidates: Sequence[str]) -> dict[str, str]:
@@ -147,7 +148,8 @@ def _named_family(columns: Sequence[str]) -> set[str]:
         for stem, members in _families(columns).items()
         if names.says(" ".join(stem), names.ANNOTATOR | names.LABEL)
     ]
-    return set(max(families, key=len, default=[]))
+    largest: list[str] = max(families, key=len, default=[])
+    return set(largest)
 
 
 def _is_about_labels(name: str) -> bool:

@@ -54,6 +54,8 @@ def read_delimited(source: Source, text: str, header_row: int | None, progress: 
     limits.check_count(source.name, max(widths, default=1), limits.MAX_COLUMNS, "columns")
     if '"' not in text:
         limits.check_shape(source.name, text.count("\n"), width)
+    elif len(text) > limits.MAX_CELLS:
+        limits.check_count(source.name, text.count(delimiter), limits.MAX_CELLS, "cells")
     grid, uneven = _parse(source.name, text, delimiter, width, progress)
     progress(0.8, "")
     table = find_table(source, source.name, f"text with {_DELIMITERS[delimiter]}", grid, header_row)

@@ -1,6 +1,7 @@
 """Finding the table in a grid of cells, among the titles, blank rows and repeated headers around it."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -110,6 +111,8 @@ def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool
     others = [other for other in below if not any(map(names.is_role, cells)) or sorted(map(_bare, other)) != itself]
     seen = {cell for other in others for cell in other}
     if any(names.is_role(cell) and cell not in seen for cell in cells):
+        return False
+    if len(row) > 2 and "".join(row[1:]) == string.ascii_uppercase[: len(row) - 1] and row[0] not in seen:
         return False
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     if len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1)):

@@ -29,10 +29,9 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if _WORKER not in table:
         remedy = "This is the aggregated report: download the full report, which has a row for each judgment."
         return Mapped(table, Roles(item=(_UNIT,)), remedy=remedy)
-    table = table.respelt(*(f"{name}_gold{ending}" for name in table.columns for ending in ("", "_reason")))
-    unmarked = [
-        n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(("_gold", "_gold_reason"))
-    ]
+    own = ("_gold", "_gold_reason")
+    table = table.respelt(*(name + ending for name in table.columns for ending in own))
+    unmarked = [n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(own)]
     twinned = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
     found = unmarked_questions(table, unmarked, _UNIT, likely=twinned)
     questions = [name for name in unmarked if name in found or name in twinned]

@@ -27,6 +27,7 @@ def with_columns(header, cells):
         "subject,rater,rating",
         "photo,volunteer,animal",
         "item,person,label",
+        "orig_id,!amt_worker_ids,response",
         "item,wer,label",
         "Bild,annotator,Antwort",
     ],
@@ -91,6 +92,24 @@ def test_every_layout_gives_the_same_votes(files):
 
 def test_numbered_annotators_above_numeric_labels_are_a_header():
     assert read(",0,1,2\n0,1,1,0\n1,0,0,0\n2,1,1,1\n3,1,0,1\n").data.annotator_ids == ("0", "1", "2")
+
+
+def test_lettered_annotators_above_lettered_labels_are_a_header():
+    assert read("Frage,A,B,C\nq1,A,A,B\nq2,C,B,C\n").data.annotator_ids == ("A", "B", "C")
+
+
+@pytest.mark.parametrize("header", ["Student,Q1,Q2", "Email,Is it a cat?,Is that a cat?"])
+def test_a_form_has_a_row_for_each_annotator(header):
+    assert read(f"{header}\nAnn,y,n\nBob,y,y\nCy,n,n\n").data.annotator_ids == ("Ann", "Bob", "Cy")
+
+
+def test_one_rater_column_is_enough():
+    assert votes(read("item,rater1\na,cat\nb,dog\n")) == {("a", "rater1", "cat"), ("b", "rater1", "dog")}
+
+
+def test_the_raters_of_a_second_question_are_reported():
+    dataset = read("id,pet_1,pet_2,size_1,size_2\na,cat,cat,big,small\nb,dog,cat,big,big\n")
+    assert "'size_1', 'size_2' did not vote" in warnings(dataset)
 
 
 def test_a_wide_table_without_ids_numbers_its_rows():
