@@ -182,7 +182,9 @@ class Annotations:
 def is_last_of_pair(item: IntArray, annotator: IntArray) -> BoolArray:
     """Which rows are their annotator's last for their item."""
     width = int(annotator.max(initial=0)) + 1
-    pair = item.astype(np.int32 if (int(item.max(initial=0)) + 1) * width < 2**31 else np.int64) * width + annotator
+    pair: IntArray = item.astype(np.int32 if (int(item.max(initial=0)) + 1) * width < 2**31 else np.int64)
+    pair *= width
+    pair += annotator
     last = np.ones(len(pair), dtype=bool)
     # A plain sort is several times faster than a stable argsort, and most tables have no repeat.
     in_order = np.sort(pair)

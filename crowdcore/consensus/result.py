@@ -11,7 +11,8 @@ from crowdcore.annotations import Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
 from crowdcore.ids import as_array
 
-_TIE_TOLERANCE = 1e-9
+# Wide enough for the rounding of methods that work in single precision.
+_TIE_TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True)

@@ -83,5 +83,7 @@ def _parse(parameter: param.Parameter, text: str) -> Any:
 
 
 def on_link_change(workspace: Workspace, callback: Callable[[], None]) -> None:
-    for group, name in ((workspace, "sample"), (workspace.autosave, "project_id"), *linked_parameters(workspace)):
+    workspace.param.watch(lambda _event: callback(), "sample")
+    workspace.autosave.param.watch(lambda _event: callback(), "project_id")
+    for group, name in linked_parameters(workspace):
         group.param.watch(lambda _event: callback(), name)

@@ -18,6 +18,8 @@ from crowdcore.simulate import simulate_crowd
 from tests.public_data import BENCHMARK, load, reference
 
 REPLAYED = ("bluebird", "rte", "polarity", "polarity_amt", "weather_amt", "dog", "web")
+QUICK = "ibcc"
+"""The audit is the same for every method, and a small bias shows only over hundreds of reviews."""
 
 
 def accuracy(fit, truth):
@@ -52,16 +54,16 @@ def _evenly(held, recorded, size, rng):
     return np.bincount(item[np.argsort(level + rng.random(len(item)))[:size]], minlength=len(held))
 
 
-def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10):
+def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10, method="auto"):
     """The rulings of a reviewer who knows the truth, and the fit that follows. Items with no truth are passed by."""
     rulings = np.full(data.n_items, UNKNOWN)
     unanswerable = np.where(truth == UNKNOWN, 0, UNKNOWN)
-    fit = aggregate(data)
+    fit = aggregate(data, method)
     for done in range(0, n_rulings, refit_every):
-        queue = ReviewQueue(fit, rings=fit.rings, gold=unanswerable, seed=seed)
+        queue = ReviewQueue(fit, rings=getattr(fit, "rings", None), gold=unanswerable, seed=seed)
         for question in islice(queue.questions(rulings, (), audit_share), min(refit_every, n_rulings - done)):
             rulings[question.item] = truth[question.item]
-        fit = aggregate(data, gold=rulings)
+        fit = aggregate(data, method, gold=rulings)
     return rulings, fit
 
 
@@ -120,18 +122,33 @@ def review(seeds):
 
 
 def audit(seeds):
-    """80 rulings, half of them audits, beside the accuracy on all rulings that a naive count would give."""
-    header("Accuracy", ("true", "audit", "its error", "covered", "all rulings"))
+    """80 rulings, half of them audits, beside what a count over all 80 would say."""
+    header("Accuracy", ("true", "audit", "bias", "its error", "covered", "all rulings"))
     for name in ("bluebird", "rte", "dog", "weather_amt", "ducks"):
         data, truth = load(name)
-        plain = aggregate(data)
         runs = []
-        for seed in range(20 * seeds):
-            rulings, _ = replay_review(data, truth, 80, audit_share=0.5, seed=seed, refit_every=40)
-            found = audit_accuracy(data, rulings, settings=Settings(seed=seed)).accuracy
-            runs.append((found.value, found.low <= accuracy(plain, truth) <= found.high, accuracy(plain, rulings)))
-        (value, covered, naive), error = np.mean(runs, axis=0), np.std(runs, axis=0)[0] / np.sqrt(len(runs))
-        row(name, (accuracy(plain, truth), value, error, covered, naive))
+        for seed in range(60 * seeds):
+            rulings, _ = replay_review(data, truth, 80, audit_share=0.5, seed=seed, refit_every=20, method=QUICK)
+            found = audit_accuracy(data, rulings, settings=Settings(method=QUICK, seed=seed))
+            rest = rulings.copy()
+            rest[found.items] = UNKNOWN
+            right, estimate = _unaided_winners(data, rest) == truth, found.accuracy
+            covered = estimate.low <= right.mean() <= estimate.high
+            runs.append((right.mean(), estimate.value, covered, right[rulings != UNKNOWN].mean()))
+        true, value, covered, naive = np.transpose(runs)
+        error = np.std(value - true) / np.sqrt(len(runs))
+        row(name, (true.mean(), value.mean(), np.mean(value - true), error, covered.mean(), naive.mean()))
+
+
+def _unaided_winners(data, rulings, folds=4):
+    """What the audit estimates: each item's label from a fit that has the rulings, but not the item's own."""
+    winner = aggregate(data, QUICK, gold=rulings).winner.copy()
+    for fold in range(folds):
+        held = np.flatnonzero(rulings != UNKNOWN)[fold::folds]
+        rest = rulings.copy()
+        rest[held] = UNKNOWN
+        winner[held] = aggregate(data, QUICK, gold=rest).winner[held]
+    return winner
 
 
 def plan(seeds):

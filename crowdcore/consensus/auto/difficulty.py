@@ -66,10 +66,10 @@ class _Model:
     def __init__(self, data: Annotations, start: FloatArray, n_rivals: int, constants: Constants) -> None:
         self.data, self.passes, self.constants = data, LabelPasses(data), constants
         self.kind = np.minimum(np.arange(TORN + n_rivals), TORN)
-        self.kind_share = np.full(len(self.kind), 1 / len(self.kind))
+        self.kind_share: FloatArray = np.full(len(self.kind), 1 / len(self.kind))
         by_class = self._counts(start)
         self.responses = Responses(_looks(by_class.sum(axis=2), n_rivals, constants), data.n_annotators, constants)
-        self.counts = np.repeat(by_class / len(self.kind), len(self.kind), axis=0)
+        self.counts: FloatArray = np.repeat(by_class / len(self.kind), len(self.kind), axis=0)
         for _ in range(_FIRST_STEPS - 1):
             self.responses.learn(self.counts)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdcore.annotations import UNKNOWN, Annotations
-from crowdcore.arrays import BoolArray, FloatArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
 from crowdcore.consensus.auto import explanation
 from crowdcore.consensus.auto.caution import divisors, error_correlation, soften
 from crowdcore.consensus.auto.constants import Constants
@@ -31,6 +31,7 @@ from crowdcore.quality.rings.voices import ALONE
 
 # The skill model is mostly a starting point, and need not settle.
 _SKILL_ITERATIONS = 30
+_BARE_LEAD = 0.55
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -91,6 +92,7 @@ def estimate(data: Annotations, options: FitOptions, constants: Constants) -> Fi
     posterior, stop, item_kinds = _fit_models(data, options, constants)
     correlation = error_correlation(data, posterior)
     posterior = soften(posterior, divisors(data, correlation, constants))
+    _keep_unchallenged(data, posterior, options.gold)
     check = _check_gold(data, posterior, options, constants)
     if check is not None:
         posterior = check.correct(posterior)
@@ -111,6 +113,25 @@ def _fit_models(
     thinness = _thinness(data, constants)
     start = thinness * fit_skill(data, brief, constants)[0] + (1 - thinness) * LabelPasses(data).vote_shares()
     return fit_difficulty(data, start, n_rivals, replace(options, progress=second), constants)
+
+
+def _keep_unchallenged(data: Annotations, posterior: FloatArray, gold: IntArray | None) -> None:
+    """Let an item's only label win, in place, unless its annotator was outvoted or wrong somewhere else.
+
+    With no such evidence only the prior speaks against them, and it would erase a rare class.
+    """
+    if not (data.labels_per_item == 1).any():
+        return
+    answer, is_lone = posterior.argmax(axis=1), data.labels_per_item == 1
+    if gold is not None:
+        answer, is_lone = np.where(gold == UNKNOWN, answer, gold), is_lone & (gold == UNKNOWN)
+    overruled, alone = answer[data.item] != data.label, is_lone[data.item]
+    was_wrong = np.bincount(data.annotator[overruled & ~alone], minlength=data.n_annotators) > 0
+    rows = np.flatnonzero(overruled & alone & ~was_wrong[data.annotator])
+    items, labels = data.item[rows], data.label[rows]
+    posterior[items, labels] = 0
+    posterior[items] = (1 - _BARE_LEAD) * normalise(posterior[items])
+    posterior[items, labels] = _BARE_LEAD
 
 
 def _thinness(data: Annotations, constants: Constants) -> float:

@@ -85,7 +85,7 @@ def _class_imbalance(winner: IntArray, items: IntArray) -> float:
     """Pearson's χ² of the gold items' winners against everyone's, made normal after Wilson and Hilferty."""
     expected = np.bincount(winner) * (len(items) / len(winner))
     observed = np.bincount(winner[items], minlength=len(expected))
-    freedom = max(np.count_nonzero(expected) - 1, 1)
+    freedom = max(int(np.count_nonzero(expected)) - 1, 1)
     chi_square = ((observed - expected) ** 2 / (expected + 0.5)).sum()
     variance = 2 / (9 * freedom)
     return float((np.cbrt(chi_square / freedom) - 1 + variance) / np.sqrt(variance))
