@@ -6,6 +6,7 @@ from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from dashboard.components.browser_key import BrowserKey
 from dashboard.components.navigation import Navigation
@@ -37,7 +38,7 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
     if location := pn.state.location:
         app.page.param.watch(lambda _event: _show_link(location, workspace, app.page), "dark_theme")
         on_link_change(workspace, lambda: _show_link(location, workspace, app.page))
-    pn.state.onload(workspace.start)
+    workspace.start()
     pn.state.on_session_destroyed(lambda _context: workspace.close())
     return app.page
 
@@ -79,6 +80,10 @@ class App:
             theme_config=_THEME,
             sx={"& .MuiAppBar-root": {"backgroundColor": BLUE, "color": "white"}},
         )
+        # The page follows the whole server's busy flag unless told otherwise. Every tab would then be updated at each
+        # click in any other, and none would be freed when closed.
+        with edit_readonly(self.page):
+            self.page.busy = False
         for navigation in (self._pages, self._tabs):
             navigation.on_choice = lambda name: workspace.param.update(page=name)
         workspace.param.watch(self._turn_page, "page")

@@ -135,13 +135,15 @@ class Job(param.Parameterized):
             with pn.io.hold(document):
                 callback()
 
-        def once_loaded() -> None:
-            # Panel drops changes that are held while the browser is still connecting.
+        def when_safe() -> None:
             with set_curdoc(document):
                 if pn.state.loaded:
                     in_one_message()
+                elif not document.session_context.session.connection_count:
+                    callback()  # The browser is still fetching scripts, and will find the result in its first page.
                 else:
+                    # Panel drops changes that are held while the browser is drawing that page.
                     pn.state.onload(in_one_message)
 
         if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
-            document.add_next_tick_callback(once_loaded)
+            document.add_next_tick_callback(when_safe)

@@ -1,5 +1,7 @@
 """The selected annotator's card: the verdict, and everything needed to defend it."""
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import panel as pn
@@ -27,6 +29,41 @@ class AnnotatorCardView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Reading the annotator's record")
+        self._layout = pn.Column(sizing_mode="stretch_width")
+        self.follow(self._refresh, workspace.param.analysis, workspace.param.selected)
+
+    @cached_property
+    def _card(self) -> "_Card":
+        """Built at the first selection, so that the first page need not wait for it."""
+        card = _Card()
+        self._layout.append(card)
+        return card
+
+    def _refresh(self) -> None:
+        dataset, analysis, code = self.workspace.dataset, self.workspace.analysis, self.workspace.selected
+        if analysis is None or code is None:
+            self._job.withdraw()
+            self._layout.visible = not self._layout.objects
+            return
+        assessment = analysis.assessment
+
+        def read(_progress: object) -> tuple[AnnotatorCard, str]:
+            card = annotator_card(assessment, code, timestamps=dataset.timestamps)
+            return card, _facts(assessment, code, card)
+
+        def show(found: tuple[AnnotatorCard, str]) -> None:
+            self._card.show(dataset, assessment, code, *found)
+            self._layout.visible = True
+
+        self._job.start(read, show)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
+
+
+class _Card(pn.viewable.Viewer):
+    def __init__(self) -> None:
+        super().__init__()
         self._name, self._verdict, self._facts = Text(style="heading"), Text(), Text()
         self._confusion, self._confusion_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
         self._drift, self._drift_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
@@ -41,32 +78,14 @@ class AnnotatorCardView(View):
             _section("Their clearest mistakes", self._mistakes_note, self._mistakes),
             sizing_mode="stretch_width",
         )
-        self._layout = pn.Column(
-            self._name, self._verdict, self._facts, self._record, sizing_mode="stretch_width", visible=False
-        )
-        self.follow(self._refresh, workspace.param.analysis, workspace.param.selected)
+        self._layout = pn.Column(self._name, self._verdict, self._facts, self._record, sizing_mode="stretch_width")
 
-    def _refresh(self) -> None:
-        dataset, analysis, code = self.workspace.dataset, self.workspace.analysis, self.workspace.selected
-        if analysis is None or code is None:
-            self._job.withdraw()
-            self._layout.visible = False
-            return
-        assessment = analysis.assessment
-
-        def read(_progress: object) -> tuple[AnnotatorCard, str]:
-            card = annotator_card(assessment, code, timestamps=dataset.timestamps)
-            return card, _facts(assessment, code, card)
-
-        self._job.start(read, lambda found: self._show(dataset, assessment, code, *found))
-
-    def _show(self, dataset: Dataset, assessment: Assessment, code: int, card: AnnotatorCard, facts: str) -> None:
+    def show(self, dataset: Dataset, assessment: Assessment, code: int, card: AnnotatorCard, facts: str) -> None:
         data, verdict = dataset.data, str(assessment.verdict[code])
         self._name.show(f"Annotator {data.annotator_ids[code]}")
         self._verdict.show(f"{verdict.capitalize()}. {assessment.evidence(code)}", _TONES.get(verdict, "warning"))
         self._facts.show(facts)
         self._record.visible = bool(card.confusion.any())
-        self._layout.visible = True
         if not self._record.visible:
             return
         self._confusion.show(confusion_matrix(card.confusion, data.classes), fresh=True)

@@ -111,6 +111,6 @@ class ReadingSidebar(param.Parameterized):
             control.visible = relevant[name]
         self._reset.visible = bool(attempt.sources)
 
-    def _edit(self, event: Any) -> None:
+    def _edit(self, *events: Any) -> None:
         if not self._showing:
-            self._intake.change(**{event.name: event.new})
+            self._intake.change(**{event.name: event.new for event in events})
