@@ -1,23 +1,74 @@
-"""Buttons that hand the user a file, built off the event loop at the moment of the click."""
+"""Handing the user a file, which a background job builds at the moment of the click."""
 
-import asyncio
+from base64 import b64encode
 from collections.abc import Callable
-from io import BytesIO
+from functools import partial
 from typing import Any
 
 import pandas as pd
+import panel as pn
 import panel_material_ui as pmui
+from panel.custom import JSComponent
 
+from dashboard.files.exports.bundle import Build
 from dashboard.files.exports.writers import csv_bytes
+from dashboard.state.jobs import Job
+from dashboard.state.workspace import Workspace
+
+# A browser cannot hold a whole large file as one text.
+_PIECE_BYTES = 4 * 1024**2
 
 
-def download(label: str, filename: str, content: Callable[[], bytes], **options: Any) -> pmui.FileDownload:
-    async def build() -> BytesIO:
-        return BytesIO(await asyncio.to_thread(content))
+class FileSaver(JSComponent):
+    """Must be on the page, where it takes no room."""
 
-    defaults = {"variant": "outlined", "align": "center", "margin": (4, 10)}
-    return pmui.FileDownload(label=label, filename=filename, callback=build, **{**defaults, **options})
+    _esm = """
+    export function render({model}) {
+      let pieces = []
+      model.on("msg:custom", ({piece, name}) => {
+        if (piece !== undefined) {
+          const text = atob(piece), bytes = new Uint8Array(text.length)
+          for (let at = 0; at < text.length; at++) { bytes[at] = text.charCodeAt(at) }
+          pieces.push(bytes)
+          return
+        }
+        const href = URL.createObjectURL(new Blob(pieces, {type: "application/octet-stream"}))
+        pieces = []
+        Object.assign(document.createElement("a"), {href, download: name}).click()
+        setTimeout(() => URL.revokeObjectURL(href), 60_000)
+      })
+    }
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(height=0, width=0, margin=0)
+        self._workspace = workspace
+        self._jobs: dict[str, Job] = {}
+
+    def save(self, name: str, build: Build) -> None:
+        # Each file has a job of its own, so that asking for a second does not withdraw the first.
+        if name not in self._jobs:
+            self._jobs[name] = self._workspace.job("Exporting")
+        self._jobs[name].start(build, partial(self._send, name))
+
+    def _send(self, name: str, content: bytes) -> None:
+        for start in range(0, len(content), _PIECE_BYTES):
+            self._send_msg({"piece": b64encode(content[start : start + _PIECE_BYTES]).decode()})
+        self._send_msg({"name": name})
 
 
-def csv_download(filename: str, table: Callable[[], pd.DataFrame], **options: Any) -> pmui.FileDownload:
-    return download(f"Download {filename}", filename, lambda: csv_bytes(table()), **options)
+class CsvDownload(pn.viewable.Viewer):
+    """A button that saves a table. `table` is called off the event loop."""
+
+    def __init__(self, workspace: Workspace, name: str, table: Callable[[], pd.DataFrame], align: str = "center"):
+        super().__init__()
+        saver = FileSaver(workspace)
+
+        def save(_event: Any) -> None:
+            saver.save(name, lambda _progress: csv_bytes(table()))
+
+        self.button = pmui.Button(label=f"Download {name}", variant="outlined", margin=(4, 10), on_click=save)
+        self._row = pn.Row(self.button, saver, align=align)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._row

@@ -15,7 +15,7 @@ from crowdcore.arrays import IntArray
 from crowdcore.ids import as_array
 from crowdcore.progress import Progress, stage
 from crowdcore.quality.held_out import Score
-from dashboard.components.downloads import csv_download
+from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.method_controls import method_controls
 from dashboard.components.table import Table
@@ -77,7 +77,7 @@ class ComparisonView(View):
         self.follow(self._compare, workspace.param.analysis)
 
     def _titled(self, title: str, name: str) -> pn.Row:
-        download = csv_download(f"{name}.csv", lambda: self._frames[name])
+        download = CsvDownload(self.workspace, f"{name}.csv", lambda: self._frames[name])
         return pn.Row(Text(title, "heading", align="center"), download, sizing_mode="stretch_width")
 
     def controls(self) -> list[Any]:

@@ -12,15 +12,14 @@ from crowdcore import InputError
 from crowdcore.progress import Progress
 from dashboard.components.cards import Card, Cards
 from dashboard.components.controls import Toggle
-from dashboard.components.file_saver import FileSaver
+from dashboard.components.downloads import FileSaver
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.exports.bundle import Build, Bundle, file_stem
+from dashboard.files.exports.bundle import Bundle, file_stem
 from dashboard.files.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON
 from dashboard.files.exports.tables import block_list
 from dashboard.files.project import SUFFIX, project_bytes
 from dashboard.files.source import Source
-from dashboard.state.jobs import Job
 from dashboard.state.workspace import Workspace
 from dashboard.wording import count
 
@@ -41,9 +40,8 @@ class ExportView(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._jobs: dict[str, Job] = {}
         self._describing = workspace.job("Preparing the exports")
-        self._headline, self._saved, self._saver = Text(style="headline"), Text(style="hint"), FileSaver()
+        self._headline, self._saved, self._saver = Text(style="headline"), Text(style="hint"), FileSaver(workspace)
         self._tables, self._actions, self._project = Cards(), Cards(), Cards()
         self._reason = pmui.TextAreaInput(
             label="Reason for a rejection",
@@ -175,7 +173,7 @@ class ExportView(View):
 
     def _download(self, kind: str, name: str) -> None:
         if build := self._bundle().files(kind).get(name):
-            self._build(name, build)
+            self._saver.save(name, build)
 
     def _download_project(self) -> None:
         project = self.workspace.project
@@ -183,13 +181,7 @@ class ExportView(View):
         def build(progress: Progress) -> bytes:
             return project_bytes(project, progress)
 
-        self._build(f"{file_stem(project.dataset.name)}{SUFFIX}", build)
-
-    def _build(self, name: str, build: Build) -> None:
-        # Each file has a job of its own, so that asking for a second does not withdraw the first.
-        if name not in self._jobs:
-            self._jobs[name] = self.workspace.job("Exporting")
-        self._jobs[name].start(build, partial(self._saver.save, name))
+        self._saver.save(f"{file_stem(project.dataset.name)}{SUFFIX}", build)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -12,7 +12,7 @@ from crowdcore import UNKNOWN
 from crowdcore.analysis import Analysis
 from crowdcore.ids import as_array
 from dashboard.components.controls import Choice
-from dashboard.components.downloads import csv_download
+from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.method_controls import method_controls
 from dashboard.components.table import Table
@@ -44,7 +44,9 @@ class LabelsView(View):
         self._count = Text(style="heading", align="center")
         self._table = Table(formats={"Confidence": "0.0%"}, widths={"Text": 320})
         self._find = pmui.TextInput(label="Find an item", size="small", width=240, margin=(8, 10))
-        download = csv_download("items.csv", lambda: items_table(workspace.analysis, workspace.dataset.item_text))
+        download = CsvDownload(
+            workspace, "items.csv", lambda: items_table(workspace.analysis, workspace.dataset.item_text)
+        )
         self._results = pn.Column(
             *(self._score, self._explanation, self._warnings),
             pn.Row(self._classes, self._confidence, sizing_mode="stretch_width"),

@@ -1,7 +1,6 @@
 """The papers' tables and figures, run again from the page."""
 
 from functools import partial
-from io import BytesIO
 from typing import Any
 
 import panel as pn
@@ -10,6 +9,7 @@ import panel_material_ui as pmui
 from crowdcore.experiments import EXPERIMENTS, Chart, Reproduction, reproduce
 from crowdcore.experiments import Table as Figures
 from dashboard.components.controls import Choice, NumberField, Toggle
+from dashboard.components.downloads import FileSaver
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -33,10 +33,11 @@ class PapersView(View):
         self._job = workspace.job("Running the experiment")
         self._results: dict[Request, Reproduction] = {}
         self._headline, self._body = Text(style="headline"), pn.Column(**_WIDE)
-        self._layout = pn.Column(self._headline, self._body, **_WIDE)
+        self._saver = FileSaver(workspace)
+        self._layout = pn.Column(self._headline, self._body, self._saver, **_WIDE)
         button = {"margin": (6, 10), **_WIDE}
         self._run_button = pmui.Button(label="Run", on_click=lambda _: self._run(), **button)
-        self._download = pmui.FileDownload(label="Save as a page", callback=self._page, variant="outlined", **button)
+        self._download = pmui.Button(label="Save as a page", on_click=self._save, variant="outlined", **button)
         self._job.param.watch(lambda _: self._show(), "cancelled")
         if state.experiment not in EXPERIMENTS:
             workspace.tell("The link's experiment could not be used, so the default stands.", "warning")
@@ -80,7 +81,7 @@ class PapersView(View):
     def _show(self, status: str = "has not been run with these settings yet. Press Run") -> None:
         name = self._state.experiment
         title, result = EXPERIMENTS[name].title, self._results.get(self._request)
-        self._download.param.update(disabled=result is None, filename=f"{name}.html")
+        self._download.disabled = result is None
         self._run_button.label = "Run" if result is None else "Run again"
         if result is None:
             self._headline.show(f"{title.partition(':')[0]} {status}.")
@@ -102,9 +103,10 @@ class PapersView(View):
             *claims,
         ]
 
-    def _page(self) -> BytesIO:
+    def _save(self, _event: Any) -> None:
         name, seed, quick = self._request
-        return BytesIO(reproduction_page({name: self._results[self._request]}, seed, quick).encode())
+        if result := self._results.get(self._request):
+            self._saver.save(f"{name}.html", lambda _progress: reproduction_page({name: result}, seed, quick).encode())
 
 
 def _chart(chart: Chart) -> pn.Column:

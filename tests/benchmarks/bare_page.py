@@ -29,7 +29,7 @@ def element(glyph, data):
     if glyph == "MultiLine":
         return hv.Path([np.array(line, dtype=float).T for line in zip(data["xs"], data["ys"], strict=True)])
     if glyph == "Text":
-        return hv.Labels((*columns("x", "y"), data.get("text", [])), vdims="text")
+        return hv.Labels((*columns("x", "y"), data.get("text", data.get("Label", []))), vdims="text")
     return {"Line": hv.Curve, "Patch": hv.Area}[glyph](columns("x", "y"))
 
 

@@ -19,7 +19,7 @@ from tests.browser.driver import CROWDCORE_SERVE, Server, Tab, launch_chromium
 MOVES = 11
 BARE = (sys.executable, "-m", "panel", "serve", "--address", "127.0.0.1", "tests/benchmarks/bare_page.py")
 EXPERTS_SLIDERS = {
-    "Spammer threshold φ": (0.6, 0.8),
+    "Spammer threshold φ": (0.7, 0.8),
     "Entropy threshold λ": (0.5, 0.9),
     "Annotators per round K": (0.15, 0.45),
 }
@@ -53,7 +53,7 @@ _TIMED_MOVE = f"""async ([input, share, names]) => {{
   }} else {{
     [...Bokeh.documents[0].all_models].find((model) => model.tags?.includes("bare")).value = share
   }}
-  while (painted === null ? performance.now() - start < 30000 : performance.now() - painted < 1500) {{
+  while (painted === null ? performance.now() - start < 30000 : performance.now() - painted < 1000) {{
     await new Promise((resolve) => setTimeout(resolve, 100))
   }}
   undo.forEach((step) => step())

@@ -31,7 +31,8 @@ def find_chromium():
 
 def launch_chromium(playwright):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
-    return playwright.chromium.launch(executable_path=find_chromium(), args=quiet)
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    return playwright.chromium.launch(executable_path=find_chromium(), args=[*quiet, only_loopback])
 
 
 def free_port():
@@ -91,7 +92,7 @@ class Server:
 
 
 class Tab:
-    """A browser tab that records script errors and dialogs, and records and refuses requests that leave loopback."""
+    """A browser tab that records script errors, dialogs, and requests for any host but loopback, which all fail."""
 
     def __init__(self, context, url, **query):
         self.page = context.new_page()
@@ -99,13 +100,13 @@ class Tab:
         self.problems = []
         self.page.on("pageerror", lambda error: self.problems.append(f"script error: {error.stack}"))
         self.page.on("dialog", lambda dialog: (self.problems.append(f"dialog: {dialog.message}"), dialog.dismiss()))
-        self.page.route(_leaves_loopback, self._refuse)
+        self.page.on("request", self._note_outside)
         self.page.goto(f"{url}dashboard?{urlencode(query)}")
         self.page.get_by_role("navigation", name="Pages").wait_for()
 
-    def _refuse(self, route):
-        self.problems.append(f"outside request: {route.request.url}")
-        route.abort()
+    def _note_outside(self, request):
+        if _leaves_loopback(request.url):
+            self.problems.append(f"outside request: {request.url}")
 
     def go(self, page, part=None):
         """Click a page's name in the bar, and then the name of one of its parts."""

@@ -49,5 +49,5 @@ def test_two_camps_lead_to_the_review_and_names_stay_text(open_tab, tmp_path):
         tab.page.get_by_role("button", name="Rule on disputed items").click()
         tab.until(lambda: "page=review" in tab.page.url)
         tab.go("Annotators", "Who to trust")
-        tab.page.locator(".tabulator-row").filter(visible=True).first.click()
+        tab.page.locator(".tabulator-row", has_text="undecided").filter(visible=True).first.click()
         tab.see("two camps is right")

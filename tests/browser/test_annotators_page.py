@@ -2,6 +2,8 @@ import csv
 import json
 import re
 
+from tests.public_data import folder
+
 PHI, LAMBDA, K = "Spammer threshold φ", "Entropy threshold λ", "Annotators per round K"
 
 _FIGURE_OF = """(name) => {
@@ -38,6 +40,23 @@ def test_each_slider_moves_its_plots_in_place_and_resets(open_tab):
         tab.page.get_by_label(f"Reset: {label}").click()
         tab.until(lambda: tab.plotted() == start)
     assert tab.page.evaluate(f"({_FIGURE_OF})('annotators').model.x_range.start") == 0.2
+
+
+def test_an_upload_of_real_labels_with_their_truth_follows_every_slider(open_tab):
+    tab, bluebird = open_tab(page="data"), folder() / "datasets" / "bluebird"
+    tab.control("Drop label files here, or browse").set_input_files([bluebird / "label.csv", bluebird / "truth.csv"])
+    tab.see("4,212 labels on 108 items by 39 annotators, in 2 classes, with truth for 108 items")
+    pages = {
+        "Annotators": ("everyone's vote is right on 75.9%", PHI, LAMBDA, K),
+        "Budget": ("of held-out items", "Learning rate η", "Label spending σ", "Query close calls δ"),
+    }
+    for page, (finding, *sliders) in pages.items():
+        tab.go(page)
+        tab.see(finding)
+        for slider in sliders:
+            before = tab.settled(0.4)
+            tab.slide(slider, 0.9)
+            tab.until(lambda before=before: tab.plotted() != before)
 
 
 def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):

@@ -52,13 +52,15 @@ def test_axes_follow_the_data_until_the_user_moves_them(open_tab):
     swept(tab)
     first = tab.page.evaluate(REGRET_PLOT)
     tab.slide("Learning rate η", 0.3)
-    plot = tab.until(lambda: (now := tab.page.evaluate(REGRET_PLOT))["range"] != first["range"] and now)
+    tab.until(lambda: tab.page.evaluate(REGRET_PLOT)["range"] != first["range"])
+    tab.settled()
+    plot = tab.page.evaluate(REGRET_PLOT)
     tab.page.mouse.move(plot["x"], plot["y"])
     tab.page.mouse.down()
     tab.page.mouse.move(plot["x"] + 30, plot["y"] + 30, steps=4)
     tab.page.mouse.up()
+    tab.until(lambda: tab.page.evaluate(REGRET_PLOT)["range"] != plot["range"])
     before, moved = swept(tab)["regret"], tab.page.evaluate(REGRET_PLOT)["range"]
-    assert moved != plot["range"]
     tab.slide("Learning rate η", 0.8)
     tab.until(lambda: swept(tab)["regret"] != before)
     assert tab.page.evaluate(REGRET_PLOT)["range"] == moved

@@ -14,7 +14,7 @@ from crowdcore.quality.agreement import Agreement, measure_agreement
 from crowdcore.quality.pairwise import PairwiseAgreement, agreement_map
 from crowdcore.quality.rings import Rings
 from dashboard.components.controls import Slider, Toggle
-from dashboard.components.downloads import csv_download
+from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -78,7 +78,7 @@ class AgreementView(View):
         self._pair_list = pn.Column(
             pn.Row(
                 Text("Pairs on the map, with the 95% interval of κ", "heading", align="center"),
-                csv_download("pairs.csv", lambda: self._pair_rows),
+                CsvDownload(self.workspace, "pairs.csv", lambda: self._pair_rows),
                 sizing_mode="stretch_width",
             ),
             self._pairs,

@@ -10,7 +10,7 @@ import param
 
 from crowdcore.progress import Progress
 from dashboard.components.controls import Choice, Slider, Toggle
-from dashboard.components.downloads import csv_download
+from dashboard.components.downloads import CsvDownload
 from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -87,7 +87,7 @@ class AnnotatorsView(View):
         self._table = Table(formats=FORMATS, on_select=self._select_row)
         self._find = pmui.TextInput(label="Find an annotator", size="small", width=240, margin=(8, 10))
         self._find.param.watch(lambda _event: self._list(delay=_TABLE_DELAY_SECONDS), "value_input")
-        self._download = csv_download("annotators.csv", self._full_table)
+        self._download = CsvDownload(self.workspace, "annotators.csv", self._full_table)
         bars_caption = "Entropy is highest for those who use each class as often as it occurs. ExpertS tries K of "
         self._layout = pn.Column(
             *(self._headline, self._summary, self._legend),
@@ -162,7 +162,7 @@ class AnnotatorsView(View):
 
     def _show_verdicts(self) -> None:
         analysis = self.workspace.analysis
-        self._download.disabled = analysis is None
+        self._download.button.disabled = analysis is None
         self._headline.show(verdict_sentence(analysis) if analysis else "Weighing the evidence on each annotator…")
         self._plot()
         self._list(delay=0)

@@ -6,7 +6,7 @@ import panel as pn
 from crowdcore.budget import NextBatch, next_batch
 from crowdcore.progress import Progress
 from dashboard.components.controls import NumberField, Slider
-from dashboard.components.downloads import csv_download
+from dashboard.components.downloads import CsvDownload
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.files.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
@@ -47,10 +47,10 @@ class BatchSection(pn.viewable.Viewer):
         self._results = pn.Column(
             self._summary,
             self._item_table,
-            csv_download(ITEMS_FILE, lambda: self._items, align="start"),
+            CsvDownload(workspace, ITEMS_FILE, lambda: self._items, align="start"),
             Text("Whom to ask or avoid", "heading"),
             self._annotator_table,
-            csv_download(ANNOTATORS_FILE, lambda: self._annotators, align="start"),
+            CsvDownload(workspace, ANNOTATORS_FILE, lambda: self._annotators, align="start"),
             sizing_mode="stretch_width",
             visible=False,
         )
