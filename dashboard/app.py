@@ -28,7 +28,6 @@ _THEME = {
 
 def create_app(project: Project | None = None, folder: Path | None = None) -> pmui.Page:
     """The page for a new tab: on what its link names, or else on `project`, or else on the default sample."""
-    pn.extension("tabulator")
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     workspace = Workspace(folder=folder)
     open_link(workspace, query, project)

@@ -1,9 +1,3 @@
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties)
-  made.append(...children)
-  return made
-}
-
 export function render({model}) {
   const grid = element("div", {className: "grid"})
 

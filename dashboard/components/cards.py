@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import param
 from panel.custom import JSComponent
 
-_HERE = Path(__file__).parent
+from dashboard.components.assets import script, stylesheets
 
 
 @dataclass(frozen=True)
@@ -25,8 +24,8 @@ class Cards(JSComponent):
     cards = param.List()
     disabled = param.Boolean()
 
-    _esm = (_HERE / "cards.js").read_text(encoding="utf-8")
-    _stylesheets = [(_HERE / "cards.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _esm = script(__file__, "cards")
+    _stylesheets = stylesheets(__file__, "cards")
 
     def __init__(self, **params: Any) -> None:
         super().__init__(**{"margin": (4, 10, 10, 10), "sizing_mode": "stretch_width", **params})

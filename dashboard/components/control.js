@@ -2,12 +2,6 @@
 
 const LOG_STEPS_PER_DECADE = 20
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties)
-  node.append(...children)
-  return node
-}
-
 function slider(model) {
   const input = element("input", {type: "range"})
   const readout = element("output")

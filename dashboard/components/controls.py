@@ -1,13 +1,12 @@
 """Controls that edit one parameter each. They take their label, help and default from it, and offer a reset."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import param
 from panel.custom import JSComponent
 
-_HERE = Path(__file__).parent
+from dashboard.components.assets import script, stylesheets
 
 
 class Control(JSComponent):
@@ -25,8 +24,8 @@ class Control(JSComponent):
     percent = param.Boolean()
     options = param.List()
 
-    _esm = (_HERE / "control.js").read_text(encoding="utf-8")
-    _stylesheets = [(_HERE / "control.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _esm = script(__file__, "control")
+    _stylesheets = stylesheets(__file__, "control")
 
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
         self._owner, self._name = parameter.owner, parameter.name

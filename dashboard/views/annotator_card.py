@@ -35,15 +35,13 @@ class AnnotatorCardView(View):
     @cached_property
     def _card(self) -> "_Card":
         """Built at the first selection, so that the first page need not wait for it."""
-        card = _Card()
-        self._layout.append(card)
-        return card
+        return _Card()
 
     def _refresh(self) -> None:
         dataset, analysis, code = self.workspace.dataset, self.workspace.analysis, self.workspace.selected
         if analysis is None or code is None:
             self._job.withdraw()
-            self._layout.visible = not self._layout.objects
+            self._layout.objects = []
             return
         assessment = analysis.assessment
 
@@ -53,7 +51,8 @@ class AnnotatorCardView(View):
 
         def show(found: tuple[AnnotatorCard, str]) -> None:
             self._card.show(dataset, assessment, code, *found)
-            self._layout.visible = True
+            if not self._layout.objects:
+                self._layout.objects = [self._card]
 
         self._job.start(read, show)
 
@@ -68,7 +67,7 @@ class _Card(pn.viewable.Viewer):
         self._confusion, self._confusion_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
         self._drift, self._drift_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
         self._mistakes_note = Text(style="hint")
-        self._mistakes = Table(page_size=5, formats={"Chance it is wrong": "0%"}, widths={"Text": 380})
+        self._mistakes = Table(page_size=5, formats={"Chance it is wrong": ".0%"})
         self._record = pn.Column(
             pn.Row(
                 _section("What they confuse", self._confusion, self._confusion_note),

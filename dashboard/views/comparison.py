@@ -63,7 +63,7 @@ class ComparisonView(View):
         self._frames = {"methods": pd.DataFrame(), "disputed": pd.DataFrame()}
         self._headline, self._note, self._refusals = Text(style="headline"), Text(style="hint"), Text(style="hint")
         self._plot = LivePlot(330)
-        self._methods = Table(page_size=len(METHODS), formats={"Mean confidence": "0.0%", "Labels changed": "0,0"})
+        self._methods = Table(page_size=len(METHODS), formats={"Mean confidence": ".1%", "Labels changed": ",.0f"})
         self._disputed = Table()
         self._results = pn.Column(
             *(self._note, self._plot),

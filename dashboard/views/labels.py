@@ -42,7 +42,7 @@ class LabelsView(View):
         self._explanation, self._warnings = Text(style="hint"), Text(style="warning")
         self._classes, self._confidence = LivePlot(230), LivePlot(230)
         self._count = Text(style="heading", align="center")
-        self._table = Table(formats={"Confidence": "0.0%"}, widths={"Text": 320})
+        self._table = Table(formats={"Confidence": ".1%"})
         self._find = pmui.TextInput(label="Find an item", size="small", width=240, margin=(8, 10))
         download = CsvDownload(
             workspace, "items.csv", lambda: items_table(workspace.analysis, workspace.dataset.item_text)

@@ -117,6 +117,6 @@ def _chart(chart: Chart) -> pn.Column:
 
 def _table(figures: Figures) -> pn.Column:
     frame = table_frame(figures)
-    table = Table(page_size=30, formats=dict.fromkeys(frame.select_dtypes(float), "0,0.000"))
+    table = Table(page_size=30, formats=dict.fromkeys(frame.select_dtypes(float), ",.3f"))
     table.show(frame)
     return pn.Column(Text(figures.title, "heading"), table, **_WIDE)

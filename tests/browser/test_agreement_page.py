@@ -26,7 +26,7 @@ def test_the_map_shows_the_ring_and_each_control_moves_the_page(open_tab):
 
 def test_a_row_opens_its_card(open_tab):
     tab = open_tab(sample="reviews")
-    tab.page.locator(".tabulator-row", has_text="colluder").first.click()
+    tab.page.locator("tbody tr", has_text="colluder").first.click()
     tab.see(re.compile(r"Colluder\. One of 3 annotators .* seconds a label"))
     tab.see("agreement in the first half")
     tab.see("Chance it is wrong")
@@ -49,5 +49,5 @@ def test_two_camps_lead_to_the_review_and_names_stay_text(open_tab, tmp_path):
         tab.page.get_by_role("button", name="Rule on disputed items").click()
         tab.until(lambda: "page=review" in tab.page.url)
         tab.go("Annotators", "Who to trust")
-        tab.page.locator(".tabulator-row", has_text="undecided").filter(visible=True).first.click()
+        tab.page.locator("tbody tr", has_text="undecided").filter(visible=True).first.click()
         tab.see("two camps is right")

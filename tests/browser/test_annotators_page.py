@@ -69,7 +69,7 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
         point, bar = points["annotator"].index(name), bars["annotator"].index(name)
         tab.until(lambda: layer(tab, "selected point")["x"] == [points["x"][point]])
         tab.until(lambda: layer(tab, "selected bar")["top"] == [bars["top"][bar]])
-        tab.page.locator(".tabulator-selected").get_by_text(name).wait_for()
+        tab.page.locator("tr[aria-selected=true]").get_by_text(name).wait_for()
 
     best = max(range(len(points["x"])), key=lambda index: points["y"][index] - points["x"][index])
     click_at(tab, "annotators", points["x"][best], points["y"][best])
@@ -77,10 +77,36 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
     last = bars["top"].index(min(bars["top"]))
     click_at(tab, "entropy bars", bars["left"][last] + 0.4, bars["top"][last] / 2)
     selected_everywhere(bars["annotator"][last])
-    cell = tab.page.locator(".tabulator-row:not(.tabulator-selected) .tabulator-cell:visible").first
+    cell = tab.page.locator("tr[aria-selected=false] td").first
     name = cell.inner_text()
     cell.click()
     selected_everywhere(name)
+
+
+def test_the_table_sorts_turns_and_selects_by_keyboard_and_then_the_page_rests(open_tab):
+    tab = open_tab(page="overrides")
+    tab.see("1–8 of 40")
+    for order in ("ascending", "descending"):
+        tab.page.get_by_role("button", name="Annotator", exact=True).press("Enter")
+        tab.page.locator(f"th[aria-sort={order}]").wait_for()
+    tab.page.get_by_role("button", name="Next").press("Enter")
+    tab.see("9–16 of 40")
+    for key in ("Shift+Tab", "Shift+Tab", "Shift+Tab", "ArrowDown", "Enter"):
+        tab.page.keyboard.press(key)
+    tab.page.locator("tr[aria-selected=true]").get_by_text("sim-31").wait_for()
+
+    session = tab.page.context.new_cdp_session(tab.page)
+    session.send("Performance.enable")
+
+    def rests():
+        def work():
+            return {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+
+        before = work()["ScriptDuration"]
+        tab.page.wait_for_timeout(300)
+        return work()["ScriptDuration"] == before
+
+    tab.until(rests)
 
 
 def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):

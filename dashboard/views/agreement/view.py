@@ -24,7 +24,7 @@ from dashboard.state.workspace import Workspace
 from dashboard.views.agreement.tables import coefficients_table, group_names, pairs_table, rings_table, settling_table
 from dashboard.wording import count
 
-_PAIR_FORMATS = {"Shared items": "0,0", "Same label": "0%", "Cohen's κ": "0.00", "At least": "0.00", "At most": "0.00"}
+_PAIR_FORMATS = {"Shared items": ",.0f", "Same label": ".0%", "Cohen's κ": ".2f", "At least": ".2f", "At most": ".2f"}
 
 
 class AgreementView(View):
@@ -66,11 +66,10 @@ class AgreementView(View):
 
     def _build_layout(self) -> None:
         self._headline, self._caveat, self._basis = Text(style="headline"), Text(style="info"), Text(style="hint")
-        self._coefficients = Table(sortable=False)
-        self._coefficients.widget.pagination = None
+        self._coefficients = Table()
         self._finding = Text()
-        self._rings = Table(page_size=5, formats={"Agree with each other": "0%"}, widths={"Members": 420})
-        self._items = Table(page_size=4, widths={"Text": 420})
+        self._rings = Table(page_size=5, formats={"Agree with each other": ".0%"})
+        self._items = Table(page_size=4)
         to_review = pmui.Button(label="Rule on disputed items", margin=(4, 10), on_click=self._go_to_review)
         self._settling = pn.Column(self._items, to_review, sizing_mode="stretch_width", visible=False)
         self._map, self._map_note = LivePlot(560, max_width=780), Text(style="hint")

@@ -8,12 +8,12 @@ from crowdcore.quality.verdicts import BAD_VERDICTS
 from dashboard.views.annotators.selection import Selection
 
 FORMATS = {
-    "Accuracy": "0%",
-    "At least": "0%",
-    "At most": "0%",
-    "Labels": "0,0",
-    "Score S": "0.000",
-    "Entropy H": "0.000",
+    "Accuracy": ".0%",
+    "At least": ".0%",
+    "At most": ".0%",
+    "Labels": ",.0f",
+    "Score S": ".3f",
+    "Entropy H": ".3f",
 }
 
 

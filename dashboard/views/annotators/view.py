@@ -224,7 +224,7 @@ class AnnotatorsView(View):
 
     def _mark_row(self) -> None:
         selected = self.workspace.selected
-        self._table.select(self._table_codes.get_loc(selected) if selected in self._table_codes else None)
+        self._table.highlight(self._table_codes.get_loc(selected) if selected in self._table_codes else None)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

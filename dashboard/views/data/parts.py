@@ -1,26 +1,20 @@
 """The page's own components. Their scripts set every text as text, never as HTML."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import param
 from panel.custom import JSComponent
 
+from dashboard.components.assets import script, stylesheets
 from dashboard.files.reading.limits import MAX_BYTES
 from dashboard.files.source import Source
-
-_HERE = Path(__file__).parent
-
-
-def _script(name: str) -> str:
-    return "\n".join((_HERE / f"{part}.js").read_text(encoding="utf-8") for part in ("element", name))
 
 
 class Part(JSComponent):
     """Passes what the user does to `on_message`."""
 
-    _stylesheets = [(_HERE / "parts.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _stylesheets = stylesheets(__file__, "parts")
 
     def __init__(self, on_message: Callable[[Any], None], **params: Any) -> None:
         super().__init__(**{"margin": (4, 10), "sizing_mode": "stretch_width", **params})
@@ -42,7 +36,7 @@ class DropZone(Part):
     disabled = param.Boolean()
     max_bytes = param.Integer(MAX_BYTES)
 
-    _esm = _script("drop_zone")
+    _esm = script(__file__, "drop_zone")
 
     def __init__(self, on_files: Callable[[list[Source]], None], **params: Any) -> None:
         super().__init__(self._receive, **params)
@@ -70,7 +64,7 @@ class RoleGrid(Part):
 
     table = param.Dict({}, doc="`columns`, `rows`, `numbers` and `roles`; and `choices`, as [role, title] pairs.")
 
-    _esm = _script("role_grid")
+    _esm = script(__file__, "role_grid")
 
 
 class LabelEditor(Part):
@@ -78,7 +72,7 @@ class LabelEditor(Part):
 
     rows = param.List(doc="Each has `label`, `count`, `name` and `missing`.")
 
-    _esm = _script("label_editor")
+    _esm = script(__file__, "label_editor")
 
 
 class Buttons(Part):
@@ -86,4 +80,4 @@ class Buttons(Part):
 
     texts = param.List()
 
-    _esm = _script("buttons")
+    _esm = script(__file__, "buttons")

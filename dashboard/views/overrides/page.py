@@ -32,8 +32,8 @@ class OverridesView(View):
         self._headline, self._chosen, self._consequence = Text(style="headline"), Text(), Text(style="info")
         self._search = pmui.TextInput(label="Find an annotator", size="small", sizing_mode="stretch_width")
         self._search.param.watch(lambda _: self._list(), "value_input")
-        self._table = Table(page_size=8, formats={"Labels": "0,0"}, on_select=self._select)
-        self._changes = Table(page_size=10, formats={"Confidence now": "0%", "Confidence after": "0%"})
+        self._table = Table(page_size=8, formats={"Labels": ",.0f"}, on_select=self._select)
+        self._changes = Table(page_size=10, formats={"Confidence now": ".0%", "Confidence after": ".0%"})
         self._actions = [
             _button(label, partial(self._for_selected, act, choice))
             for label, act, choice in (
@@ -107,7 +107,7 @@ class OverridesView(View):
         else:
             name, assessment = analysis.data.annotator_ids[code], analysis.assessment
             self._chosen.show(f"{name} ({assessment.verdict[code]}): {assessment.evidence(code)}")
-            self._table.select(next(iter(np.flatnonzero(self._listed == code).tolist()), None))
+            self._table.highlight(next(iter(np.flatnonzero(self._listed == code).tolist()), None))
             blocked, kept, pay = name in review.blocked, name in review.kept, review.payments.get(name)
             possible = [not blocked, not kept, blocked or kept, pay != "approve", pay != "reject", pay is not None]
         for button, is_possible in zip(self._actions, possible, strict=True):

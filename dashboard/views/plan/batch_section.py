@@ -40,8 +40,8 @@ class BatchSection(pn.viewable.Viewer):
         self._items = self._annotators = pd.DataFrame()
         self._advice = ""
         self._summary = Text()
-        self._item_table = Table(page_size=6, formats={"Confidence": "0.0%"})
-        self._annotator_table = Table(page_size=6, formats=dict.fromkeys(("Accuracy", "95% from", "95% to"), "0%"))
+        self._item_table = Table(page_size=6, formats={"Confidence": ".1%"})
+        self._annotator_table = Table(page_size=6, formats=dict.fromkeys(("Accuracy", "95% from", "95% to"), ".0%"))
         settings = workspace.plan.param
         self._size = NumberField(settings.batch_labels)
         self._results = pn.Column(

@@ -1,11 +1,5 @@
 // The item under review. Every text is set as text, never as HTML.
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties)
-  node.append(...children)
-  return node
-}
-
 function isTyping(event) {
   const [target] = event.composedPath()
   return target.matches?.("select, textarea, input:not([type=checkbox], [type=range])")

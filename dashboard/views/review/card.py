@@ -1,7 +1,6 @@
 """The item under review, with its votes and a key for each class."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,10 @@ from panel.custom import JSComponent
 
 from crowdcore.analysis import Analysis
 from crowdcore.budget import Question
+from dashboard.components.assets import script, stylesheets
 from dashboard.files.dataset import Dataset
 from dashboard.wording import count
 
-_HERE = Path(__file__).parent
 _KEYS = tuple("1234567890")
 _LETTER_KEYS = tuple("abcdefghij")
 _MOST_VOTERS = 12
@@ -29,8 +28,8 @@ _REASONS = {
 class RulingCard(JSComponent):
     card = param.Dict({"turn": 0, "item": "", "reason": "", "choices": [], "classes": [], "can_undo": False})
 
-    _esm = (_HERE / "card.js").read_text(encoding="utf-8")
-    _stylesheets = [(_HERE / "card.css").read_text(encoding="utf-8")]  # noqa: RUF012
+    _esm = script(__file__, "card")
+    _stylesheets = stylesheets(__file__, "card")
 
     def __init__(self, on_action: Callable[[str, int | None], None]) -> None:
         """`on_action` is given "rule" and a class code, "skip" or "undo"."""

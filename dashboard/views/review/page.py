@@ -177,7 +177,6 @@ class ReviewView(View):
         self._history_title.show("Your rulings: choose one to rule on it again" if self._listed else "")
         if self._listed:
             self._history.show(history)
-            self._history.select(None)
         else:
             self._history.hide()
 

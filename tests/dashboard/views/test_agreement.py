@@ -26,7 +26,7 @@ def test_degenerate_data_says_what_cannot_be_known(columns):
     assert "no map" in page._map_note.text
     card, workspace = shown(AnnotatorCardView, dataset)
     workspace.selected = 0
-    assert card._verdict.text.startswith("Undecided.")
+    assert card._card._verdict.text.startswith("Undecided.")
 
 
 def test_leaving_out_bad_annotators_follows_verdicts_and_overrides():
@@ -44,10 +44,10 @@ def test_ruling_on_the_named_items_turns_two_camps_into_a_ring():
     data = crowd.data
     page, workspace = shown(AgreementView, Dataset(name="crowd", data=data))
     assert "two camps" in page._finding.text
-    named = page._items.widget.value["Item"][:8]
+    named = page._items.frame["Item"][:8]
     workspace.review.rulings = {item: data.classes[crowd.truth[data.item_index[item]]] for item in named}
     assert "Gold settles it" in page._finding.text
-    assert page._rings.widget.value["Size"].tolist() == [15]
+    assert page._rings.frame["Size"].tolist() == [15]
     assert not page._settling.visible
 
 
@@ -55,9 +55,11 @@ def test_the_card_shows_gold_and_copes_with_many_classes():
     crowd = simulate_crowd(300, experts=5, classes=40)
     gold = np.where(np.arange(300) < 25, crowd.truth, -1)
     card, workspace = shown(AnnotatorCardView, Dataset(name="crowd", data=crowd.data, gold=gold))
-    assert not card._layout.visible
+    assert not card._layout.objects
     workspace.selected = 2
     theirs = (crowd.data.annotator == 2) & (crowd.data.item < 25)
-    assert f"on gold: {np.mean(crowd.data.label[theirs] == gold[crowd.data.item[theirs]]):.1%}" in card._facts.text
-    assert "Only the 8 classes" in card._confusion_note.text
-    assert "drift cannot be shown" in card._drift_note.text
+    assert (
+        f"on gold: {np.mean(crowd.data.label[theirs] == gold[crowd.data.item[theirs]]):.1%}" in card._card._facts.text
+    )
+    assert "Only the 8 classes" in card._card._confusion_note.text
+    assert "drift cannot be shown" in card._card._drift_note.text

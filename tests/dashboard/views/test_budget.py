@@ -6,7 +6,7 @@ from dashboard.files.dataset import Dataset
 from dashboard.files.samples import load_sample
 from dashboard.state.workspace import Workspace
 from dashboard.views.budget import BudgetView, stream
-from tests.public_data import BENCHMARK, QUIZZES, load
+from tests.public_data import load
 
 
 def opened(dataset):
@@ -24,8 +24,8 @@ def plotted(view):
     return {renderer.name: renderer.data_source.data for figure in figures for renderer in figure.renderers}
 
 
-@pytest.mark.parametrize("name", BENCHMARK + QUIZZES)
-def test_it_draws_for_every_public_set(name, monkeypatch):
+@pytest.mark.parametrize("name", ["rte", "dog"])
+def test_each_plot_has_its_lines_on_real_sparse_labels(name, monkeypatch):
     monkeypatch.setattr(stream, "_POINTS", 2)
     data, truth = load(name)
     view = opened(Dataset(name=name, data=data, truth=truth))

@@ -98,7 +98,7 @@ def test_a_block_changes_exactly_the_labels_that_its_preview_listed(dataset):
     best = dataset.data.annotator_ids[np.argmax(before.assessment.accuracy)]
     view._propose_standing([best], "blocked")
     assert workspace.analysis is before
-    listed = list(view._changes.widget.value["Item"])
+    listed = list(view._changes.frame["Item"])
     view._apply()
     changed = np.flatnonzero(workspace.analysis.consensus.winner != before.consensus.winner)
     assert listed == [dataset.data.item_ids[item] for item in changed] != []

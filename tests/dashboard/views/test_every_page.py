@@ -1,0 +1,66 @@
+"""Every page, on every public dataset and on data too thin to say much."""
+
+import html
+
+import pytest
+from bokeh.document import Document
+from bokeh.models import GlyphRenderer, Plot
+from panel.models import HTML
+
+from crowdcore.budget import frontier
+from dashboard.app import App
+from dashboard.commands.inputs import load_dataset
+from dashboard.components.browser_key import BrowserKey
+from dashboard.pages import PAGE_OF, TABS
+from dashboard.state.workspace import Workspace
+from dashboard.views.budget import stream
+from tests.public_data import BENCHMARK, QUIZZES, folder
+
+PLOTS = {"annotators": 3, "agreement": 1, "labels": 2, "confidence": 2, "methods": 1, "budget": 4, "plan": 1}
+THIN = {
+    "one annotator": "1,ann,cat\n2,ann,dog\n3,ann,cat\n",
+    "one class": "1,ann,cat\n1,bob,cat\n2,ann,cat\n2,bob,cat\n",
+    "no overlap": "1,ann,cat\n2,bob,dog\n3,ann,dog\n4,bob,cat\n",
+    "one item": "1,ann,cat\n1,bob,dog\n1,cy,cat\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def short_sweeps(monkeypatch):
+    monkeypatch.setattr(stream, "_POINTS", 2)
+    monkeypatch.setattr(frontier, "_MOST_LABELS", 1500)
+
+
+def walk(dataset):
+    """Each page's name, its headline, and how many of its plots have marks."""
+    workspace = Workspace(dataset)
+    workspace.start()
+    app = App(workspace, BrowserKey(lambda _key: None))
+    page = app._content.get_root(Document())
+    workspace.selected = int(dataset.data.labels_per_annotator.argmax())
+    for name in (name for name in TABS if PAGE_OF[name] != "Learn" and name != "gallery"):
+        workspace.page = name
+        assert workspace.notice is None, workspace.notice.text
+        texts = [html.unescape(model.text) for model in page.select({"type": HTML})]
+        assert not [text for text in texts if 'class="error"' in text or " nan" in text], name
+        headline = next(text for text in texts if 'class="headline"' in text)
+        yield name, headline, sum(map(has_marks, page.select({"type": Plot})))
+
+
+def has_marks(plot):
+    sources = [each.data_source.data for each in plot.renderers if isinstance(each, GlyphRenderer)]
+    return any(len(column) for data in sources for column in data.values())
+
+
+@pytest.mark.parametrize("name", BENCHMARK + QUIZZES)
+def test_every_page_draws_for_a_public_set(name):
+    home = folder() / "datasets" / name
+    for page, headline, n_plots in walk(load_dataset([home / "label.csv"], truth=home / "truth.csv")):
+        assert "…" not in headline
+        assert n_plots >= PLOTS.get(page, 0), page
+
+
+@pytest.mark.parametrize("shape", THIN)
+def test_every_page_has_something_to_say_of_thin_data(shape, tmp_path):
+    (tmp_path / "labels.csv").write_text(f"item,annotator,label\n{THIN[shape]}")
+    assert [page for page, headline, _ in walk(load_dataset([tmp_path / "labels.csv"])) if "…" in headline] == []
