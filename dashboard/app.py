@@ -37,15 +37,18 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
     if location := pn.state.location:
         app.page.param.watch(lambda _event: _show_link(location, workspace, app.page), "dark_theme")
         on_link_change(workspace, lambda: _show_link(location, workspace, app.page))
+    # Panel drops changes until the browser has drawn everything, the answers to early clicks among them.
+    pn.state._connected[pn.state.curdoc] = True
     workspace.start()
     pn.state.on_session_destroyed(lambda _context: workspace.close())
     return app.page
 
 
 def warm_up() -> None:
-    """Import what the first page needs, so that the first visitor does not wait for it."""
-    for path in TABS[Workspace.page].views:
-        _view_class(path)
+    """Import every view before the first visitor, since a tab is told only of the components that exist by then."""
+    for tab in TABS.values():
+        for path in tab.views:
+            _view_class(path)
 
 
 def _view_class(path: str) -> type[View]:

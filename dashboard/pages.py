@@ -9,7 +9,7 @@ class Tab:
     """What a link calls it."""
     title: str
     views: tuple[str, ...]
-    """Each as "module:Class" under `dashboard.views`. They are imported at the first visit, to start sooner."""
+    """Each as "module:Class" under `dashboard.views`, so that the state can name pages without importing them."""
 
 
 PAGES: dict[str, tuple[Tab, ...]] = {

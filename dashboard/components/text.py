@@ -26,12 +26,12 @@ p { font-size: 14px; line-height: 1.45; }
 class Text(pn.viewable.Viewer):
     """A paragraph that takes no room while it is empty. Line breaks are kept."""
 
-    def __init__(self, text: str = "", style: Style = "body", **layout: Any) -> None:
+    def __init__(self, text: str = "", style: Style = "body", margin: tuple[int, int] = (4, 10), **layout: Any) -> None:
         super().__init__()
         self._style = style
-        defaults = {"margin": (4, 10)} if "width" in layout else {"margin": (4, 10), "sizing_mode": "stretch_width"}
-        self._pane = pn.pane.HTML(stylesheets=[_STYLESHEET], disable_math=True, **{**defaults, **layout})
-        self._margin = self._pane.margin
+        self._margin = " ".join(f"{pixels}px" for pixels in margin)
+        sizing = {} if "width" in layout else {"sizing_mode": "stretch_width"}
+        self._pane = pn.pane.HTML(stylesheets=[_STYLESHEET], disable_math=True, margin=0, **{**sizing, **layout})
         self.show(text)
 
     def show(self, text: str, style: Style | None = None) -> None:
@@ -39,9 +39,9 @@ class Text(pn.viewable.Viewer):
         self._style = style or self._style
         tag = "h2" if self._style == "heading" else "p"
         role = ' role="alert"' if self._style == "error" else ""
-        html = f'<{tag} class="{self._style}"{role}>{escape(text)}</{tag}>'
-        # Not `visible`: Panel throws if that changes on a pane which the browser has built and not yet drawn.
-        self._pane.param.update(object=html if text else "", margin=self._margin if text else 0)
+        html = f'<div style="padding: {self._margin}"><{tag} class="{self._style}"{role}>{escape(text)}</{tag}></div>'
+        # Panel throws if `visible` or `margin` changes on a pane which the browser has built and not yet drawn.
+        self._pane.object = html if text else ""
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._pane

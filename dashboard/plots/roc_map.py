@@ -69,7 +69,7 @@ def roc_map(layers: Layers) -> hv.Overlay:
             ("False alarms", "@x{0%}"),
         ]
     )
-    corners = hv.Labels([(0.08, 1.022, "always right"), (0.9, -0.022, "always wrong")]).opts(
+    corners = hv.Labels([(0.14, 1.022, "always right"), (0.85, -0.022, "always wrong")]).opts(
         text_color=GREY, text_font_size="11px"
     )
     plot = hv.Overlay(

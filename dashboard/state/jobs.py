@@ -137,12 +137,11 @@ class Job(param.Parameterized):
 
         def when_safe() -> None:
             with set_curdoc(document):
-                if pn.state.loaded:
+                # A browser that is still fetching scripts will find the result in its first page. One that is drawing
+                # that page must finish first, as Panel throws on changes to panes that are half drawn.
+                if pn.state.loaded or not document.session_context.session.connection_count:
                     in_one_message()
-                elif not document.session_context.session.connection_count:
-                    callback()  # The browser is still fetching scripts, and will find the result in its first page.
                 else:
-                    # Panel drops changes that are held while the browser is drawing that page.
                     pn.state.onload(in_one_message)
 
         if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.

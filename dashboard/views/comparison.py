@@ -161,7 +161,7 @@ def _compare_more(
                 )
             )
         except InputError as error:
-            refusals.append(f"Left out: {error}")
+            refusals.append(f"Left out: {str(error).split('. ')[0]}.")
     return _Comparison(so_far.chosen, results, refusals, waiting, _disputed_items(dataset, results))
 
 

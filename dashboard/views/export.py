@@ -189,4 +189,5 @@ class ExportView(View):
 
 def _headline(bundle: Bundle) -> str:
     ready = count(bundle.analysis.data.n_items, "final label is", "final labels are")
-    return f"{ready} ready to go, with {bundle.project.work.decisions.summary}."
+    decisions = bundle.project.work.decisions
+    return f"{ready} ready to go{f', with {decisions.summary}' if decisions else ''}."

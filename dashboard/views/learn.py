@@ -44,12 +44,12 @@ class LearnView(View):
         self._title, self._idea = Text(style="heading"), Text()
         self._control_box = pn.Column(**_WIDE)
         # Room for two lines, so that the plots hold still as the sentence grows and shrinks.
-        self._headline = Text(style="headline", min_height=50)
+        self._headline = Text(style="headline", min_height=58)
         self._plots = [(Text(style="heading", margin=(0, 10)), LivePlot(335)) for _ in range(2)]
         self._formulas, self._symbols, self._to_try = (
             Formulas(),
             Text(style="hint"),
-            Text(style="info", width=370, margin=(8, 10)),
+            Text(style="info", width=390, margin=(8, 10)),
         )
         self._layout = pn.Column(
             self._tabs,

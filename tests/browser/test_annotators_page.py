@@ -116,6 +116,7 @@ def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):
     tab.control("Class to map").select_option(label="neutral")
     tab.see("says “neutral”")
     tab.until(lambda: tab.plotted() != before)
+    tab.see("keeps 3 colluders as experts")
     tab.control("Colour by verdict").check()
     tab.until(lambda: "colluder" in layer(tab, "annotators")["outcome"])
 

@@ -64,7 +64,7 @@ def test_roles_labels_and_left_out_rows_can_be_overruled(open_tab):
     tab.until(tab.control("The classes are a scale").is_checked)
 
     press(tab, "1 blank")
-    tab.page.get_by_role("cell", name="Bob").wait_for()
+    tab.page.locator("#row-0").get_by_role("cell", name="Bob").wait_for()
     press(tab, "Count the blank rows as votes")
     tab.see("has 6 labels on 3 items by 2 annotators, in 3 classes")
     press(tab, "Leave out the blank rows again")

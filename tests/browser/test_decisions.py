@@ -63,6 +63,8 @@ def test_ruling_by_keyboard_and_mouse_with_skip_undo_and_images(open_tab, own_se
     assert title.inner_text() == second
     tab.page.keyboard.press("2")
     tab.see("2 rulings corrected")
+    assert all(problem.startswith("outside request: https://images.invalid/") for problem in tab.problems)
+    tab.problems.clear()
 
 
 def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):

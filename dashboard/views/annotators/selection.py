@@ -68,6 +68,19 @@ def with_verdicts(table: pd.DataFrame, analysis: Analysis, positive: int) -> pd.
     return table.assign(outcome=verdicts, **{column: getattr(points, column) for column in ROC_COLUMNS})
 
 
+def about_colluders(selection: Selection, analysis: Analysis | None) -> str:
+    """A warning if ExpertS has taken a ring for experts, which turns its whole map around."""
+    n_kept = (
+        0 if analysis is None else np.count_nonzero(selection.fit.used & (analysis.assessment.verdict == "colluder"))
+    )
+    if n_kept < 2:
+        return ""
+    return (
+        f"ExpertS cannot see rings, and keeps {n_kept:,} colluders as experts. Colour by verdict to count their ring "
+        "once, or block them."
+    )
+
+
 def _roc_columns(fit: ExpertsFit, positive: int) -> dict[str, np.ndarray]:
     sensitivity, false_alarm = fit.roc(positive)
     n_positive = fit.counts[:, positive].sum(axis=1)

@@ -23,7 +23,7 @@ from dashboard.plots.roc_map import WHOLE, roc_layers, roc_map, roc_selection
 from dashboard.state.workspace import Workspace
 from dashboard.views.annotators.legend import Legend
 from dashboard.views.annotators.scorecard import FORMATS, experts_columns, scorecard
-from dashboard.views.annotators.selection import Selection, select_experts, with_verdicts
+from dashboard.views.annotators.selection import Selection, about_colluders, select_experts, with_verdicts
 
 _PLOT_HEIGHT = 370
 # The table costs the browser more than both plots, so it waits for a slider to come to rest.
@@ -77,8 +77,9 @@ class AnnotatorsView(View):
         ]
 
     def _build_layout(self) -> None:
-        self._headline = Text(style="headline", min_height=25)
-        self._summary = Text(min_height=21)
+        self._headline = Text(style="headline", min_height=33)
+        self._summary = Text(min_height=29)
+        self._ring_warning = Text(style="warning")
         self._legend = Legend()
         self._map = LayeredPlot(_PLOT_HEIGHT, on_tap=self._select, on_zoom=self._plot)
         self._bars = LayeredPlot(_PLOT_HEIGHT, on_tap=self._select, on_zoom=self._plot)
@@ -90,7 +91,7 @@ class AnnotatorsView(View):
         self._download = CsvDownload(self.workspace, "annotators.csv", self._full_table)
         bars_caption = "Entropy is highest for those who use each class as often as it occurs. ExpertS tries K of "
         self._layout = pn.Column(
-            *(self._headline, self._summary, self._legend),
+            *(self._headline, self._summary, self._ring_warning, self._legend),
             pn.Row(
                 pn.Column(self._map, self._map_caption, sizing_mode="stretch_width"),
                 pn.Column(
@@ -174,6 +175,7 @@ class AnnotatorsView(View):
         table, fit = selection.table, selection.fit
         by_verdict = self.show_verdicts and analysis is not None
         self._plotted = table = with_verdicts(table, analysis, self._positive) if by_verdict else table
+        self._ring_warning.show("" if by_verdict else about_colluders(selection, analysis))
         self._legend.show(table["outcome"], explained=not by_verdict)
         fresh, self._drawn = self._drawn is not selection.dataset, selection.dataset
         ceiling, selected = fit.data.n_classes, self.workspace.selected

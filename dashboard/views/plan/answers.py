@@ -1,7 +1,9 @@
 """A plan in words and tables."""
 
+import numpy as np
 import pandas as pd
 
+from crowdcore.analysis import Analysis
 from crowdcore.budget import Frontier, Option, Plan
 from crowdcore.budget.frontier import FEWEST_TRUTHS
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, NEGLIGIBLE_GAIN, UNTIL_SURE
@@ -25,6 +27,17 @@ def money(amount: float, sign: str) -> str:
 
 def measure(frontier: Frontier) -> str:
     return "Accuracy on the true labels" if frontier.basis == "truth" else "Accuracy that the model expects, unchecked"
+
+
+def about_rings(analysis: Analysis) -> str:
+    colluders = np.flatnonzero(analysis.assessment.verdict == "colluder")
+    n_hired = sum(analysis.data.annotator_ids[code] not in analysis.settings.blocked for code in colluders)
+    if n_hired < 2:
+        return ""
+    return (
+        f"This plan still buys from {n_hired:,} colluders, and a few labels an item cannot show their ring. Block them "
+        "on the Annotators page to plan without them."
+    )
 
 
 def about_basis(frontier: Frontier) -> str:

@@ -27,6 +27,7 @@ class PlanView(View):
         state = workspace.plan.param
         self._items, self._amount = NumberField(state.job_items), NumberField(state.sum_to_spend)
         self._headline, self._basis = Text(style="headline"), Text(style="hint")
+        self._ring_warning = Text(style="warning")
         self._titles = [Text(style="heading") for _ in range(3)]
         self._answers = [Text() for _ in range(3)]
         self._plot = LayeredPlot(height=330)
@@ -36,6 +37,7 @@ class PlanView(View):
         ]
         self._results = pn.Column(
             pn.Row(*columns, sizing_mode="stretch_width"),
+            self._ring_warning,
             self._plot,
             self._basis,
             sizing_mode="stretch_width",
@@ -90,6 +92,7 @@ class PlanView(View):
     def _take(self, frontier: Frontier) -> None:
         self._frontier = frontier
         self._basis.show(answers.about_basis(frontier), "hint" if frontier.basis == "truth" else "warning")
+        self._ring_warning.show(answers.about_rings(self.workspace.analysis))
         self._price()
 
     def _price(self) -> None:
