@@ -20,7 +20,7 @@ _ROUNDING = 1e-8
 _HARMLESS_MOVE = 1e-4
 # Leaping holds several copies of the state, which is too much beyond this many numbers.
 _MAX_LEAPING_STATE = 2**24
-# `believe` makes its five passes over one block of items after another, while the block is in the cache.
+# `believe` makes its passes over one block of items after another, while the block is in the cache.
 _CACHED_NUMBERS = 2**16
 
 
@@ -76,14 +76,31 @@ def believe(
         log_joint[known] = np.where(possible, log_joint[known], -np.inf)
     log_likelihood = np.empty(len(log_joint))
     n_rows = _CACHED_NUMBERS // min(log_joint.shape[1], 64)
+    normalise = _normalise_pairs if log_joint.shape[1] == 2 else _normalise_states
     for first in range(0, len(log_joint), n_rows):
-        block = log_joint[first : first + n_rows]
-        peak = block.max(axis=1)
-        block -= peak[:, None]
-        total = np.exp(block, out=block).sum(axis=1)
-        block *= 1 / total[:, None]
-        log_likelihood[first : first + n_rows] = peak + np.log(total)
+        log_likelihood[first : first + n_rows] = normalise(log_joint[first : first + n_rows])
     return log_joint, log_likelihood
+
+
+def _normalise_states(block: FloatArray) -> FloatArray:
+    """Turn logarithms into shares, in place, and return the logarithm of each row's total."""
+    # Just above the largest, since `exp` treats 0 apart and the processor cannot foresee where it falls.
+    shift = block.max(axis=1) + 1
+    block -= shift[:, None]
+    total = np.exp(block, out=block).sum(axis=1)
+    block /= total[:, None]
+    return shift + np.log(total)
+
+
+def _normalise_pairs(block: FloatArray) -> FloatArray:
+    """The same for two states, with half the exponentials."""
+    first, second = block.T
+    peak = np.maximum(first, second)
+    with np.errstate(over="ignore", divide="ignore"):
+        odds = np.exp(second - first)
+        np.divide(1, 1 + odds, out=first)
+        np.divide(1, 1 + 1 / odds, out=second)
+    return peak - np.log(np.maximum(first, second))
 
 
 def as_shares(leap: FloatArray, last: FloatArray) -> FloatArray:
