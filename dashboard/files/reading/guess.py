@@ -60,9 +60,11 @@ def unmarked_questions(table: Table, candidates: Sequence[str], item: str, likel
     differences = {name: n_combinations(table[item], table[name]) - n_items for name in filled}
     # One difference beside another column's many is an input that was edited while the work went on.
     least = 2 if max(differences.values(), default=0) > 5 else 1
-    if varying := [name for name in filled if differences[name] >= least]:
+    varying = [name for name in filled if differences[name] >= least]
+    # A stray remark or two must not pass for the only question where everyone agreed on the real one.
+    if any(10 * table[name].n_filled >= len(table) for name in varying):
         return varying
-    filled = [name for name in filled if name in likely] or filled
+    filled = [name for name in filled if name in likely or name in varying] if set(likely) & set(filled) else filled
     shown = text_and_image(table, filled)
     rest = [name for name in filled if name != shown[1] and (names.says(name, names.LABEL) or not _names_item(name))]
     few = [name for name in rest if table[name].matches(r"^[\[{]").any() or 2 * table[name].n_distinct <= len(table)]

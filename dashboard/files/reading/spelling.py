@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 SEVERAL = "\x1f"
 """Stands between the options of a multi-select answer. Alone, it says that none was ticked."""
 
 _NUMBER = re.compile(r"([-+−]?)0*(\d+)(?:\.(\d*?)0*|,(\d\d??)0?)?")
+_SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]{1,20})?[eE][-+]0[0-9]")
 _AS_FORMULA = re.compile(r'^="(.*)"$')
 _USUALLY_MISSING = frozenset({"na", "n/a", "n.a", "nan", "null", "<na>", "#n/a", "#na", "\\n", "-", "–", "—", "."})
 _USUALLY_A_CLASS = frozenset({"none", "nil", "?", "missing"})
@@ -17,6 +19,8 @@ def plain(label: str) -> str:
     """The label with single spaces, and a number in its shortest form."""
     label = _AS_FORMULA.sub(r"\1", label)
     label = " ".join(unicodedata.normalize("NFC", label).replace("\ufeff", "").replace("\u200b", "").split())
+    if _SCIENTIFIC.fullmatch(label):
+        label = f"{Decimal(label):f}"
     if len(label) < 40 and (number := _NUMBER.fullmatch(label)):
         sign, whole, decimals = number[1], number[2], (number[3] or number[4] or "").rstrip("0")
         size = f"{whole}.{decimals}" if decimals else whole

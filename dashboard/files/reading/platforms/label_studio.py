@@ -79,7 +79,8 @@ def _read_flat(table: Table) -> Mapped:
     table = _oldest_first(table)
     unmarked = [name for name in table.columns if name not in _OWN]
     # JSON-MIN puts a task's data before its id, and the answers after.
-    after_id = list(table.columns)[list(table.columns).index("id") :] if table.format == "JSON" else []
+    keys = list(table.columns)
+    after_id = keys[keys.index("id") : keys.index("annotator")] if table.format == "JSON" else []
     questions = unmarked_questions(table, unmarked, "id", likely=after_id)
     text, image = text_and_image(table, (name for name in unmarked if name not in questions))
     roles = Roles(

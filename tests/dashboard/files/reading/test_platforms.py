@@ -389,3 +389,20 @@ def test_mace_keeps_the_number_of_a_blank_line(x, y):
     dataset = read_as("MACE", files)
     assert votes(dataset) == {("1", "1", x), ("1", "3", y), ("3", "2", y), ("3", "3", y), ("4", "1", x), ("4", "2", x)}
     assert answers(dataset, "gold") == {"1": x, "3": y}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stray_remark_and_the_order_of_keys_do_not_hide_a_question_on_which_all_agree(order):
+    records = [
+        {"image": f"/data/{n // 3}.jpg", "id": n // 3, "pet": ("cat", "dog")[n // 3 % 2], "annotator": n % 3}
+        | {"annotation_id": n, "lead_time": 2}
+        for n in range(30)
+    ]
+    records[0]["remarks"] = "checked"
+    dataset = read_as("Label Studio", json.dumps([dict(list(record.items())[::order]) for record in records]))
+    assert (dataset.data.n_labels, dataset.data.classes) == (30, ("cat", "dog"))
+
+
+def test_a_mace_column_in_scientific_notation_is_an_annotator_like_the_others():
+    data = read_as("MACE", "1E+00,1,\n0.00E+00,,0\n1E+00,0,1\n0E+00,0,0\n").data
+    assert (data.n_annotators, data.n_labels, data.classes) == (3, 10, ("0", "1"))
