@@ -17,7 +17,7 @@ app = typer.Typer(
     context_settings={"max_content_width": 110},
 )
 for module in (serve, analyze, next_labels, replay, export, convert, fetch, reproduce, learners):
-    app.command(module.__name__.rpartition(".")[2])(module.run)
+    app.command(module.__name__.rpartition(".")[2], short_help=(module.run.__doc__ or "").split("\n\n")[0])(module.run)
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from dashboard.wording import count, decimal, percent
 
 SURE = 0.9
 """The confidence from which a label is called sure."""
+FEWEST_AUDITS = 10
 
 _NAMES = {
     "expert": ("expert", "experts"),
@@ -45,7 +46,7 @@ def consensus_sentence(analysis: Analysis) -> str:
 
 def score_sentence(score: Score | None) -> str:
     if score is None:
-        return "With no known answers to check against, its accuracy cannot be measured."
+        return "Its accuracy can be measured only with true answers, or with a random audit on the Review page."
     answers = count(score.n_items, "known answer")
     basis = f"{answers} that the fit never saw" if score.basis == "truth" else f"{answers}, each hidden in its turn"
     area = f" The area under the ROC curve (AUC) is {decimal(score.auc)}." if score.auc else ""

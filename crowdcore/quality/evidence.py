@@ -50,9 +50,7 @@ def _finding(assessment: Assessment, annotator: int) -> str:
     if verdict != "undecided":
         accuracy = assessment.accuracy[annotator]
         differs = bool(accuracy - skill.n_agreed[annotator] / n >= 0.03)
-        return (
-            against_chance + f", which is {accuracy:.0%} right once the crowd's own mistakes are allowed for" * differs
-        )
+        return against_chance + f"; allowing for the crowd's own mistakes, they are {accuracy:.0%} right" * differs
     if assessment.on_gold.convincing[annotator]:
         return f"{against_chance}, but gold speaks for them"
     if skill.above_guessing[annotator] > 1 and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL:

@@ -16,10 +16,11 @@ export function render({model}) {
     })
     const line = element("tr", {id: `row-${at}`}, ...cells)
     if (!selectable) { return line }
-    const choose = () => model.send_msg({row: positions[at], name: columns[0].cells[at]})
+    const itself = {row: positions[at], name: columns[0].cells[at]}, choose = () => model.send_msg(itself)
     const keys = {
       "Enter": choose,
       " ": choose,
+      "Escape": () => model.send_msg({...itself, clear: true}),
       "ArrowUp": () => line.previousSibling?.focus(),
       "ArrowDown": () => line.nextSibling?.focus(),
     }

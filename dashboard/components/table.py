@@ -103,7 +103,7 @@ class Table(JSComponent):
         elif message.get("sort") in self.frame:
             self._turn_sorting(message["sort"])
         elif self._on_select and self._still_shows(message.get("row"), message.get("name")):
-            self._selected = None if message["row"] == self._selected else message["row"]
+            self._selected = None if message.get("clear") else message["row"]
             self._send()
             self._on_select(self._selected)
             return

@@ -28,7 +28,7 @@ def confusion_matrix(counts: IntArray, classes: Sequence[object]) -> hv.Overlay:
     texts = hv.Labels(
         (column, -row, [f"{value:,}" for value in n], np.where(share > 0.55, "white", "black")), vdims=["text", "ink"]
     )
-    ticks = [as_tick(name, 14) for name in names]
+    ticks = [as_tick(name, 20) for name in names]
     return framed(
         cells.opts(color="share", cmap="Blues", clim=(0, 1), line_alpha=0, tools=[hover])
         * texts.opts(text_color="ink", text_font_size="10pt"),

@@ -44,6 +44,7 @@ def framed(plot: hv.core.Dimensioned, **options: Any) -> hv.core.Dimensioned:
 
 def as_tick(text: str, longest: int = 22) -> str:
     """A user's text as a tick or an axis name: cut to length, and kept from being typeset as mathematics."""
-    shown = text if len(text) <= longest else f"{text[: longest - 1]}…"
+    # Names that differ at all mostly do so at one end.
+    shown = text if len(text) <= longest else f"{text[: (longest - 1) // 2]}…{text[-(longest // 2) :]}"
     # Bokeh typesets what stands between $$, \( \) or \[ \]. A zero-width space breaks those pairs unseen.
     return shown.replace("$", "$\u200b").replace("\\", "\\\u200b")

@@ -49,6 +49,8 @@ class Job(param.Parameterized):
         self._failed = failed
         document = pn.state.curdoc
         self._document = document if document and document.session_context else None
+        if self._document:
+            self._event_loop = document.session_context.server_context.application_context.io_loop
         self._latest: _Request | None = None
         self._thread_is_busy = False
 
@@ -111,7 +113,7 @@ class Job(param.Parameterized):
         self._on_event_loop(partial(self._finish, request, answer))
 
     def _report(self, request: _Request, share: float, doing: str) -> None:
-        if not request.withdrawn.is_set():
+        if request is self._latest and not request.withdrawn.is_set():
             self.param.update(share=share, doing=doing)
 
     def _finish(self, request: _Request, answer: Callable[[], None] | None) -> None:
@@ -139,10 +141,15 @@ class Job(param.Parameterized):
             with set_curdoc(document):
                 # A browser that is still fetching scripts will find the result in its first page. One that is drawing
                 # that page must finish first, as Panel throws on changes to panes that are half drawn.
-                if pn.state.loaded or not document.session_context.session.connection_count:
+                session = document.session_context.session
+                if pn.state.loaded or not (session and session.connection_count):
                     in_one_message()
                 else:
                     pn.state.onload(in_one_message)
 
-        if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
-            document.add_next_tick_callback(when_safe)
+        def queue() -> None:
+            if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
+                document.add_next_tick_callback(when_safe)
+
+        # Queued from this thread, a callback could be caught in the page's hold, and run after a later one.
+        self._event_loop.add_callback(queue)

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from crowdcore.simulate import add_colluders, simulate_crowd
 from tests.browser.driver import CROWDCORE_SERVE, Server
 
@@ -9,6 +11,7 @@ def column(tab, name):
     return next((each["data"][name] for each in json.loads(tab.plotted()) if name in each["data"]), [])
 
 
+@pytest.mark.slow
 def test_the_map_shows_the_ring_and_each_control_moves_the_page(open_tab):
     tab = open_tab(page="agreement", sample="reviews")
     tab.see("Krippendorff's α, ordinal")
@@ -33,6 +36,7 @@ def test_a_row_opens_its_card(open_tab):
     assert sum(tab.until(lambda: column(tab, "share") and column(tab, "given") and column(tab, "n"))) == 180
 
 
+@pytest.mark.slow
 def test_two_camps_lead_to_the_review_and_names_stay_text(open_tab, tmp_path):
     data = add_colluders(simulate_crowd(150, experts=5, ordinary=5), 15, noise=0.1).data
     script = "<img src=x onerror=alert(1)>"

@@ -2,6 +2,8 @@ import csv
 import json
 import re
 
+import pytest
+
 from tests.public_data import folder
 
 PHI, LAMBDA, K = "Spammer threshold φ", "Entropy threshold λ", "Annotators per round K"
@@ -109,6 +111,7 @@ def test_the_table_sorts_turns_and_selects_by_keyboard_and_then_the_page_rests(o
     tab.until(rests)
 
 
+@pytest.mark.slow
 def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):
     tab = open_tab(sample="reviews")
     tab.see("The evidence shows")
@@ -121,6 +124,7 @@ def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):
     tab.until(lambda: "colluder" in layer(tab, "annotators")["outcome"])
 
 
+@pytest.mark.slow
 def test_a_link_restores_the_sliders_and_the_keyboard_moves_them(open_tab):
     tab = open_tab(sample="experts", k=20, seed=4)
     tab.until(lambda: (layer(tab, "batches") or {}).get("right", [0])[0] == 20.5)

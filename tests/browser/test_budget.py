@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 REGRET_PLOT = """() => {
   const figure = [...Bokeh.documents[0].all_models]
     .find((model) => model.renderers?.some?.((each) => each.name === "regret") && model.y_range)
@@ -25,6 +27,7 @@ def swept(tab):
     return tab.until(fresh)
 
 
+@pytest.mark.slow
 def test_each_control_changes_the_plotted_data(open_tab):
     tab = open_tab(page="budget", sample="mixed")
     tab.see("EW-All is right on")
@@ -66,6 +69,7 @@ def test_axes_follow_the_data_until_the_user_moves_them(open_tab):
     assert tab.page.evaluate(REGRET_PLOT)["range"] == moved
 
 
+@pytest.mark.slow
 def test_without_truth_it_explains_and_offers_a_marked_stand_in(open_tab):
     tab = open_tab(page="budget", sample="carcinoma")
     tab.see("no policy can be scored")
@@ -75,6 +79,7 @@ def test_without_truth_it_explains_and_offers_a_marked_stand_in(open_tab):
     assert len(swept(tab)["regret"]["ys"]) == 12
 
 
+@pytest.mark.slow
 def test_a_libsvm_file_opens_as_five_learners_and_a_bad_one_changes_nothing(open_tab, tmp_path):
     (tmp_path / "bad.txt").write_text("item,annotator,label")
     (tmp_path / "good.txt").write_text("\n".join(f"{row % 2} 1:{row % 2 + row % 7 / 5}" for row in range(500)))

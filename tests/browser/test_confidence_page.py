@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 
 def layers(tab):
     return {layer["name"]: layer["data"] for layer in json.loads(tab.settled())}
@@ -27,6 +29,7 @@ def test_the_sliders_trade_coverage_for_accuracy_and_size_the_audit(open_tab):
     assert loose < audit_size(1) <= 600
 
 
+@pytest.mark.slow
 def test_without_known_answers_it_says_what_cannot_be_seen(open_tab):
     tab = open_tab(page="confidence", sample="carcinoma")
     tab.see("a crowd that is wrong together cannot be seen")

@@ -1,3 +1,5 @@
+import pytest
+
 from dashboard.files.gallery import MIRROR_VARIABLE, PUBLIC_SETS
 from tests import public_data
 from tests.browser.driver import CROWDCORE_SERVE, Server
@@ -19,6 +21,7 @@ def test_the_sliders_simulate_a_crowd(open_tab):
     tab.see("Simulated crowd\n100 labels on 10 items")
 
 
+@pytest.mark.slow
 def test_the_served_folder_and_the_public_sets_open_and_can_be_deleted(open_tab, tmp_path):
     datasets = public_data.folder() / "datasets"
     bluebird = {

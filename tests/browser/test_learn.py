@@ -1,6 +1,7 @@
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 SLIDERS = {
@@ -27,6 +28,7 @@ def changed_from(tab, before):
     return tab.settled(0.3)
 
 
+@pytest.mark.slow
 def test_every_lesson_fits_the_screen_and_follows_its_sliders(open_tab):
     tab, plotted = open_tab(page="learn"), "[]"
     for lesson, sliders in SLIDERS.items():
@@ -40,6 +42,7 @@ def test_every_lesson_fits_the_screen_and_follows_its_sliders(open_tab):
             plotted = changed_from(tab, plotted)
 
 
+@pytest.mark.slow
 def test_the_player_steps_plays_and_stops_at_the_end(open_tab):
     tab = open_tab(page="learn", lesson=4, lesson_k=30)
     tab.see("Round 1 evaluates 30 annotators")
@@ -53,6 +56,7 @@ def test_the_player_steps_plays_and_stops_at_the_end(open_tab):
     assert tab.control("Round").input_value() == tab.control("Round").get_attribute("max")
 
 
+@pytest.mark.slow
 def test_a_link_shows_the_class_what_the_teacher_sees(open_tab):
     teacher = open_tab(page="learn", lesson_seed=5)
     press(teacher, "3. Entropy")

@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pytest
 
 from crowdcore.simulate import simulate_crowd
 from tests.browser.driver import CROWDCORE_SERVE, PANEL_SERVE, Server
@@ -29,6 +30,7 @@ def test_200_rapid_moves_end_in_the_last_one(open_tab):
     assert [slider.input_value() for slider in sliders] == ["-20", "7"]
 
 
+@pytest.mark.slow
 def test_a_long_fit_shows_progress_cancels_and_gives_way_to_other_data(open_tab, tmp_path):
     data = simulate_crowd(200_000, experts=300, ordinary=700, labels_per_item=5).data
     big, small = tmp_path / "big.csv", tmp_path / "pets.csv"
@@ -49,10 +51,11 @@ def test_a_long_fit_shows_progress_cancels_and_gives_way_to_other_data(open_tab,
         tab.page.get_by_role("button", name="Cancel").wait_for(state="hidden")
 
 
+@pytest.mark.slow
 def test_a_class_of_20_tabs_share_nothing_and_are_let_go(open_tab, chromium, tmp_path):
-    quick_to_forget = ("--unused-session-lifetime", 15_000, "--check-unused-sessions", 1000)
+    quick_to_forget = ("--unused-session-lifetime", 10_000, "--check-unused-sessions", 1000)
     with Server(tmp_path, *PANEL_SERVE, *quick_to_forget, "--setup", "tests/browser/count_workspaces.py") as server:
-        context = chromium.new_context()
+        context = chromium.new_context(viewport={"width": 800, "height": 500})
         tabs = [open_tab(on=server, context=context, page="data") for _ in range(20)]
         for number, tab in enumerate(tabs):
             rows = "".join(f"{item},pupil{number},{('cat', 'dog')[item % 2]}\n" for item in range(number + 2))

@@ -23,7 +23,7 @@ CLEAR, OBSCURE, TORN = range(3)
 # Limits of memory and time: the most items × states, states × classes × annotators, and states × labels.
 _MOST_BELIEFS, _MOST_RESPONSES, _MOST_WORK = 2**26, 2**23, 2**29
 # Nearly all the gain comes in the first iterations, so a large fit gets only what a few seconds of work allow.
-_WORK_BUDGET, _LEAST_ITERATIONS, _WORK_PER_RESPONSE = 5e8, 15, 10
+_WORK_BUDGET, _LEAST_ITERATIONS, _WORK_PER_RESPONSE = 2.5e8, 15, 10
 _FIRST_STEPS = 4
 _PRIOR_LABELS = 3.0
 

@@ -19,7 +19,7 @@ from dashboard.files.exports.offline_page import OfflinePage
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
 from dashboard.files.exports.writers import csv_bytes
 from dashboard.files.project import Project
-from dashboard.findings import consensus_sentence, score_sentence, verdict_sentence
+from dashboard.findings import FEWEST_AUDITS, consensus_sentence, score_sentence, verdict_sentence
 from dashboard.plots.consensus import class_shares, confidence_histogram
 from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
 from dashboard.plots.roc_map import roc_layers, roc_map, roc_selection
@@ -92,7 +92,8 @@ def _audit(project: Project, analysis: Analysis, progress: Progress) -> list[str
     )
     if audit.accuracy is None:
         return []
-    return [f"In a random audit of {count(len(audit.items), 'item')}, it was right on {percent(audit.accuracy)}."]
+    found = f"In a random audit of {count(len(audit.items), 'item')}, it was right on {percent(audit.accuracy)}."
+    return [found + " That is too few to say much." * (len(audit.items) < FEWEST_AUDITS)]
 
 
 def _annotators(page: OfflinePage, dataset: Dataset, analysis: Analysis) -> None:

@@ -20,6 +20,7 @@ from dashboard.wording import count
 
 BLANK, MISSING, REPEATED, NO_ITEM, NO_ANNOTATOR = "blank", "missing", "repeated", "no item", "no annotator"
 BLANK_CLASS = "(blank)"
+_IN_A_SENTENCE = {"known answer": "marked as the known answer"}
 _CANNOT_BE_KEPT = (MISSING, REPEATED, NO_ITEM, NO_ANNOTATOR)
 
 
@@ -57,8 +58,10 @@ def account_for(responses: Responses, tables: Sequence[Table]) -> tuple[tuple[Le
     for reason, n_rows in responses.status.counts().items():
         rows = partial(_list_responses, responses.take(responses.status.equals(reason)), file_names)
         left_out.append(LeftOut(reason, n_rows, rows, can_keep=reason not in _CANNOT_BE_KEPT))
-    parts = ", ".join(f"{group.count:,} {group.reason}" for group in left_out)
+    parts = ", ".join(f"{group.count:,} {_IN_A_SENTENCE.get(group.reason, group.reason)}" for group in left_out)
     notes = [f"Left out of the votes: {parts}."] if parts else []
+    if any(group.reason == "repeated" for group in left_out):
+        notes[0] += " An annotator who labelled an item more than once has one vote on it."
     voted = np.bincount(responses.item.codes[~responses.status.filled], minlength=len(responses.item.values))
     if (unlabelled := responses.item.take(voted[responses.item.codes] == 0)).n_distinct:
         notes.append(

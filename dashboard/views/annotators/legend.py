@@ -9,7 +9,7 @@ from crowdcore.consensus.experts import OUTCOMES
 from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
 
 # ExpertS's "expert" is anyone whom it keeps, which is less than the verdict of that name.
-_EXPERTS_WORDS = {"expert": "kept as expert", "inverted": "kept, votes inverted", "spammer": "dropped as spammer"}
+EXPERTS_WORDS = {"expert": "kept", "inverted": "kept, votes inverted", "spammer": "dropped"}
 
 _STYLESHEET = """
 div { display: flex; flex-wrap: wrap; gap: 0 16px; font-size: 14px; color: var(--mui-palette-text-primary); }
@@ -28,7 +28,7 @@ class Legend(pn.viewable.Viewer):
         entries = (
             f'<span title="{escape(OUTCOMES.get(outcome, "") if explained else "")}">'
             f'<span style="color: {COLOURS[outcome]}">{SYMBOLS[MARKERS[outcome]]}</span> '
-            f"{_EXPERTS_WORDS.get(outcome, outcome) if explained else outcome} <b>{counts[outcome]:,}</b></span>"
+            f"{EXPERTS_WORDS.get(outcome, outcome) if explained else outcome} <b>{counts[outcome]:,}</b></span>"
             for outcome in COLOURS
             if outcome in counts
         )

@@ -5,6 +5,7 @@ import pandas as pd
 
 from crowdcore.analysis import Analysis
 from crowdcore.quality.verdicts import BAD_VERDICTS
+from dashboard.views.annotators.legend import EXPERTS_WORDS
 from dashboard.views.annotators.selection import Selection
 
 FORMATS = {
@@ -31,7 +32,8 @@ def scorecard(selection: Selection, analysis: Analysis | None) -> pd.DataFrame:
             "At least": verdicts.low,
             "At most": verdicts.high,
         }
-    columns |= {"ExpertS": table["outcome"], "Score S": selection.fit.score, "Entropy H": table["entropy"]}
+    outcome = table["outcome"].replace(EXPERTS_WORDS)
+    columns |= {"ExpertS": outcome, "Score S": selection.fit.score, "Entropy H": table["entropy"]}
     return pd.DataFrame(columns).iloc[np.lexsort((-table["n_labels"].to_numpy(), ~suspect))]
 
 

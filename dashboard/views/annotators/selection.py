@@ -39,7 +39,8 @@ def select_experts(
     known = known_answers(data, dataset.gold, rulings)
     fit = cast(ExpertsFit, fit_consensus(data, replace(settings, method="experts"), gold=known, progress=progress))
     outcome = fit.outcome.astype(object)
-    outcome[[data.annotator_index[blocked] for blocked in settings.blocked]] = "blocked"
+    blocked = [data.annotator_index[name] for name in settings.blocked]
+    outcome[blocked] = "blocked"
     table = pd.DataFrame(
         {
             "annotator": pd.Series(data.annotator_ids, dtype=object),
@@ -50,6 +51,7 @@ def select_experts(
             **_roc_columns(fit, positive),
         }
     )
+    table.loc[blocked, list(ROC_COLUMNS)] = np.nan  # ExpertS never saw their labels.
     summary = f"At these settings ExpertS keeps {np.count_nonzero(fit.used):,} of {count(len(table), 'annotator')}"
     seen = np.zeros(data.n_items, dtype=bool) if known is None else known != UNKNOWN
     if dataset.truth is not None and (score := score_on_truth(fit, dataset.truth, seen)):

@@ -28,6 +28,7 @@ from dashboard.views.annotators.selection import Selection, about_colluders, sel
 _PLOT_HEIGHT = 370
 # The table costs the browser more than both plots, so it waits for a slider to come to rest.
 _TABLE_DELAY_SECONDS = 0.4
+_HOW_TO_READ = "Act on the verdicts: ExpertS only follows the sliders. Click a point, a bar or a row for the evidence."
 
 
 class AnnotatorsView(View):
@@ -59,6 +60,7 @@ class AnnotatorsView(View):
         )
         self.follow(self._show_verdicts, workspace.param.analysis, self.param.show_verdicts)
         self.follow(self._mark_selected, workspace.param.selected)
+        self.follow(self._name_selected, workspace.param.selected, workspace.param.analysis)
 
     def _build_controls(self) -> None:
         fit = self.workspace.fit.param
@@ -85,6 +87,7 @@ class AnnotatorsView(View):
         self._bars = LayeredPlot(_PLOT_HEIGHT, on_tap=self._select, on_zoom=self._plot)
         self._map_caption = Text(style="hint")
         self._warnings = Text(style="warning")
+        self._hint = Text(_HOW_TO_READ, "hint", align="center")
         self._table = Table(formats=FORMATS, on_select=self._select_row)
         self._find = pmui.TextInput(label="Find an annotator", size="small", width=240, margin=(8, 10))
         self._find.param.watch(lambda _event: self._list(delay=_TABLE_DELAY_SECONDS), "value_input")
@@ -103,7 +106,7 @@ class AnnotatorsView(View):
             ),
             self._warnings,
             pn.Row(
-                Text("Click a point, a bar or a row to see that annotator's card below.", "hint", align="center"),
+                self._hint,
                 self._find,
                 self._download,
                 sizing_mode="stretch_width",
@@ -223,6 +226,14 @@ class AnnotatorsView(View):
             self._map.update(roc_selection(self._plotted, self.workspace.selected))
             self._bars.update(entropy_selection(self._plotted, self.workspace.selected))
             self._mark_row()
+
+    def _name_selected(self) -> None:
+        analysis, code = self.workspace.analysis, self.workspace.selected
+        if analysis is None or code is None:
+            self._hint.show(_HOW_TO_READ, "hint")
+        else:
+            name, verdict = analysis.data.annotator_ids[code], analysis.assessment.verdict[code]
+            self._hint.show(f"{name}: {verdict}. Their card is below the table.", "info")
 
     def _mark_row(self) -> None:
         selected = self.workspace.selected

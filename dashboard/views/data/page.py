@@ -203,4 +203,7 @@ def _describe(table: TablePreview, n_shown: int) -> str:
     ]
     cut = f" The first {n_shown} of {len(table.columns):,} columns are shown." * (n_shown < len(table.columns))
     layout = f", {table.layout}" if table.layout else ""
-    return f"{table.name} is {kind}: {count(table.n_rows, 'row')}{layout}.{''.join(stand_ins)}{cut}"
+    size = f"{count(table.n_rows, 'row')}{layout}"
+    if len(set(table.row_numbers)) < len(table.row_numbers):
+        size += ", once each row of the file was split into its answers"
+    return f"{table.name} is {kind}: {size}.{''.join(stand_ins)}{cut}"

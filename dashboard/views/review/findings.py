@@ -5,9 +5,9 @@ import pandas as pd
 
 from crowdcore.analysis import Analysis
 from crowdcore.budget import Audit
+from dashboard.findings import FEWEST_AUDITS
 from dashboard.wording import count, percent
 
-FEWEST_AUDITS = 10
 _MOST_VERDICTS = 4
 
 

@@ -45,9 +45,9 @@ def test_a_selection_is_a_position_in_the_frame_however_it_is_sorted():
     table._handle_msg({"sort": "Name"})
     table.highlight(1)
     assert (cells(table), table.sheet["selected"], picked) == (["Cy", "di"], 1, [])
-    for _ in range(2):
-        table._handle_msg({"row": 4, "name": "di"})
-    assert picked == [4, None]
+    for clear in (False, False, True):
+        table._handle_msg({"row": 4, "name": "di", "clear": clear})
+    assert picked == [4, 4, None]
 
 
 def test_a_click_on_a_row_that_was_replaced_selects_nobody():
