@@ -74,11 +74,23 @@ class Blocked:
 
     def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
         sums = np.zeros((len(of_rows), self._n_columns + 1))
+        # As the two parts of a complex number, two states are added for little more than the price of one.
+        paired = np.zeros((len(of_rows) // 2, self._n_columns + 1), dtype=complex)
         for rows, columns in self._blocks:
-            for values, out in zip(of_rows, sums, strict=True):
-                # `add.at` has a fast path, for flat arguments only.
-                np.add.at(out, columns.ravel(), values[rows][None].repeat(len(columns), axis=0).ravel())
+            values = of_rows[:, rows]
+            pair = np.empty(values.shape[1], dtype=complex)
+            for first, second, out in zip(values[::2], values[1::2], paired, strict=False):
+                pair.real, pair.imag = first, second
+                _add_to_columns(out, columns, pair)
+            if len(values) % 2:
+                _add_to_columns(sums[-1], columns, values[-1])
+        sums[: 2 * len(paired) : 2], sums[1::2] = paired.real, paired.imag
         return sums[:, :-1]
+
+
+def _add_to_columns(out: np.ndarray, columns: IntArray, of_rows: np.ndarray) -> None:
+    # `add.at` has a fast path, for flat arguments only.
+    np.add.at(out, columns.ravel(), of_rows[None].repeat(len(columns), axis=0).ravel())
 
 
 def sorted_by_row(row: IntArray, column: IntArray) -> IntArray:
