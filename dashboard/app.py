@@ -1,5 +1,6 @@
 """One browser tab's application: the frame, the navigation, and the views behind it."""
 
+import gc
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,7 @@ def warm_up() -> None:
     for tab in TABS.values():
         for path in tab.views:
             _view_class(path)
+    gc.freeze()  # The libraries' objects live for good, and every collection would otherwise walk them all.
 
 
 def _view_class(path: str) -> type[View]:

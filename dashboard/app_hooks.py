@@ -8,10 +8,11 @@ from bokeh.server import server, util
 
 ROOT = str(Path(__file__).resolve().parent.parent)
 LOOPBACK = "127.0.0.1"
+_bind_sockets = server.bind_sockets
 
 
 def _bind_to_loopback(address: str | None, port: int) -> Any:
-    return util.bind_sockets(address or LOOPBACK, port)
+    return _bind_sockets(address or LOOPBACK, port)
 
 
 def _allow_both_local_names(hosts: list[str] | None, port: int) -> list[str]:

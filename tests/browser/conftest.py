@@ -10,6 +10,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(ROOT / "tests" / "browser"):
             item.add_marker(pytest.mark.browser)
+    # The longest tests go first, so that no worker is left with one at the end.
+    items.sort(key=lambda item: item.path.name != "test_under_strain.py")
 
 
 @pytest.fixture(scope="session")

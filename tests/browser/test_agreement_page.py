@@ -27,6 +27,7 @@ def test_the_map_shows_the_ring_and_each_control_moves_the_page(open_tab):
     tab.see("From 10 annotators")
 
 
+@pytest.mark.slow
 def test_a_row_opens_its_card(open_tab):
     tab = open_tab(sample="reviews")
     tab.page.locator("tbody tr", has_text="colluder").first.click()

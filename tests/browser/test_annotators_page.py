@@ -85,6 +85,7 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
     selected_everywhere(name)
 
 
+@pytest.mark.slow
 def test_the_table_sorts_turns_and_selects_by_keyboard_and_then_the_page_rests(open_tab):
     tab = open_tab(page="overrides")
     tab.see("1–8 of 40")
@@ -133,6 +134,7 @@ def test_a_link_restores_the_sliders_and_the_keyboard_moves_them(open_tab):
     tab.until(lambda: layer(tab, "batches")["right"][0] == 21.5)
 
 
+@pytest.mark.slow
 def test_the_tables_download_and_the_methods_are_compared(open_tab):
     tab = open_tab(sample="reviews")
 

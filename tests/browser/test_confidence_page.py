@@ -8,6 +8,7 @@ def layers(tab):
     return {layer["name"]: layer["data"] for layer in json.loads(tab.settled())}
 
 
+@pytest.mark.slow
 def test_the_sliders_trade_coverage_for_accuracy_and_size_the_audit(open_tab):
     tab = open_tab(page="confidence", sample="mixed")
     tab.see(re.compile(r"wrong on about \d+ of the 600 items"))

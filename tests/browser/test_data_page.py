@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.label_files import LONG, delimited
 from tests.public_data import folder
 
@@ -46,6 +48,7 @@ def test_a_bad_file_names_its_cause_and_leaves_the_data(open_tab):
     tab.see("has 7 labels on 4 items by 3 annotators, in 2 classes, with gold for 2 items")
 
 
+@pytest.mark.slow
 def test_roles_labels_and_left_out_rows_can_be_overruled(open_tab):
     markup = "<img src=x onerror=alert(1)>"
     rows = [[markup, "y", "z"], ["a", "Ann", "cat"], ["a", "Bob", "gato"], ["b", "Ann", markup], ["b", "Bob", ""]]
@@ -71,6 +74,7 @@ def test_roles_labels_and_left_out_rows_can_be_overruled(open_tab):
     tab.see("has 5 labels")
 
 
+@pytest.mark.slow
 def test_a_large_upload_shows_its_progress(open_tab, tmp_path):
     padding = "x" * 2_000
     path = tmp_path / "large.csv"

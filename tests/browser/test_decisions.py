@@ -67,6 +67,7 @@ def test_ruling_by_keyboard_and_mouse_with_skip_undo_and_images(open_tab, own_se
     tab.problems.clear()
 
 
+@pytest.mark.slow
 def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):
     tab = open_tab(on=own_server, page="overrides")
     tab.see(f"w0 {MARKUP}").click()
@@ -84,6 +85,7 @@ def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):
     tab.see("blocked 1 and kept 0, approved 1 and rejected 0")
 
 
+@pytest.mark.slow
 def test_the_plan_follows_the_prices_and_the_batch_downloads(open_tab, own_server):
     tab = open_tab(on=own_server, page="plan")
     tab.see("these accuracies are not measured")

@@ -12,6 +12,7 @@ def pick(tab, title, button):
     card(tab, title).get_by_role("button", name=button).click()
 
 
+@pytest.mark.slow
 def test_the_sliders_simulate_a_crowd(open_tab):
     tab = open_tab(page="gallery")
     tab.slide("Spammers", 0.1)

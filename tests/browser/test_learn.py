@@ -68,6 +68,7 @@ def test_a_link_shows_the_class_what_the_teacher_sees(open_tab):
     assert student.control("Seed of the simulation").input_value() == "5"
 
 
+@pytest.mark.slow
 def test_a_papers_figure_runs_and_a_long_run_can_be_cancelled(open_tab):
     tab = open_tab(page="papers", experiment="experts-figure-1")
     tab.see("Held: All spammers lie on the diagonal")

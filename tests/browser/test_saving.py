@@ -94,6 +94,7 @@ def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(op
     assert sum(row[by_command[0].index("basis")] == "known answer" for row in items) == 3
 
 
+@pytest.mark.slow
 def test_a_reload_resumes_the_work_and_another_browser_cannot(open_tab):
     tab = open_tab(sample="reviews", page="review")
     rule(tab, 2)

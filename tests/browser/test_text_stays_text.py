@@ -54,6 +54,7 @@ def test_no_page_runs_a_name(open_tab, hostile_server):
             assert tab.page.get_by_role("alert").filter(visible=True).all_inner_texts() == [], part.title
 
 
+@pytest.mark.slow
 def test_no_export_runs_a_name(open_tab, hostile_server, tmp_path):
     tab = open_tab(on=hostile_server, page="export")
     scorecard = card(tab, "Annotator scorecard")

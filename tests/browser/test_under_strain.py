@@ -7,6 +7,7 @@ from crowdcore.simulate import simulate_crowd
 from tests.browser.driver import CROWDCORE_SERVE, PANEL_SERVE, Server
 
 
+@pytest.mark.slow
 def test_200_rapid_moves_end_in_the_last_one(open_tab):
     tab = open_tab()
     tab.see("The evidence shows")

@@ -17,6 +17,8 @@ from dashboard.views.budget import stream
 from tests.public_data import BENCHMARK, QUIZZES, folder
 
 PLOTS = {"annotators": 3, "agreement": 1, "labels": 2, "confidence": 2, "methods": 1, "budget": 4, "plan": 1}
+USUAL = ("bluebird", "weather_cf", "quiz_english")
+OTHERS = [name for name in BENCHMARK + QUIZZES if name not in USUAL]
 THIN = {
     "one annotator": "1,ann,cat\n2,ann,dog\n3,ann,cat\n",
     "one class": "1,ann,cat\n1,bob,cat\n2,ann,cat\n2,bob,cat\n",
@@ -52,7 +54,7 @@ def has_marks(plot):
     return any(len(column) for data in sources for column in data.values())
 
 
-@pytest.mark.parametrize("name", BENCHMARK + QUIZZES)
+@pytest.mark.parametrize("name", [*USUAL, *(pytest.param(name, marks=pytest.mark.exhaustive) for name in OTHERS)])
 def test_every_page_draws_for_a_public_set(name):
     home = folder() / "datasets" / name
     for page, headline, n_plots in walk(load_dataset([home / "label.csv"], truth=home / "truth.csv")):
@@ -60,6 +62,7 @@ def test_every_page_draws_for_a_public_set(name):
         assert n_plots >= PLOTS.get(page, 0), page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", THIN)
 def test_every_page_has_something_to_say_of_thin_data(shape, tmp_path):
     (tmp_path / "labels.csv").write_text(f"item,annotator,label\n{THIN[shape]}")
