@@ -16,6 +16,7 @@ from dashboard.files.exports.bundle import KINDS, Build, Bundle
 from dashboard.files.exports.mturk import REJECT_REASON
 from dashboard.files.project import Project
 from dashboard.state.saved import SavedState, analysis_inputs
+from dashboard.wording import count
 
 Ids = list[str] | None
 
@@ -91,4 +92,11 @@ def _files_to_write(bundle: Bundle, kinds: list[str], asked: bool, warnings: lis
             "No pay decision has been confirmed, so the MTurk file goes back unmarked. Decide on the dashboard's "
             "Annotators page, or pass --approve and --reject."
         )
+    unconfirmed = bundle.project.work.decisions.unconfirmed
+    warnings += [
+        f"{source.name} was added after the pay of {count(len(unconfirmed[source.checksum]), 'worker')} was decided, "
+        "so their assignments in it stay unmarked. Pass --approve and --reject to decide again."
+        for source in bundle.mturk_sources.values()
+        if "mturk" in kinds and source.checksum in unconfirmed
+    ]
     return {name: build for kind in kinds for name, build in bundle.files(kind).items()}

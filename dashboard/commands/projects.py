@@ -44,7 +44,4 @@ def load_project(inputs: Inputs, progress: Progress = silent) -> Project:
             f"The rulings in {projects[0]} answer the question '{old.options.question}', and no other. "
             "Leave out --question, or start from the label files."
         )
-    if batch and project.work.decisions.payments:
-        caution = "The project's pay decisions are on annotators, and so also cover their assignments in the new batch."
-        new = replace(new, warnings=(*new.warnings, caution))
     return Project(new, replace(project.work, decisions=carry_over(project.work.decisions, old, new)))

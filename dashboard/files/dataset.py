@@ -40,3 +40,10 @@ class Dataset:
     options: ReadOptions = field(default_factory=ReadOptions)
     reading: Reading | None = None
     """How the sources were read. Data that came from no file has none."""
+
+    @property
+    def mturk_files(self) -> list[Source]:
+        """The MTurk results files, unpacked. MTurk takes each batch back in a file of its own."""
+        if self.reading is None:
+            return [source for source in self.sources if b"AssignmentId" in source.content[:10_000]]
+        return list(dict.fromkeys(table.source for table in self.reading.tables if table.platform == "MTurk"))

@@ -1,6 +1,8 @@
 """A file's name and bytes."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 
 
 @dataclass(frozen=True)
@@ -9,3 +11,7 @@ class Source:
 
     name: str
     content: bytes = field(repr=False)
+
+    @cached_property
+    def checksum(self) -> str:
+        return sha256(self.content).hexdigest()

@@ -71,7 +71,8 @@ class ExportView(View):
                 )
             ]
         )
-        self.follow(self._describe, workspace.param.analysis, workspace.review.param.payments)
+        review = workspace.review.param
+        self.follow(self._describe, workspace.param.analysis, review.payments, review.unconfirmed)
         self.follow(self._enable, workspace.param.analysis, workspace.analysis_job.param.running)
         self.follow(self._show_saving, workspace.autosave.param.status)
 
@@ -162,10 +163,11 @@ class ExportView(View):
             summary = replace(bundle, reject_reason=REJECT_REASON).reviewed(source).summary
         except InputError as error:
             return Card(title, str(error))
-        download = (
-            {"Download": partial(self._download, "mturk", name)} if bundle.project.work.decisions.payments else {}
-        )
+        decisions = bundle.project.work.decisions
+        download = {"Download": partial(self._download, "mturk", name)} if decisions.payments_in(source) else {}
         note = "Upload it to its batch on MTurk. Only pay decisions that you confirmed are filled in."
+        if source.checksum in decisions.unconfirmed:
+            note += " Those made before you added this file do not cover it."
         return Card(title, summary, {**download, "Decide": self._decide}, note)
 
     def _decide(self) -> None:

@@ -3,6 +3,7 @@ import json
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from crowdcore.simulate import simulate_crowd
 from tests.browser.driver import CROWDCORE_SERVE, Server
@@ -77,10 +78,12 @@ def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):
     press_button(tab, "Confirm")
     tab.see("blocked by you")
     press_button(tab, "Reject pay…")
-    tab.see("They go unpaid")
-    press_button(tab, "Cancel")
+    tab.see(f"Reject the work of w0 {MARKUP}, 60 labels")
+    expect(tab.page.get_by_role("button", name="Cancel").filter(visible=True)).to_be_focused()
+    tab.page.keyboard.press("Escape")
+    expect(tab.page.get_by_role("button", name="Reject pay…")).to_be_focused()
     press_button(tab, "Approve pay…")
-    tab.see("They are paid")
+    tab.see("Approve the work")
     press_button(tab, "Confirm")
     tab.see("blocked 1 and kept 0, approved 1 and rejected 0")
 

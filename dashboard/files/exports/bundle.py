@@ -10,7 +10,7 @@ import pandas as pd
 
 from crowdcore.analysis import Analysis
 from crowdcore.progress import Progress
-from dashboard.files.exports.mturk import REJECT_REASON, Reviewed, mturk_files, reviewed
+from dashboard.files.exports.mturk import REJECT_REASON, Reviewed, reviewed
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
 from dashboard.files.exports.writers import csv_bytes, parquet_bytes, workbook_bytes
 from dashboard.files.project import SUFFIX, Project, project_bytes
@@ -46,14 +46,14 @@ class Bundle:
     def mturk_sources(self) -> dict[str, Source]:
         """Each MTurk results file, under the name that it goes back with."""
         named: dict[str, Source] = {}
-        for number, source in enumerate(mturk_files(self.project.dataset), start=1):
+        for number, source in enumerate(self.project.dataset.mturk_files, start=1):
             name = f"{file_stem(source.name)}_reviewed.csv"
             named[f"{number}_{name}" if name.lower() in map(str.lower, named) else name] = source
         return named
 
     def reviewed(self, source: Source) -> Reviewed:
-        project = self.project
-        return reviewed(source, project.work.decisions.payments, self.reject_reason, project.dataset.options.encoding)
+        payments = self.project.work.decisions.payments_in(source)
+        return reviewed(source, payments, self.reject_reason, self.project.dataset.options.encoding)
 
     def _table(self, name: str) -> pd.DataFrame:
         if name == "items":

@@ -13,7 +13,7 @@ import pandas as pd
 
 from crowdcore import InputError
 from crowdcore.progress import silent
-from dashboard.files.dataset import Dataset, Source
+from dashboard.files.dataset import Source
 from dashboard.files.exports.writers import escape_formulas
 from dashboard.files.options import ReadOptions
 from dashboard.files.reading.formats import open_files
@@ -45,13 +45,6 @@ class Reviewed:
         if outcomes["settled"]:
             text += f" MTurk had settled {outcomes['settled']:,} already, and these stay as they are."
         return text
-
-
-def mturk_files(dataset: Dataset) -> list[Source]:
-    """The dataset's MTurk results files, unpacked. MTurk takes each batch back in a file of its own."""
-    if dataset.reading is None:
-        return [source for source in dataset.sources if _ASSIGNMENT.encode() in source.content[:10_000]]
-    return list(dict.fromkeys(table.source for table in dataset.reading.tables if table.platform == "MTurk"))
 
 
 def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_REASON, encoding: str = "") -> Reviewed:

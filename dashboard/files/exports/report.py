@@ -1,6 +1,5 @@
 """The report for the team: the findings, the plots, the settings and the input, in one offline page."""
 
-from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -14,7 +13,7 @@ from crowdcore.ids import as_array
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.agreement import measure_agreement
 from crowdcore.quality.calibration import expected_wrong
-from dashboard.files.dataset import Dataset
+from dashboard.files.dataset import Dataset, Source
 from dashboard.files.exports.offline_page import OfflinePage
 from dashboard.files.exports.tables import annotators_table, block_list, items_table, suspect_labels_table
 from dashboard.files.exports.writers import csv_bytes
@@ -186,10 +185,10 @@ def _input(page: OfflinePage, dataset: Dataset) -> None:
         ("gold", dataset.gold_source),
         ("truth", dataset.truth_source),
     ]
-    files = [(source.name, role, source.content) for role, source in roles if source]
+    files = [(role, source) for role, source in roles if source]
     if not files:
-        files = [("The labels, as a CSV of item, annotator and label", "labels", _as_csv(dataset))]
-    rows = [(name, role, len(content), sha256(content).hexdigest()) for name, role, content in files]
+        files = [("labels", Source("The labels, as a CSV of item, annotator and label", _as_csv(dataset)))]
+    rows = [(source.name, role, len(source.content), source.checksum) for role, source in files]
     page.table(pd.DataFrame(rows, columns=["File", "Holds", "Bytes", "SHA-256"]), max_rows=len(rows))
     if dataset.warnings:
         page.bullets(dataset.warnings)

@@ -47,6 +47,7 @@ def carry_over(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
     A batch can tip a class from "cat" to "Cat", or change which column names the item. A decision that finds no
     new name keeps its old one, and applies again whenever that returns.
     """
+    decisions = _without_pay_for_new_work(decisions, old, new)
     if not decisions or old.reading is None or new.reading is None:
         return decisions
     item = _renamer(old, new, "item", {*decisions.rulings, *decisions.skipped})
@@ -58,7 +59,16 @@ def carry_over(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
         blocked=frozenset(map(annotator, decisions.blocked)),
         kept=frozenset(map(annotator, decisions.kept)),
         payments={annotator(name): payment for name, payment in decisions.payments.items()},
+        unconfirmed={batch: frozenset(map(annotator, names)) for batch, names in decisions.unconfirmed.items()},
     )
+
+
+def _without_pay_for_new_work(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
+    """Nobody is paid or refused for assignments that the user had not seen when they decided."""
+    if not decisions.payments:
+        return decisions
+    added = {batch.checksum for batch in new.mturk_files} - {batch.checksum for batch in old.mturk_files}
+    return replace(decisions, unconfirmed=decisions.unconfirmed | dict.fromkeys(added, frozenset(decisions.payments)))
 
 
 def _new_class_names(old: Reading, new: Reading) -> dict[str, str]:

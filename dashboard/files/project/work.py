@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from dashboard.files.dataset import Dataset
+from dashboard.files.dataset import Dataset, Source
 from dashboard.files.project.checks import Damaged, take, take_pairs, take_texts
 from dashboard.wording import count
 
@@ -23,6 +24,13 @@ class Decisions:
     kept: frozenset[str] = frozenset()
     payments: dict[str, str] = field(default_factory=dict)
     """Either "approve" or "reject", for each annotator whose pay the user has confirmed."""
+    unconfirmed: dict[str, frozenset[str]] = field(default_factory=dict)
+    """By the checksum of an MTurk file, the annotators whose pay was decided before that file was added."""
+
+    def payments_in(self, batch: Source) -> dict[str, str]:
+        """The pay decisions that were confirmed with this file in view."""
+        earlier = self.unconfirmed.get(batch.checksum, frozenset())
+        return {name: payment for name, payment in self.payments.items() if name not in earlier}
 
     def __len__(self) -> int:
         return sum(map(len, vars(self).values()))
@@ -57,6 +65,7 @@ class Work:
                 "blocked": sorted(decisions.blocked),
                 "kept": sorted(decisions.kept),
                 "payments": sorted(decisions.payments.items()),
+                "unconfirmed": {checksum: sorted(names) for checksum, names in sorted(decisions.unconfirmed.items())},
             },
         }
 
@@ -66,12 +75,16 @@ class Work:
         settings = {group: take(groups, group, dict) for group in groups}
         if not all(_is_plain(value) for group in settings.values() for value in group.values()):
             raise Damaged("a setting is not a plain value")
+        unconfirmed = take(decided, "unconfirmed", dict) if "unconfirmed" in decided else {}
+        if not all(re.fullmatch("[0-9a-f]{64}", checksum) for checksum in unconfirmed):
+            raise Damaged("'unconfirmed' has a key that is no checksum")
         decisions = Decisions(
             rulings=take_pairs(decided, "rulings"),
             skipped=frozenset(take_texts(decided, "skipped")),
             blocked=frozenset(take_texts(decided, "blocked")),
             kept=frozenset(take_texts(decided, "kept")),
             payments=take_pairs(decided, "payments"),
+            unconfirmed={checksum: frozenset(take_texts(unconfirmed, checksum)) for checksum in unconfirmed},
         )
         if not set(decisions.payments.values()) <= {"approve", "reject"}:
             raise Damaged("a pay decision is neither 'approve' nor 'reject'")

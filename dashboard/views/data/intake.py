@@ -121,8 +121,9 @@ class Intake(param.Parameterized):
     def _tell_of_batch(self, old: Dataset, new: Dataset) -> None:
         text = f"The batch was added: {old.data.n_labels:,} labels have become {new.data.n_labels:,}."
         kind: Literal["success", "warning"] = "success"
-        if self._workspace.review.payments:
-            text, kind = f"{text} Your decisions on pay now cover those workers' new assignments too.", "warning"
+        if self._workspace.review.unconfirmed:
+            text += " Your earlier pay decisions do not cover it: confirm them again under Block, keep and pay."
+            kind = "warning"
         self._workspace.tell(text, kind)
 
     def _resume(self, project: Project) -> None:

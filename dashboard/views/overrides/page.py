@@ -14,13 +14,13 @@ from crowdcore.arrays import IntArray
 from crowdcore.consensus.result import Consensus
 from crowdcore.progress import Progress
 from crowdcore.quality.verdicts import BAD_VERDICTS
+from dashboard.components.confirmation import Confirmation
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.state.review import Payment, ReviewState
 from dashboard.state.workspace import Workspace
 from dashboard.views.overrides import reports
-from dashboard.wording import count
 
 
 class OverridesView(View):
@@ -51,9 +51,9 @@ class OverridesView(View):
         self._approve_all = _button(
             "Approve all with no bad verdict…", lambda: self._propose_pay(self._unpaid(), "approve")
         )
-        self._confirm = _button("Confirm", self._apply, variant="contained")
+        self._confirm = Confirmation(self._apply, self._drop)
         self._proposal = pn.Column(
-            pn.Row(self._consequence, self._confirm, _button("Cancel", self._drop), sizing_mode="stretch_width"),
+            pn.Row(self._consequence, self._confirm, sizing_mode="stretch_width"),
             self._changes,
             sizing_mode="stretch_width",
             visible=False,
@@ -63,7 +63,9 @@ class OverridesView(View):
         )
         self._layout = pn.Column(self._headline, self._choosing, self._proposal, sizing_mode="stretch_width")
         review = workspace.review.param
-        self.follow(self._list, workspace.param.analysis, review.blocked, review.kept, review.payments)
+        self.follow(
+            self._list, workspace.param.analysis, review.blocked, review.kept, review.payments, review.unconfirmed
+        )
         self.follow(self._show_selected, workspace.param.selected)
         self.follow(self._drop, workspace.param.dataset, self.param.shown)
 
@@ -109,7 +111,8 @@ class OverridesView(View):
             self._chosen.show(f"{name} ({assessment.verdict[code]}): {assessment.evidence(code)}")
             self._table.highlight(next(iter(np.flatnonzero(self._listed == code).tolist()), None))
             blocked, kept, pay = name in review.blocked, name in review.kept, review.payments.get(name)
-            possible = [not blocked, not kept, blocked or kept, pay != "approve", pay != "reject", pay is not None]
+            can_decide = [pay != choice or name in review.outdated_payments for choice in ("approve", "reject")]
+            possible = [not blocked, not kept, blocked or kept, *can_decide, pay is not None]
         for button, is_possible in zip(self._actions, possible, strict=True):
             button.disabled = not is_possible
 
@@ -123,9 +126,11 @@ class OverridesView(View):
         return [name for name in self._names(bad=True) if name not in review.blocked and name not in review.kept]
 
     def _unpaid(self) -> list[str]:
-        """Those with no bad verdict, no block and no decision on their pay."""
+        """Those with no bad verdict, no block, no rejection and no approval that covers every batch."""
         review = self.workspace.review
-        return [name for name in self._names(bad=False) if name not in review.payments and name not in review.blocked]
+        outdated = review.outdated_payments
+        decided = {name for name, payment in review.payments.items() if payment == "reject" or name not in outdated}
+        return [name for name in self._names(bad=False) if name not in decided and name not in review.blocked]
 
     def _names(self, *, bad: bool) -> list[str]:
         analysis = self.workspace.analysis
@@ -165,22 +170,32 @@ class OverridesView(View):
         analysis = self.workspace.analysis
         if analysis is None:
             return
-        codes = [analysis.data.annotator_index[name] for name in names]
-        labels = count(int(analysis.data.labels_per_annotator[codes].sum()), "label")
-        work = f"the work of {reports.some_of(names)}, {labels} in all"
-        text = f"Approve {work}? They are paid once you upload the MTurk file."
+        dataset, code = self.workspace.dataset, analysis.data.annotator_index[names[0]]
+        if not dataset.mturk_files:
+            outcome = "No file is from MTurk, so this is only kept in the project."
+        elif payment == "approve":
+            outcome = "They are paid once you upload the MTurk file."
+        else:
+            outcome = "They go unpaid, and a rejection lowers their rating on the platform."
         if payment == "reject":
-            text = f"Reject {work}? They go unpaid, and a rejection lowers their rating on the platform."
-            if (verdict := analysis.assessment.verdict[codes[0]]) not in BAD_VERDICTS:
-                text += f" Their verdict is “{verdict}”, so the data does not support a rejection."
-            text += f"\n{analysis.assessment.evidence(codes[0])}"
-        self._propose(text, partial(self.workspace.review.pay, names, payment), warning=payment == "reject")
+            if (verdict := analysis.assessment.verdict[code]) not in BAD_VERDICTS:
+                outcome += f" Their verdict is “{verdict}”, so the data does not support a rejection."
+            outcome += f"\n{analysis.assessment.evidence(code)}"
+
+        def done(work: str) -> None:
+            pay = partial(self.workspace.review.pay, names, payment)
+            self._propose(f"{payment.capitalize()} {work}? {outcome}", pay, warning=payment == "reject")
+
+        self._propose("Counting their work…", None)
+        self._job.start(
+            lambda _progress: reports.work_to_pay(dataset, names), done, lambda message: self._propose(message, None)
+        )
 
     def _propose(self, text: str, apply: Callable[[], Any] | None, *, warning: bool = False) -> None:
         self._job.withdraw()
         self._pending = apply
         self._consequence.show(text, "warning" if warning else "info")
-        self._confirm.visible = apply is not None
+        self._confirm.ready = apply is not None
         self._changes.hide()
         self._proposal.visible, self._choosing.visible = True, False
 
@@ -199,5 +214,7 @@ class OverridesView(View):
         return self._layout
 
 
-def _button(label: str, press: Callable[[], None], variant: str = "outlined") -> pmui.Button:
-    return pmui.Button(label=label, variant=variant, size="small", margin=4, align="center", on_click=lambda _: press())
+def _button(label: str, press: Callable[[], None]) -> pmui.Button:
+    return pmui.Button(
+        label=label, variant="outlined", size="small", margin=4, align="center", on_click=lambda _: press()
+    )

@@ -6,6 +6,8 @@ import pandas as pd
 from crowdcore.analysis import Analysis
 from crowdcore.consensus.result import Consensus
 from crowdcore.quality.verdicts import BAD_VERDICTS
+from dashboard.files.dataset import Dataset
+from dashboard.files.exports.mturk import reviewed
 from dashboard.state.review import ReviewState
 from dashboard.wording import count
 
@@ -28,6 +30,7 @@ def annotator_table(analysis: Analysis, review: ReviewState) -> pd.DataFrame:
     """Indexed by code: bad verdicts first, and then the least accurate."""
     names, assessment = analysis.data.annotator_ids, analysis.assessment
     by_method = np.where(analysis.consensus.used, "counted", "dropped by the method").tolist()
+    outdated = review.outdated_payments
     table = pd.DataFrame(
         {
             "Annotator": list(map(str, names)),
@@ -41,7 +44,7 @@ def annotator_table(analysis: Analysis, review: ReviewState) -> pd.DataFrame:
                 "blocked by you" if name in review.blocked else "kept by you" if name in review.kept else standing
                 for name, standing in zip(names, by_method, strict=True)
             ],
-            "Pay": [review.payments.get(name, "") for name in names],
+            "Pay": [review.payments.get(name, "") + " (earlier batches)" * (name in outdated) for name in names],
         }
     )
     return table.iloc[np.lexsort((assessment.high, ~np.isin(assessment.verdict, BAD_VERDICTS)))]
@@ -51,6 +54,18 @@ def some_of(names: list[str]) -> str:
     if len(names) == 1:
         return names[0]
     return f"{len(names):,} annotators ({', '.join(names[:_MOST_NAMED])}{', …' if len(names) > _MOST_NAMED else ''})"
+
+
+def work_to_pay(dataset: Dataset, names: list[str]) -> str:
+    """What a pay decision on these annotators would cover."""
+    data, batches = dataset.data, dataset.mturk_files
+    labels = count(int(data.labels_per_annotator[[data.annotator_index[name] for name in names]].sum()), "label")
+    if not batches:
+        return f"the work of {some_of(names)}, {labels} in all"
+    trial = dict.fromkeys(names, "approve")
+    n_open = sum(reviewed(batch, trial, encoding=dataset.options.encoding).outcomes["approve"] for batch in batches)
+    files = f" in {len(batches):,} files" if len(batches) > 1 else ""
+    return f"{count(n_open, 'open assignment')}{files} by {some_of(names)}"
 
 
 def effect(before: Consensus, after: Consensus) -> str:

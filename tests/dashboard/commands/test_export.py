@@ -86,11 +86,15 @@ def test_a_batch_is_added_to_a_project_without_losing_a_decision(page, tmp_path)
     (tmp_path / "Batch 2.csv").write_bytes(mturk_batch(first=90, n_items=10))
     files = tmp_path / "work.crowdcore", tmp_path / "Batch 2.csv"
     result = crowdcore("export", *files, "--out", tmp_path, "--only", "project,mturk", "--reject", SPAMMER)
-    assert "Batch_2_reviewed.csv: 10 assignments approved and 10 rejected" in result.out
-    assert "also cover" in result.err
+    assert "Batch_1_reviewed.csv: 90 assignments approved and 90 rejected" in result.out
+    assert "Batch_2_reviewed.csv: 0 assignments approved and 10 rejected" in result.out
+    assert "Batch 2.csv was added after the pay of 1 worker was decided" in result.err
     grown = read_project(Source("p", (tmp_path / "project.crowdcore").read_bytes()))
     assert (grown.dataset.data.n_items, grown.work.settings) == (100, page.project.work.settings)
     assert grown.work.decisions.rulings == page.review.rulings
+    for flags, n_approved in (((), 0), (("--approve", "A4"), 10)):
+        again = crowdcore("export", tmp_path / "project.crowdcore", "--out", tmp_path, "--only", "mturk", *flags)
+        assert f"Batch_2_reviewed.csv: {n_approved} assignments approved and 10 rejected" in again.out
 
 
 @pytest.mark.parametrize("command", ["analyze", "export"])

@@ -7,11 +7,13 @@ import pytest
 
 from crowdcore import Annotations
 from crowdcore.simulate import simulate_crowd
-from dashboard.files.dataset import Dataset
+from dashboard.files.dataset import Dataset, Source
+from dashboard.files.reading import read_again, read_dataset
 from dashboard.state.workspace import Workspace
 from dashboard.views.overrides import OverridesView
 from dashboard.views.plan import PlanView
 from dashboard.views.review import ReviewView
+from tests.mturk_batch import mturk_batch
 
 
 def shown(view_class, dataset):
@@ -121,6 +123,30 @@ def test_a_proposal_does_not_outlive_its_data(dataset):
     workspace.open(replace(dataset, name="other"))
     view._apply()
     assert workspace.review.payments == {}
+
+
+def test_a_pay_decision_covers_a_later_batch_only_once_it_is_confirmed_again():
+    first, second = Source("1.csv", mturk_batch(n_items=30)), Source("2.csv", mturk_batch(first=30, n_items=10))
+    view, workspace = shown(OverridesView, read_dataset([first]))
+    workspace.review.pay(["A4"], "approve")
+    workspace.review.pay(["A5"], "reject")
+    workspace.revise(read_again(workspace.dataset, more=[Source("1 again.csv", first.content)]))
+    assert not workspace.review.unconfirmed
+    workspace.revise(read_again(workspace.dataset, more=[second]))
+    assert workspace.project.work.decisions.payments_in(first) == {"A4": "approve", "A5": "reject"}
+    assert workspace.project.work.decisions.payments_in(second) == {}
+    assert "reject (earlier batches)" in set(view._table.frame["Pay"])
+    assert {"A4", "A5"} & set(view._unpaid()) == {"A4"}
+    view._propose_pay(["A4"], "approve")
+    view._apply()
+    assert workspace.project.work.decisions.payments_in(second) == {"A4": "approve"}
+
+
+def test_a_pay_proposal_counts_the_assignments_that_are_still_open():
+    batch = mturk_batch(n_items=30).replace(b'"A4","Submitted"', b'"A4","Approved"', 4)
+    view, _ = shown(OverridesView, read_dataset([Source("1.csv", batch)]))
+    view._propose_pay(["A4"], "reject")
+    assert view._consequence.text.startswith("Reject 26 open assignments by A4? They go unpaid")
 
 
 def test_prices_and_rulings_need_no_new_replay(dataset):

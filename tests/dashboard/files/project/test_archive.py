@@ -24,6 +24,7 @@ WORK = Work(
         blocked=frozenset({"sim-1"}),
         kept=frozenset({"sim-2"}),
         payments={"sim-1": "reject", "sim-3": "approve"},
+        unconfirmed={"0f" * 32: frozenset({"sim-1"})},
     ),
 )
 
