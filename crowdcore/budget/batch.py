@@ -24,6 +24,7 @@ class NextBatch:
     hiring: Hiring
     fit: Consensus
     assessment: Assessment
+    max_per_annotator: int | None = None
 
     @property
     def data(self) -> Annotations:
@@ -38,8 +39,7 @@ class NextBatch:
     @cached_property
     def ask(self) -> IntArray:
         """For each of `items`, the codes of the best annotators who have not labelled it, padded with `UNKNOWN`."""
-        named = name_annotators(self.data, self.hiring, self.n_more)
-        return named[np.searchsorted(np.flatnonzero(self.n_more), self.items)]
+        return name_annotators(self.data, self.hiring, self.items, self.n_more[self.items], self.max_per_annotator)
 
 
 def next_batch(
@@ -47,6 +47,7 @@ def next_batch(
     n_labels: int,
     *,
     max_per_item: int | None = None,
+    max_per_annotator: int | None = None,
     sure: float | None = None,
     gold: Answers | None = None,
     settings: Settings | None = None,
@@ -56,12 +57,13 @@ def next_batch(
 ) -> NextBatch:
     """Spend at most `n_labels` where the consensus is least sure.
 
-    `max_per_item` counts the labels that an item already has. Items with a `gold` answer get none, nor do those
-    whose confidence is at least `sure`. Doubt must be calibrated, so the method is `auto` whatever `settings` say.
-    Pass its `fit` and the `assessment` if they are at hand.
+    `max_per_item` counts the labels that an item already has, and `max_per_annotator` only this batch's. Items with
+    a `gold` answer get none, nor do those whose confidence is at least `sure`. Doubt must be calibrated, so the
+    method is `auto` whatever `settings` say. Pass its `fit` and the `assessment` if they are at hand.
     """
-    if max_per_item is not None and max_per_item < 1:
-        raise InputError(f"The most labels per item must be at least 1, and it is {max_per_item}.")
+    for unit, most in (("item", max_per_item), ("annotator", max_per_annotator)):
+        if most is not None and most < 1:
+            raise InputError(f"The most labels per {unit} must be at least 1, and it is {most}.")
     settings = replace(settings or Settings(), method="auto")
     codes = None if gold is None else data.encode_answers(gold)
     if fit is None or fit.method != "auto":
@@ -74,4 +76,4 @@ def next_batch(
             data, gold=codes, rings=rings, seed=settings.seed, progress=stage(progress, 0.6, 1)
         )
     hiring = rank_annotators(fit, assessment, blocked=settings.blocked, kept=settings.kept)
-    return NextBatch(n_more=n_more, hiring=hiring, fit=fit, assessment=assessment)
+    return NextBatch(n_more=n_more, hiring=hiring, fit=fit, assessment=assessment, max_per_annotator=max_per_annotator)

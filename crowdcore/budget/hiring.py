@@ -15,7 +15,6 @@ from crowdcore.quality.verdicts import BAD_VERDICTS, Assessment
 # Each record starts with this many labels at the crowd's accuracy, so that three lucky answers do not top the list.
 _PRIOR_LABELS = 5
 MOST_NAMED = 10
-_DEEPEST_SEARCH = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +56,34 @@ def edge_over_crowd(fit: Consensus) -> FloatArray:
     return excess / (np.bincount(annotator, minlength=data.n_annotators) + _PRIOR_LABELS)
 
 
-def name_annotators(data: Annotations, hiring: Hiring, n_more: IntArray) -> IntArray:
-    """For each item with `n_more` above 0, the best annotators who have not labelled it, padded with `UNKNOWN`.
+def name_annotators(
+    data: Annotations, hiring: Hiring, items: IntArray, n_more: IntArray, most_each: int | None = None
+) -> IntArray:
+    """For each of `items`, the best annotators who have not labelled it, padded with `UNKNOWN`.
 
-    An item gets as many names as labels, and at most `MOST_NAMED`. Nobody who should be avoided is named.
+    An item gets as many names as its `n_more`, and at most `MOST_NAMED`. Nobody who should be avoided is named, and
+    nobody more than `most_each` times: the earlier items then get the better annotators.
     """
-    items = np.flatnonzero(n_more)
-    wanted = np.minimum(n_more[items], MOST_NAMED)
+    wanted = np.minimum(n_more, MOST_NAMED)
     named = np.full((len(items), wanted.max(initial=0)), UNKNOWN, dtype=np.int32)
     n_named = np.zeros(len(items), dtype=np.intp)
-    candidates = hiring.order[: min(np.count_nonzero(hiring.advice != "avoid"), _DEEPEST_SEARCH)]
-    rows = np.flatnonzero((n_more[data.item] > 0) & (hiring.rank[data.annotator] < len(candidates)))
-    labeller, place = data.annotator[rows], (np.cumsum(n_more > 0) - 1)[data.item[rows]]
-    for annotator in candidates:
-        free = n_named < wanted
-        if not free.any():
+    most = len(items) if most_each is None else most_each
+    rows = np.flatnonzero(np.isin(data.item, items))
+    rows = rows[np.argsort(data.annotator[rows])]
+    starts = np.searchsorted(data.annotator[rows], np.arange(data.n_annotators + 1))
+    waiting = np.flatnonzero(wanted)
+    for annotator in hiring.order[: np.count_nonzero(hiring.advice != "avoid")]:
+        if not len(waiting):
             break
-        free[place[labeller == annotator]] = False
-        named[free, n_named[free]] = annotator
-        n_named += free
+        labelled = data.item[rows[starts[annotator] : starts[annotator + 1]]]
+        # Only the head of the line is touched, so that many small shares cost no more than a few large ones.
+        head = waiting[: most + len(labelled)]
+        taken = head[~np.isin(items[head], labelled)][:most]
+        named[taken, n_named[taken]] = annotator
+        n_named[taken] += 1
+        unfilled = head[n_named[head] < wanted[head]]
+        waiting = waiting[len(head) - len(unfilled) :]
+        waiting[: len(unfilled)] = unfilled
     return named
 
 

@@ -26,6 +26,9 @@ def run(
     max_per_item: Annotated[
         int | None, typer.Option(min=1, metavar="M", help="The most labels for an item, counting those it has.")
     ] = None,
+    max_per_annotator: Annotated[
+        int | None, typer.Option(min=1, metavar="M", help="The most labels to ask of one annotator in this batch.")
+    ] = None,
     sure: Annotated[
         float | None, typer.Option(metavar="P", help="Leave out items with at least this confidence, such as 0.99.")
     ] = None,
@@ -44,6 +47,7 @@ def run(
             dataset.data,
             labels,
             max_per_item=max_per_item,
+            max_per_annotator=max_per_annotator,
             sure=sure,
             gold=ruled if dataset.gold is None else np.where(ruled != UNKNOWN, ruled, dataset.gold),
             settings=settings if seed is None else replace(settings, seed=seed),

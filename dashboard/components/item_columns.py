@@ -9,8 +9,10 @@ _LONGEST_TEXT = 400
 
 
 def item_columns(dataset: Dataset, items: IntArray) -> pd.DataFrame:
-    """Each item's id and, where the file has them, its text or else its image's address."""
+    """Each item's id and, where the file has them, its text or else its image's address, unless that is the id."""
     columns = {"Item": [dataset.data.item_ids[item] for item in items]}
     if shown := dataset.item_text or dataset.item_image:
-        columns["Text"] = [shown[item][:_LONGEST_TEXT] for item in items]
+        texts = [shown[item][:_LONGEST_TEXT] for item in items]
+        if texts != columns["Item"]:
+            columns["Text" if dataset.item_text else "Image"] = texts
     return pd.DataFrame(columns)

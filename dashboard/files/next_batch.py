@@ -5,6 +5,7 @@ import pandas as pd
 
 from crowdcore import UNKNOWN
 from crowdcore.budget import NextBatch
+from crowdcore.budget.hiring import MOST_NAMED
 from crowdcore.ids import as_array
 from dashboard.wording import count
 
@@ -57,4 +58,6 @@ def describe_batch(batch: NextBatch, n_labels: int) -> str:
     n_ask, n_avoid = (int(np.count_nonzero(advice == word)) for word in ("ask", "avoid"))
     first = f"Ask {count(n_ask, 'annotator')} first" if n_ask else "Nobody stands out to ask first"
     sentences.append(f"{first}, and {f'avoid {n_avoid:,}' if n_avoid else 'there is nobody to avoid'}.")
+    if n_unnamed := int(np.minimum(batch.n_more, MOST_NAMED).sum() - np.count_nonzero(batch.ask != UNKNOWN)):
+        sentences.append(f"Nobody is left to name for {count(n_unnamed, 'label')}, so you need new annotators.")
     return " ".join(sentences)

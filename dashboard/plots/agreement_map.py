@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import holoviews as hv
 import numpy as np
 from bokeh.models import HoverTool
-from bokeh.palettes import interp_palette
 
 from crowdcore.quality.pairwise import PairwiseAgreement
 from dashboard.plots.theme import BLUE, ORANGE, as_tick, framed
 
 _MOST_NAMED = 50
 _OUTLINE = "#C2187A"
-_PALETTE = list(interp_palette((ORANGE, "#F2F2F2", BLUE), 41))
+# Colours fade towards κ = 0, so that it is the quietest on either theme. A trace stays, to tell it from no overlap.
+_PALETTE = [f"{BLUE if kappa >= 0 else ORANGE}{round(20 + 235 * abs(kappa)):02x}" for kappa in np.linspace(-1, 1, 41)]
 
 
 def agreement_heatmap(

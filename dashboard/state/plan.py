@@ -63,6 +63,13 @@ class PlanState(param.Parameterized):
         label="Most labels per item",
         doc="No item is taken past this number, counting the labels that it already has. Empty means no limit.",
     )
+    max_per_annotator = param.Integer(
+        None,
+        bounds=(1, _MOST),
+        label="Most labels per annotator",
+        doc="Nobody is named for more of this batch's labels. Empty means no limit, and the best annotator is then "
+        "named for nearly every item.",
+    )
     sure_enough = param.Number(
         0.99,
         bounds=(0.5, 1),

@@ -27,7 +27,7 @@ def test_real_exports_upload_as_they_are(open_tab):
     for case in cases:
         tab.control(MAIN_ZONE).set_input_files([exports / name for name in case["files"]])
         if "question" in case:
-            press(tab, case["question"])
+            tab.page.get_by_role("button", name=f"{case['question']}: answers").click()
         tab.see(f"has {case['labels']:,} labels on {case['items']:,} items by {case['annotators']} annotators")
 
 

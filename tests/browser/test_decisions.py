@@ -98,7 +98,7 @@ def test_the_plan_follows_the_prices_and_the_batch_downloads(open_tab, own_serve
 
     tab.settled()
     assert cheapest() == pytest.approx(60 * 0.05)
-    for label, value in (("Price of a label", "0.1"), ("Labels to buy", "7")):
+    for label, value in (("Price of a label", "0.1"), ("Labels to buy", "7"), ("Most labels per annotator", "2")):
         tab.control(label).fill(value)
         tab.control(label).press("Enter")
     tab.until(lambda: cheapest() == pytest.approx(60 * 0.1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from crowdcore import InputError
@@ -97,7 +98,9 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
             if spelling.key(part) in by_key:
                 found.append(part if part in table else by_key[spelling.key(part)])
             elif must_exist:
-                raise Doubt(f"{table.name} has no column '{part}'.", option, known)
+                near = get_close_matches(spelling.key(part), by_key, n=1)
+                hint = f" Did you mean '{by_key[near[0]]}'?" if near else ""
+                raise Doubt(f"{table.name} has no column '{part}'.{hint}", option, known)
     return tuple(dict.fromkeys(found))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 from crowdcore import InputError
 from dashboard.files.reading import limits, names, spelling
@@ -15,6 +16,7 @@ from dashboard.files.reading.spelling import SEVERAL
 from dashboard.files.reading.table import Mapped
 
 YES, NO = "yes", "no"
+_LONGEST_HINT = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,5 +162,13 @@ def _main_question(files: str, usable: Mapping[str, Responses], mapped: Sequence
     main = [name for name in main if 4 * answered[name] >= max(answered[other] for other in main)]
     main = [name for name in main if name.casefold() == SOLE_QUESTION] or main
     if len(main) > 1:
-        raise Doubt(f"{files}: there are {len(usable)} questions. Which do you want to see?", "question", usable)
+        wordings = {name: wording for one in mapped for name, wording in one.wordings.items()}
+        hints = {name: _hint(wordings.get(name, ""), rows.label) for name, rows in usable.items()}
+        raise Doubt(f"{files}: there are {len(usable)} questions. Which do you want to see?", "question", usable, hints)
     return main[0]
+
+
+def _hint(wording: str, labels: Column) -> str:
+    """What a question asked or, where the file does not say, how it was answered."""
+    commonest = (label for label, _ in _ticks(labels).most_common())
+    return shorten(wording or f"answers {listed(commonest, 3)}", _LONGEST_HINT, placeholder="…")

@@ -123,6 +123,8 @@ class Mapped:
     """The questions to choose from when the user names none, if not all."""
     combined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Questions that are several values of the question column taken together."""
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    """What annotators were asked, for questions that the platform names by a key."""
     prefix: str = ""
     """What the label columns' names have before the question's name."""
     remedy: str = ""

@@ -106,7 +106,8 @@ class DataView(View):
 
     def _refresh(self) -> None:
         dataset, problem = self.workspace.dataset, self.intake.problem
-        self._headline.show(_headline(dataset))
+        asking = "Answer the question below to go on. Until then, the open data stays: " * isinstance(problem, Doubt)
+        self._headline.show(asking + _headline(dataset))
         for zone in self._zones.values():
             zone.disabled = not dataset.sources
         for use, hint in _ANSWER_HINTS.items():
@@ -133,7 +134,8 @@ class DataView(View):
             self._problem.show(_FLAG.sub("", problem.problem), "info")
             is_one = problem.option in ("item", "annotator", "label")
             for name in problem.candidates[:_MOST_CANDIDATES]:
-                actions.append((name, partial(self.intake.change, **{problem.option: (name,) if is_one else name})))
+                text = f"{name}: {problem.hints[name]}" if name in problem.hints else name
+                actions.append((text, partial(self.intake.change, **{problem.option: (name,) if is_one else name})))
         else:
             self._problem.show(
                 f"{_FLAG.sub('', str(problem))}\nThe data that was open is unchanged." if problem else "", "error"

@@ -59,6 +59,7 @@ class BatchSection(pn.viewable.Viewer):
             pn.Row(
                 self._size,
                 NumberField(settings.max_per_item),
+                NumberField(settings.max_per_annotator),
                 Slider(settings.sure_enough, step=0.005, percent=True),
                 sizing_mode="stretch_width",
             ),
@@ -74,13 +75,15 @@ class BatchSection(pn.viewable.Viewer):
             return
         usual = max(analysis.data.n_labels // 10, 1)
         self._size.show_automatic(usual)
-        n_labels, max_per_item, sure = state.batch_labels or usual, state.max_per_item, state.sure_enough
+        n_labels, sure = state.batch_labels or usual, state.sure_enough
+        max_per_item, max_per_annotator = state.max_per_item, state.max_per_annotator
 
         def work(progress: Progress) -> tuple[NextBatch, pd.DataFrame, pd.DataFrame]:
             batch = next_batch(
                 analysis.data,
                 n_labels,
                 max_per_item=max_per_item,
+                max_per_annotator=max_per_annotator,
                 sure=sure,
                 gold=analysis.gold,
                 settings=analysis.settings,

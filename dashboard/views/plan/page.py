@@ -44,9 +44,8 @@ class PlanView(View):
             visible=False,
         )
         self._layout = pn.Column(self._headline, self._results, self._batch, sizing_mode="stretch_width")
-        self.follow(
-            self._batch.refresh, workspace.param.analysis, state.batch_labels, state.max_per_item, state.sure_enough
-        )
+        limits = state.batch_labels, state.max_per_item, state.max_per_annotator, state.sure_enough
+        self.follow(self._batch.refresh, workspace.param.analysis, *limits)
         self.follow(self._batch.show_cost, state.label_price, state.currency)
         self.follow(self._measure, workspace.param.dataset, workspace.param.analysis)
         prices = (state.currency, state.label_price, state.expert_price)

@@ -80,13 +80,16 @@ def test_blocking_and_keeping_overrule_the_verdicts(crowd):
     assert (advice[best], advice[worst]) == ("avoid", "neutral")
 
 
-def test_each_item_names_the_best_who_have_not_labelled_it(crowd):
-    data = crowd.data
-    batch = next_batch(data, 900)
+@pytest.mark.parametrize("most", [None, 1, 7, 60])
+def test_each_item_names_the_best_who_have_not_labelled_it_and_have_room(crowd, most):
+    data, load = crowd.data, np.zeros(crowd.data.n_annotators)
+    batch = next_batch(data, 900, max_per_annotator=most)
     for item, named in zip(batch.items, batch.ask, strict=True):
         done = set(data.annotator[data.item == item])
         free = [code for code in batch.hiring.order if code not in done and batch.hiring.advice[code] != "avoid"]
-        assert named[named != UNKNOWN].tolist() == free[: min(batch.n_more[item], 10)]
+        expected = [code for code in free if load[code] < (most or np.inf)][: min(batch.n_more[item], 10)]
+        load[expected] += 1
+        assert named[named != UNKNOWN].tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -100,7 +103,9 @@ def test_degenerate_data_gets_a_batch(columns):
     assert len(batch.ask) == len(batch.items)
 
 
-@pytest.mark.parametrize("bad", [{"n_labels": -1}, {"max_per_item": 0}, {"sure": 1.5}, {"sure": float("nan")}])
+@pytest.mark.parametrize(
+    "bad", [{"n_labels": -1}, {"max_per_item": 0}, {"max_per_annotator": 0}, {"sure": 1.5}, {"sure": float("nan")}]
+)
 def test_bad_settings_are_refused(crowd, bad):
     with pytest.raises(InputError, match="must"):
         next_batch(crowd.data, **{"n_labels": 5, **bad})

@@ -35,6 +35,13 @@ def test_the_limit_counts_held_labels_and_formulas_are_escaped(labels):
     assert set(rows[0]["ask"].split("; ")) == {"w2", "w3"}
 
 
+def test_nobody_is_asked_for_more_than_their_share(labels):
+    rows = written(labels, "--labels", 99, "--max-per-item", 5, "--max-per-annotator", 1)
+    assert sorted(name for row in rows for name in row["ask"].split("; ") if name) == ["w2", "w3"]
+    result = crowdcore("next", labels, "--labels", 99, "--max-per-item", 5, "--out", labels.parent / "out")
+    assert "Nobody is left to name for 4 labels" in result.out
+
+
 def test_a_full_table_writes_the_header_alone(labels):
     assert written(labels, "--labels", 9, "--max-per-item", 2) == []
     assert (labels.parent / "out" / "next.csv").read_text().startswith("item,n_more,")

@@ -21,7 +21,9 @@ def test_a_doubt_waits_beside_the_open_data_until_it_is_answered(view):
     view.intake.open([source("two.csv", TWO_QUESTIONS)])
     assert isinstance(view.intake.problem, Doubt)
     assert votes(view.workspace.dataset) == VOTES
-    view.intake.change(question="colour")
+    assert "the open data stays: labels.csv has" in view._headline.text
+    assert view._remedies.texts == ["size: answers 'small', 'big'", "colour: answers 'blue', 'red'"]
+    view._act(1)
     assert view.intake.problem is None
     assert view.workspace.dataset.data.classes == ("blue", "red")
 
@@ -34,6 +36,11 @@ def test_rulings_survive_another_reading_and_not_another_question(view):
     assert (view.workspace.dataset.positive, view.workspace.rulings) == (0, {"a": "big"})
     view.sidebar.question = "colour"
     assert (view.workspace.dataset.options.positive, view.workspace.review.rulings) == ("", {})
+
+
+def test_a_mistyped_column_gets_a_suggestion(view):
+    view.intake.change(annotator=("anotator",))
+    assert "Did you mean 'annotator'?" in view._problem.text
 
 
 def test_a_bad_batch_is_forgotten(view):

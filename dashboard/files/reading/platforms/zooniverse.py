@@ -48,7 +48,10 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     ]
     if n_anonymous := sum(name.startswith("not-logged-in") for name in table["user_name"].counts()):
         notes.append(f"{count(n_anonymous, 'volunteer')} did not log in. Each such name may be several people.")
-    return replace(map_columns(table, roles), main=frozenset(parts), combined=mixed, notes=tuple(notes))
+    asked = Column.join([table["question"], table["wording"]], "\0").only(table["wording"].filled)
+    wordings = dict(key.split("\0", 1) for key in asked.counts())
+    mapped = map_columns(table, roles)
+    return replace(mapped, main=frozenset(parts), combined=mixed, wordings=wordings, notes=tuple(notes))
 
 
 def _answers(table: Table) -> Iterator[Row]:

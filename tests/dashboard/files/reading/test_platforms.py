@@ -292,6 +292,15 @@ def test_zooniverse_offers_workflows_and_reused_task_keys_apart():
     assert votes(read(export, question="T0 (workflow 5, Day?)")) == {("a", "not-logged-in-1", "yes")}
 
 
+def test_zooniverse_asks_about_its_tasks_by_their_wording_or_their_answers():
+    rows = [
+        (item, who, [{"task": "T0", "task_label": "Is it day?", "value": who}, {"task": "T1", "value": pet}], 5, 1, "")
+        for item, who, pet in (("a", "Ann", "cat"), ("a", "Bob", "dog"), ("b", "Ann", "dog"))
+    ]
+    with pytest.raises(Doubt, match=r"T0: Is it day\?\n  T1: answers 'dog', 'cat'$"):
+        read(zooniverse(*rows))
+
+
 def given(item):
     return [(who, label) for other, who, label in LABELS if other == item]
 
