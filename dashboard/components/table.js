@@ -11,8 +11,9 @@ export function render({model}) {
 
   function row({columns, positions, selectable, selected}, at) {
     const cells = columns.map(({numeric, cells}) => {
-      const properties = {className: numeric ? "numeric" : "", title: cells[at].length > 30 ? cells[at] : ""}
-      return element("td", selectable ? {...properties, role: "gridcell"} : properties, cells[at])
+      const text = cells[at], properties = {className: numeric ? "numeric" : ""}
+      const content = text.length > 30 ? element("div", {className: "long", title: text}, text) : text
+      return element("td", selectable ? {...properties, role: "gridcell"} : properties, content)
     })
     const line = element("tr", {id: `row-${at}`}, ...cells)
     if (!selectable) { return line }
