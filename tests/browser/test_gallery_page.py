@@ -43,6 +43,7 @@ def test_the_served_folder_and_the_public_sets_open_and_can_be_deleted(open_tab,
         tab.until(lambda: "page=gallery" not in tab.page.url)
         pick(tab, "quiz_english", "Delete…")
         card(tab, "quiz_english").get_by_role("button", name="Delete for good").click()
-        tab.until(lambda: tab.page.get_by_role("button", name="Resume").count() == 1)
+        tab.page.get_by_role("button", name="Delete for good").wait_for(state="detached")
+        assert tab.page.get_by_role("button", name="Resume").count() == 1
         assert len(host.asked) == 3
         assert len(list(tmp_path.glob("projects/*/*"))) == 2

@@ -53,11 +53,12 @@ def test_a_long_fit_shows_progress_cancels_and_gives_way_to_other_data(open_tab,
 
 
 @pytest.mark.slow
-def test_a_class_of_20_tabs_share_nothing_and_are_let_go(open_tab, chromium, tmp_path):
+@pytest.mark.parametrize("n_tabs", [4, pytest.param(20, marks=pytest.mark.exhaustive)])
+def test_the_tabs_of_a_class_share_nothing_and_are_let_go(n_tabs, open_tab, chromium, tmp_path):
     quick_to_forget = ("--unused-session-lifetime", 10_000, "--check-unused-sessions", 1000)
     with Server(tmp_path, *PANEL_SERVE, *quick_to_forget, "--setup", "tests/browser/count_workspaces.py") as server:
         context = chromium.new_context(viewport={"width": 800, "height": 500})
-        tabs = [open_tab(on=server, context=context, page="data") for _ in range(20)]
+        tabs = [open_tab(on=server, context=context, page="data") for _ in range(n_tabs)]
         for number, tab in enumerate(tabs):
             rows = "".join(f"{item},pupil{number},{('cat', 'dog')[item % 2]}\n" for item in range(number + 2))
             upload = {
@@ -70,7 +71,7 @@ def test_a_class_of_20_tabs_share_nothing_and_are_let_go(open_tab, chromium, tmp
             tab.see(f"{number + 2} labels on {number + 2} items by 1 annotator")
             named = " ".join(tab.page.get_by_text(re.compile(r"own\d+|pupil\d+")).all_inner_texts())
             assert set(re.findall(r"(?:own|pupil)(\d+)", named)) == {str(number)}
-        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "20")
+        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == str(n_tabs))
         for tab in tabs[1:]:
             tab.page.close()
         tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "1")
