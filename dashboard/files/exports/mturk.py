@@ -32,9 +32,16 @@ _MARKS = ("Approve", "Reject")
 
 @dataclass(frozen=True)
 class Reviewed:
-    content: bytes
+    rows: list[list[str]]
+    line_end: str
     outcomes: Counter[str]
     """How many assignments got "approve" or "reject", are "undecided", or were "settled" on the platform before."""
+
+    @property
+    def content(self) -> bytes:
+        file = io.StringIO()
+        csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=self.line_end).writerows(self.rows)
+        return file.getvalue().encode()
 
     @property
     def summary(self) -> str:
@@ -62,10 +69,8 @@ def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_R
         outcomes[outcome] += 1
         if outcome in marks:
             row[approve], row[reject] = marks[outcome]
-    file = io.StringIO()
     line_end = "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
-    csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=line_end).writerows([header, *rows])
-    return Reviewed(file.getvalue().encode(), outcomes)
+    return Reviewed([header, *rows], line_end, outcomes)
 
 
 def _cells(source: Source, encoding: str) -> Iterator[list[str]]:

@@ -163,8 +163,7 @@ class OverridesView(View):
             if len(changes := reports.changed_labels(*fits)):
                 self._changes.show(changes)
 
-        self._propose("Working out which labels would change…", None)
-        self._job.start(work, done, failed=lambda message: self._propose(message, None))
+        self._prepare("Working out which labels would change…", work, done)
 
     def _propose_pay(self, names: list[str], payment: Payment) -> None:
         analysis = self.workspace.analysis
@@ -186,10 +185,12 @@ class OverridesView(View):
             pay = partial(self.workspace.review.pay, names, payment)
             self._propose(f"{payment.capitalize()} {work}? {outcome}", pay, warning=payment == "reject")
 
-        self._propose("Counting their work…", None)
-        self._job.start(
-            lambda _progress: reports.work_to_pay(dataset, names), done, lambda message: self._propose(message, None)
-        )
+        self._prepare("Counting their work…", lambda _progress: reports.work_to_pay(dataset, names), done)
+
+    def _prepare(self, meanwhile: str, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+        """Work out a proposal in the background. Until it is ready, or if it fails, there is nothing to confirm."""
+        self._propose(meanwhile, None)
+        self._job.start(work, done, failed=lambda message: self._propose(message, None))
 
     def _propose(self, text: str, apply: Callable[[], Any] | None, *, warning: bool = False) -> None:
         self._job.withdraw()

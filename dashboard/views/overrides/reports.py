@@ -59,9 +59,9 @@ def some_of(names: list[str]) -> str:
 def work_to_pay(dataset: Dataset, names: list[str]) -> str:
     """What a pay decision on these annotators would cover."""
     data, batches = dataset.data, dataset.mturk_files
-    labels = count(int(data.labels_per_annotator[[data.annotator_index[name] for name in names]].sum()), "label")
     if not batches:
-        return f"the work of {some_of(names)}, {labels} in all"
+        n_labels = int(data.labels_per_annotator[[data.annotator_index[name] for name in names]].sum())
+        return f"the work of {some_of(names)}, {count(n_labels, 'label')} in all"
     trial = dict.fromkeys(names, "approve")
     n_open = sum(reviewed(batch, trial, encoding=dataset.options.encoding).outcomes["approve"] for batch in batches)
     files = f" in {len(batches):,} files" if len(batches) > 1 else ""
