@@ -1,4 +1,4 @@
-"""Numbers as words, spelled the same way on every page and in every report."""
+"""Numbers and texts, spelled the same way on every page and in every report."""
 
 from crowdcore import Estimate
 
@@ -6,6 +6,10 @@ from crowdcore import Estimate
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """Such as "1 item", "1,200 items"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def percent(estimate: Estimate) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from crowdcore import InputError
 from dashboard.files.account import TablePreview
+from dashboard.wording import clipped
 
 _MOST_LISTED = 30
 
@@ -30,5 +31,5 @@ class Doubt(InputError):
 def listed(values: Iterable[str], most: int = 5) -> str:
     """The first few values in quotes, and how many more there are."""
     every = list(values)
-    shown = ", ".join(f"'{value if len(value) <= 120 else value[:119] + '…'}'" for value in every[:most])
+    shown = ", ".join(f"'{clipped(value, 120)}'" for value in every[:most])
     return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

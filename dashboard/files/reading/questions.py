@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from textwrap import shorten
 
 from crowdcore import InputError
 from dashboard.files.reading import limits, names, spelling
@@ -14,6 +13,7 @@ from dashboard.files.reading.doubt import Doubt, listed
 from dashboard.files.reading.responses import SOLE_QUESTION, Responses
 from dashboard.files.reading.spelling import SEVERAL
 from dashboard.files.reading.table import Mapped
+from dashboard.wording import clipped
 
 YES, NO = "yes", "no"
 _LONGEST_HINT = 100
@@ -170,5 +170,5 @@ def _main_question(files: str, usable: Mapping[str, Responses], mapped: Sequence
 
 def _hint(wording: str, labels: Column) -> str:
     """What a question asked or, where the file does not say, how it was answered."""
-    commonest = (label for label, _ in _ticks(labels).most_common())
-    return shorten(wording or f"answers {listed(commonest, 3)}", _LONGEST_HINT, placeholder="…")
+    hint = wording or f"answers {listed((label for label, _ in _ticks(labels).most_common()), 3)}"
+    return clipped(" ".join(hint.split()), _LONGEST_HINT)

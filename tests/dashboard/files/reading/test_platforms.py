@@ -299,6 +299,10 @@ def test_zooniverse_asks_about_its_tasks_by_their_wording_or_their_answers():
     ]
     with pytest.raises(Doubt, match=r"T0: Is it day\?\n  T1: answers 'dog', 'cat'$"):
         read(zooniverse(*rows))
+    for _, _, tasks, *_ in rows:
+        tasks[0]["task_label"] = "昼" * 150
+    with pytest.raises(Doubt, match=r"T0: 昼{99}…"):
+        read(zooniverse(*rows))
 
 
 def given(item):
