@@ -12,7 +12,8 @@ from urllib.parse import urlencode, urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 TIMEOUT_SECONDS = 60
-PANEL_SERVE = (sys.executable, "-m", "panel", "serve", "dashboard")
+# Bokeh logs a traceback if its keep-alive ping meets a tab that is closing, and loopback needs no ping.
+PANEL_SERVE = (sys.executable, "-m", "panel", "serve", "dashboard", "--keep-alive", "0")
 CROWDCORE_SERVE = (sys.executable, "-m", "dashboard", "serve", "--no-browser")
 
 _PLOTTED = """() => {
