@@ -82,6 +82,8 @@ def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):
     expect(tab.page.get_by_role("button", name="Cancel").filter(visible=True)).to_be_focused()
     tab.page.keyboard.press("Escape")
     expect(tab.page.get_by_role("button", name="Reject pay…")).to_be_focused()
+    press_button(tab, "Reject pay…")
+    press_button(tab, "Cancel")
     press_button(tab, "Approve pay…")
     tab.see("Approve the work")
     press_button(tab, "Confirm")
@@ -98,7 +100,7 @@ def test_the_plan_follows_the_prices_and_the_batch_downloads(open_tab, own_serve
 
     tab.settled()
     assert cheapest() == pytest.approx(60 * 0.05)
-    for label, value in (("Price of a label", "0.1"), ("Labels to buy", "7"), ("Most labels per annotator", "2")):
+    for label, value in (("Price of a label", "0.1"), ("Labels to buy", "7")):
         tab.control(label).fill(value)
         tab.control(label).press("Enter")
     tab.until(lambda: cheapest() == pytest.approx(60 * 0.1))

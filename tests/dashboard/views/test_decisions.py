@@ -147,6 +147,20 @@ def test_a_pay_proposal_counts_the_assignments_that_are_still_open():
     view, _ = shown(OverridesView, read_dataset([Source("1.csv", batch)]))
     view._propose_pay(["A4"], "reject")
     assert view._consequence.text.startswith("Reject 26 open assignments by A4? They go unpaid")
+    view._propose_pay(["A4"], "approve")
+    assert view._consequence.text.startswith("Approve 26 open assignments by A4? They are paid")
+
+
+def test_the_cap_per_annotator_reaches_the_batch():
+    crowd = simulate_crowd(80, experts=4, ordinary=4, labels_per_item=2, seed=1)
+    view, workspace = shown(PlanView, Dataset(name="thin", data=crowd.data))
+
+    def busiest():
+        return view._batch._items["ask"].str.split("; ").explode().replace("", None).value_counts().max()
+
+    assert busiest() > 2
+    workspace.plan.max_per_annotator = 2
+    assert busiest() == 2
 
 
 def test_prices_and_rulings_need_no_new_replay(dataset):
