@@ -3,18 +3,23 @@
 What is named here, and what `crowdcore.online`, `.budget`, `.simulate` and `.experiments` export, is public.
 """
 
-from crowdcore.analysis import Analysis, Settings, analyze
-from crowdcore.annotations import UNKNOWN, Annotations
+from crowdcore.analysis import Analysis, Settings, StudyAnalysis, analyze
 from crowdcore.budget import next_batch
-from crowdcore.consensus.registry import METHODS, aggregate
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.data.decisions import Decisions
+from crowdcore.data.question import Question
+from crowdcore.data.study import Study
 from crowdcore.errors import Cancelled, InputError, NeedsTwoClasses
 from crowdcore.estimate import Estimate
+from crowdcore.models.classes.registry import METHODS, aggregate
+from crowdcore.models.consensus import Consensus
 from crowdcore.online import POLICIES, Learner, Policy, replay
 from crowdcore.quality.agreement import Agreement, measure_agreement
-from crowdcore.quality.rings import Rings, find_rings
-from crowdcore.quality.verdicts import VERDICTS, Assessment, assess_annotators
+from crowdcore.quality.judgement import VERDICTS
+from crowdcore.quality.verdicts import Assessment, assess_annotators
+from crowdcore.rings import Rings, find_rings
 from crowdcore.simulate import simulate_crowd
+from crowdcore.tables import Table
 
 __version__ = "0.1.0"
 
@@ -29,13 +34,18 @@ __all__ = [
     "Assessment",
     "Cancelled",
     "Consensus",
+    "Decisions",
     "Estimate",
     "InputError",
     "Learner",
     "NeedsTwoClasses",
     "Policy",
+    "Question",
     "Rings",
     "Settings",
+    "Study",
+    "StudyAnalysis",
+    "Table",
     "aggregate",
     "analyze",
     "assess_annotators",

@@ -1,25 +1,29 @@
 """One browser tab's application: the frame, the navigation, and the views behind it."""
 
 import gc
+from functools import cache
 from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+import param
 from panel.util import edit_readonly
 
+from dashboard import views
 from dashboard.components.browser_key import BrowserKey
 from dashboard.components.navigation import Navigation
+from dashboard.components.question_switch import KIND_TITLES, QuestionSwitch
 from dashboard.components.status import NoticeBar, ProgressStrip
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.project import Project
 from dashboard.pages import PAGE_OF, PAGES, TABS
 from dashboard.plots.theme import BLUE, SKY
+from dashboard.projects import Project
 from dashboard.state.link import on_link_change, open_link, query_of, resume_link
 from dashboard.state.workspace import Workspace
-from dashboard.wording import count
 
 _THEME = {
     "light": {"palette": {"primary": {"main": BLUE}}, "typography": {"button": {"textTransform": "none"}}},
@@ -47,15 +51,16 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
 
 def warm_up() -> None:
     """Import every view before the first visitor, since a tab is told only of the components that exist by then."""
-    for tab in TABS.values():
-        for path in tab.views:
-            _view_class(path)
+    view_classes()
     gc.freeze()  # The libraries' objects live for good, and every collection would otherwise walk them all.
 
 
-def _view_class(path: str) -> type[View]:
-    module, name = path.split(":")
-    return getattr(import_module(f"dashboard.views.{module}"), name)
+@cache
+def view_classes() -> list[type[View]]:
+    """Every view, in its order. A view is found by being in `dashboard.views`."""
+    for module in walk_packages(views.__path__, f"{views.__name__}."):
+        import_module(module.name)
+    return sorted((view for view in param.descendents(View) if hasattr(view, "tab")), key=lambda view: view.order)
 
 
 def _show_link(location: Any, workspace: Workspace, page: pmui.Page) -> None:
@@ -65,12 +70,12 @@ def _show_link(location: Any, workspace: Workspace, page: pmui.Page) -> None:
 class App:
     def __init__(self, workspace: Workspace, browser_key: BrowserKey) -> None:
         self._workspace = workspace
-        self._built: dict[str, tuple[list[View], list[Any]]] = {}
+        self._built: dict[type[View], tuple[View, list[Any]]] = {}
         self._shown: list[View] = []
         self._pages = Navigation(entries=[[tabs[0].name, page] for page, tabs in PAGES.items()], label="Pages")
         self._tabs = Navigation(label="Parts of this page", secondary=True)
         self._about_data = Text(style="hint")
-        self._about_data_box = pn.Column(self._about_data, sizing_mode="stretch_width")
+        self._about_data_box = pn.Column(self._about_data, QuestionSwitch(workspace), sizing_mode="stretch_width")
         self._controls = pn.Column(sizing_mode="stretch_width")
         self._content = pn.Column(sizing_mode="stretch_width", margin=(0, 6, 60, 6))
         self.page = pmui.Page(
@@ -90,19 +95,15 @@ class App:
             self.page.busy = False
         for navigation in (self._pages, self._tabs):
             navigation.on_choice = lambda name: workspace.param.update(page=name)
-        workspace.param.watch(self._turn_page, "page")
+        workspace.param.watch(self._turn_page, ["page", "question"], precedence=1)
         workspace.param.watch(self._describe_data, "dataset")
         self._describe_data()
         self._turn_page()
 
     def _describe_data(self, *_events: Any) -> None:
         dataset = self._workspace.dataset
-        data = dataset.data
         marked = dataset.simulated and "simulated" not in dataset.name.lower()
-        self._about_data.show(
-            f"{dataset.name}{' (simulated)' if marked else ''}\n{count(data.n_labels, 'label')} on "
-            f"{count(data.n_items, 'item')} by {count(data.n_annotators, 'annotator')}"
-        )
+        self._about_data.show(f"{dataset.name}{' (simulated)' if marked else ''}\n{dataset.size}")
 
     def _turn_page(self, *_events: Any) -> None:
         name = self._workspace.page
@@ -119,10 +120,18 @@ class App:
             )
             self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
             self._controls.objects = controls
-            self._content.objects = self._shown
+            self._content.objects = self._shown or [self._why_not(name)]
 
     def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
-        if name not in self._built:
-            views = [_view_class(path)(self._workspace) for path in TABS[name].views]
-            self._built[name] = views, [control for view in views for control in view.controls()]
-        return self._built[name]
+        kind = self._workspace.question.kind
+        wanted = [view for view in view_classes() if view.tab == name and kind in view.kinds]
+        for view_class in wanted:
+            if view_class not in self._built:
+                view = view_class(self._workspace)
+                self._built[view_class] = view, view.controls()
+        built = [self._built[view_class] for view_class in wanted]
+        return [view for view, _ in built], [control for _, controls in built for control in controls]
+
+    def _why_not(self, name: str) -> Text:
+        kind = KIND_TITLES[self._workspace.question.kind]
+        return Text(f"This tab does not apply to a question of the kind “{kind}”: {TABS[name].needs}.", "headline")

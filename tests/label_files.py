@@ -7,8 +7,8 @@ import zipfile
 
 import openpyxl
 
-from dashboard.files.dataset import Source
-from dashboard.files.reading import ReadOptions, read_dataset
+from dashboard.reading import ReadOptions, read_dataset
+from dashboard.reading.dataset import Source
 
 LONG = "item,annotator,label\na,Ann,cat\na,Bob,cat\nb,Ann,dog\nb,Bob,cat\nc,Ann,dog\nc,Bob,dog\n"
 ROWS = [line.split(",") for line in LONG.splitlines()]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import FloatArray, IntArray
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.errors import InputError
+from crowdcore.models.consensus import Consensus
 
 MOST_LABELS = 10**12
 # An item that many labels have left in doubt is more likely ambiguous than unlucky, so its claim fades, slowly.

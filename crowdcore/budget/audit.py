@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from crowdcore.analysis import Settings, fit_consensus
-from crowdcore.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.progress import Progress, silent
 

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from crowdcore.analysis import Settings, fit_consensus
-from crowdcore.annotations import Annotations, Answers
 from crowdcore.arrays import IntArray
 from crowdcore.budget.allocation import MOST_LABELS, allocate_labels
 from crowdcore.budget.hiring import Hiring, name_annotators, rank_annotators
-from crowdcore.consensus.auto import AutoFit
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.errors import InputError
+from crowdcore.models.classes.auto import AutoFit
+from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.verdicts import Assessment, assess_annotators
 

@@ -8,16 +8,16 @@ from typing import Literal
 import numpy as np
 
 from crowdcore.analysis import Settings, fit_consensus
-from crowdcore.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.budget.allocation import allocate_labels
 from crowdcore.budget.hiring import edge_over_crowd
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
 from crowdcore.budget.recorded import RecordedCrowd
 from crowdcore.budget.sweeps import vary
-from crowdcore.consensus.registry import aggregate
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.estimate import Estimate, wilson_interval
+from crowdcore.models.classes.registry import aggregate
+from crowdcore.models.consensus import Consensus
 from crowdcore.online import Policy, replay_many
 from crowdcore.progress import Progress, silent, stage
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
-from crowdcore.consensus.result import Consensus
-from crowdcore.quality.verdicts import BAD_VERDICTS, Assessment
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.models.consensus import Consensus
+from crowdcore.quality.judgement import BAD_VERDICTS
+from crowdcore.quality.verdicts import Assessment
 
 # Each record starts with this many labels at the crowd's accuracy, so that three lucky answers do not top the list.
 _PRIOR_LABELS = 5

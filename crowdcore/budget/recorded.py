@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
 
 
 class RecordedCrowd:

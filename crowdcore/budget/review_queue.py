@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from crowdcore.annotations import Answers
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.budget.audit import audit_order, seen_items
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import Answers
 from crowdcore.errors import InputError
-from crowdcore.quality.rings import Rings
+from crowdcore.models.consensus import Consensus
+from crowdcore.rings import Rings
 
 Reason = Literal["camps", "doubt", "audit", "again"]
 AUDIT_SHARE = 0.25

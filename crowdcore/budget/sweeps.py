@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from crowdcore.annotations import Annotations, Answers
 from crowdcore.arrays import FloatArray
+from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.online.policy import Policy, as_policy
 from crowdcore.online.replays import Outcome, replay_many
 from crowdcore.progress import Progress, silent

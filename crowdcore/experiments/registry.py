@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from crowdcore.consensus.checks import check_whole
+from crowdcore.engine.checks import check_whole
 from crowdcore.errors import InputError
 from crowdcore.experiments import balea, experts
 from crowdcore.experiments.result import Experiment, Reproduction, Run

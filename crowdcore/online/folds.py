@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.errors import InputError
 
 NO_FOLD = -1

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crowdcore.annotations import Annotations, Answers
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.estimate import Z_95, Estimate, wilson_interval
 from crowdcore.online.batch import Batch, family
 from crowdcore.online.folds import Folds

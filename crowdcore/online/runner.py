@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.online import forecasters, when, who
 from crowdcore.online.batch import CLASSES, SEATS, Batch
 from crowdcore.online.folds import Folds, Step

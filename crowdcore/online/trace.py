@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.online.batch import Batch
 from crowdcore.online.folds import Folds
 from crowdcore.online.forecasters import weight_shares

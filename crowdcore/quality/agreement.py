@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.engine.cells import Cells
 from crowdcore.estimate import Estimate, wilson_interval
-from crowdcore.quality.cells import Cells
 
 _NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
 _ONE_CLASS = "all the compared labels are of one class, so chance alone would agree every time"

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.errors import InputError
 from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.quality.verdicts import Assessment, SuspectLabels

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.estimate import Estimate
+from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality import scores
 

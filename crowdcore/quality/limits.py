@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
+from crowdcore.data.annotations import Annotations
 
 
 def what_cannot_be_known(data: Annotations) -> list[str]:

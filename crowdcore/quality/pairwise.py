@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
 from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.agreement import chance_corrected_interval
-from crowdcore.quality.rings import Rings
+from crowdcore.rings import Rings
 
 MOST_ANNOTATORS = 500
 _RING_SAMPLE = 15

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import FloatArray
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.engine.cells import blocks
+from crowdcore.engine.opinions import Opinions
 from crowdcore.errors import InputError
 from crowdcore.estimate import wilson_interval
-from crowdcore.quality.cells import blocks
-from crowdcore.quality.opinions import Opinions
 
 
 @dataclass(frozen=True, eq=False)

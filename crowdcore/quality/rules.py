@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.engine.opinions import Opinions
 from crowdcore.estimate import wilson_interval
-from crowdcore.quality.opinions import Opinions
-from crowdcore.quality.rings.likeness import coherence
 from crowdcore.quality.skill import COMPETENT_SKILL, Skill
+from crowdcore.rings.likeness import coherence
 
 Z_99 = 2.326
 """One-sided."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN
 from crowdcore.estimate import Estimate, wilson_interval
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.engine.cells import Cells, blocks
+from crowdcore.engine.opinions import Opinions
 from crowdcore.estimate import Z_95, wilson_interval
-from crowdcore.quality.cells import Cells, blocks
-from crowdcore.quality.opinions import Opinions
 
 COMPETENT_SKILL = 0.45
 _TINY = 1e-9

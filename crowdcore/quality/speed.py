@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
 
 
 @dataclass(frozen=True, eq=False)

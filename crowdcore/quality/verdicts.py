@@ -6,21 +6,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
+from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
+from crowdcore.engine.opinions import Opinions, second_opinions
 from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.evidence import evidence_for
-from crowdcore.quality.opinions import Opinions, second_opinions
-from crowdcore.quality.rings import Rings, find_rings
-from crowdcore.quality.rings.voices import ALONE, spokesmen, under_first_members
+from crowdcore.quality.judgement import BAD_VERDICTS, Judgement
 from crowdcore.quality.roc import RocPoints, roc_points
 from crowdcore.quality.rules import EXPERT_ACCURACY, GoldRecord, give_verdicts, gold_record
 from crowdcore.quality.skill import Skill, measure_skill
 from crowdcore.quality.speed import Speed, measure_speed
-
-VERDICTS = ("expert", "ordinary", "spammer", "adversary", "colluder", "undecided")
-BAD_VERDICTS = ("spammer", "adversary", "colluder")
+from crowdcore.rings import Rings, find_rings
+from crowdcore.rings.voices import ALONE, spokesmen, under_first_members
 
 # People dissent most on the items where the crowd is wrong together. On the public sets, the log-odds that a
 # contradicted label is wrong are about this share of what the others' votes claim.
@@ -40,12 +38,9 @@ class SuspectLabels:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Assessment:
+class Assessment(Judgement):
     """Arrays per annotator, in the order of `data.annotator_ids`."""
 
-    data: Annotations
-    verdict: NDArray[np.str_]
-    """One of `VERDICTS`."""
     accuracy: FloatArray
     """As far as the rest of the crowd and the gold can tell; NaN for one who shares no item with them."""
     low: FloatArray
@@ -57,10 +52,6 @@ class Assessment:
     opinions: Opinions
     on_gold: GoldRecord
     seconds: FloatArray | None
-
-    @cached_property
-    def is_bad(self) -> BoolArray:
-        return np.isin(self.verdict, BAD_VERDICTS)
 
     @cached_property
     def speed(self) -> Speed | None:
@@ -89,10 +80,6 @@ class Assessment:
         answer, support = self.opinions.answer, self.opinions.support
         rows = np.flatnonzero(among & (answer != self.data.label) & (answer != UNKNOWN) & (support < 0.5))
         return rows[np.argsort(support[rows], kind="stable")]
-
-    def __repr__(self) -> str:
-        counts = (f"{n:,} {verdict}" for verdict in VERDICTS if (n := np.count_nonzero(self.verdict == verdict)))
-        return f"Assessment({', '.join(counts)})"
 
 
 def assess_annotators(

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
-from crowdcore.consensus.checks import check_whole
+from crowdcore.data.annotations import Annotations
+from crowdcore.data.prevalence import Prevalence, class_shares
+from crowdcore.engine.checks import check_whole
 from crowdcore.errors import InputError
-from crowdcore.prevalence import Prevalence, class_shares
 
 KINDS = ("expert", "ordinary", "spammer", "adversary", "colluder")
 MAX_LABELS = 20_000_000

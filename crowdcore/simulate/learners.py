@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from crowdcore.annotations import Annotations
 from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.data.ids import encode_ids, in_natural_order
 from crowdcore.errors import InputError, NeedsTwoClasses
-from crowdcore.ids import encode_ids, in_natural_order
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.simulate.crowd import Crowd
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from crowdcore.annotations import UNKNOWN, Annotations
 from crowdcore.arrays import IntArray
-from crowdcore.consensus.checks import check_whole
+from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.engine.checks import check_whole
 from crowdcore.errors import InputError
 from crowdcore.simulate.crowd import Crowd, distinct_draws, spam, with_mistakes
 

@@ -1,22 +1,20 @@
 """`crowdcore convert`: any file that Crowdcore reads, as three plain columns."""
 
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 import typer
 
-from crowdcore import UNKNOWN
-from crowdcore.ids import as_array
+from crowdcore import UNKNOWN, Question
+from crowdcore.data.ids import as_array
 from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
-from dashboard.files.dataset import Dataset
-from dashboard.files.exports.writers import csv_bytes
-from dashboard.files.reading import each_option
-from dashboard.files.reading.gold_and_truth import merged
-from dashboard.wording import count
+from dashboard.exports.writers import csv_bytes
+from dashboard.reading.gold_and_truth import merged
 
 
 @reads_files
@@ -28,22 +26,34 @@ def run(
     """Write the labels as labels.csv (item, annotator, label), and any known answers as gold.csv."""
     with terminal_progress() as progress:
         dataset = load_project(inputs, progress).dataset
-    tables = {"labels.csv": pd.DataFrame(_labels(dataset))}
-    if known := _known_answers(dataset):
-        tables["gold.csv"] = pd.DataFrame(known)
-    if options := [pd.DataFrame({"question": option, **_labels(one)}) for option, one in each_option(dataset)]:
-        tables["options.csv"] = pd.concat(options)[["item", "annotator", "question", "label"]]
-    warn(dataset.warnings)
-    data = dataset.data
-    typer.echo(
-        f"{count(data.n_labels, 'label')} on {count(data.n_items, 'item')} by {count(data.n_annotators, 'annotator')}."
-    )
+    # A multi-select question alone, and a main question beside side questions, keep the plain three columns.
+    lead = [dataset.question()] if dataset.lead or len(dataset.questions) == 1 else []
+    tables = {"labels.csv": _stacked(lead or dataset.questions, _labels, named=not lead)}
+    if known := [question for question in lead or dataset.questions if _known_answers(question)]:
+        tables["gold.csv"] = _stacked(known, _known_answers, named=not lead)
+    if options := [one for one in dataset.questions if lead and one.option_of and one.option_of == lead[0].option_of]:
+        names = {one.name: one.name.removeprefix(f"{one.option_of}: ") for one in options}
+        tables["options.csv"] = _stacked(options, _labels, named=True).replace({"question": names})
+    if lead and len(dataset.questions) > max(1, len(options)):
+        tables["all_labels.csv"] = _stacked(dataset.questions, _labels, named=True)
+    warn(dataset.all_warnings)
+    typer.echo(f"{dataset.size}.")
     files = {name: csv_bytes(table, exact=exact) for name, table in tables.items()}
     write_results(out, files, inputs=(*inputs.paths, inputs.gold, inputs.truth))
 
 
-def _labels(dataset: Dataset) -> dict[str, np.ndarray]:
-    data = dataset.data
+def _stacked(
+    questions: Sequence[Question], columns: Callable[[Question], dict[str, Any]], *, named: bool
+) -> pd.DataFrame:
+    frames = [pd.DataFrame(columns(question)) for question in questions]
+    for question, frame in zip(questions, frames, strict=True):
+        if named:
+            frame.insert(len(frame.columns) - 1, "question", question.name)
+    return pd.concat(frames)
+
+
+def _labels(question: Question) -> dict[str, np.ndarray]:
+    data = question.data
     return {
         "item": as_array(data.item_ids)[data.item],
         "annotator": as_array(data.annotator_ids)[data.annotator],
@@ -51,9 +61,9 @@ def _labels(dataset: Dataset) -> dict[str, np.ndarray]:
     }
 
 
-def _known_answers(dataset: Dataset) -> dict[str, np.ndarray]:
+def _known_answers(question: Question) -> dict[str, np.ndarray]:
     """Gold and truth alike: which they are is said when the file is used."""
-    data, codes = dataset.data, merged([dataset.truth, dataset.gold])
+    data, codes = question.data, merged([question.truth, question.gold])
     if codes is None:
         return {}
     known = codes != UNKNOWN

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from dashboard.catalog.gallery import COLLECTION, PUBLIC_SETS, fetch, public_set
 from dashboard.commands.terminal import terminal_progress
-from dashboard.files.gallery import COLLECTION, PUBLIC_SETS, fetch, public_set
 
 
 def run(

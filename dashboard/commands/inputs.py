@@ -11,9 +11,10 @@ import typer
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, silent
-from dashboard.files.dataset import Dataset, Source
-from dashboard.files.options import KNOWN_USES, REPEAT_RULES, ReadOptions
-from dashboard.files.reading import limits, read_dataset
+from dashboard.reading import limits, read_dataset
+from dashboard.reading.dataset import Dataset, Source
+from dashboard.reading.options import KNOWN_USES, REPEAT_RULES, ReadOptions
+from dashboard.reading.source import side_files
 
 
 def _option(flag: str, metavar: str, help: str) -> Any:
@@ -28,7 +29,7 @@ Annotator = Annotated[
 Label = Annotated[
     list[str] | None, _option("--label", "COLUMN", "The label's column. Repeat it for one column per annotator.")
 ]
-Question = Annotated[str, _option("--question", "NAME", "The question to read, where the files have several.")]
+Question = Annotated[list[str] | None, _option("--question", "NAME", "Read only this question. Repeat it for several.")]
 Gold = Annotated[Path | None, _option("--gold", "FILE", "Known answers that a fit may use: item and answer.")]
 Truth = Annotated[Path | None, _option("--truth", "FILE", "Known answers that only score a fit: item and answer.")]
 
@@ -43,6 +44,10 @@ class Inputs:
     options: ReadOptions = _GUESS_ALL
     gold: Path | None = None
     truth: Path | None = None
+
+    @property
+    def every_path(self) -> list[Path]:
+        return [*self.paths, *filter(None, (self.gold, self.truth))]
 
     def load(self, progress: Progress = silent) -> Dataset:
         return load_dataset(self.paths, self.options, gold=self.gold, truth=self.truth, progress=progress)
@@ -60,7 +65,9 @@ def load_dataset(
     alike = len({path.name for path in paths}) < len(paths)
     sources = [read_source(path, f"{path.resolve().parent.name}/{path.name}" if alike else "") for path in paths]
     gold_source, truth_source = (None if path is None else read_source(path) for path in (gold, truth))
-    return read_dataset(sources, options, gold=gold_source, truth=truth_source, progress=progress)
+    return read_dataset(
+        sources, options, side_files=side_files(gold=gold_source, truth=truth_source), progress=progress
+    )
 
 
 def read_source(path: Path, name: str = "") -> Source:
@@ -93,7 +100,7 @@ def _inputs(
     item: Item = None,
     annotator: Annotator = None,
     label: Label = None,
-    question: Question = "",
+    question: Question = None,
     gold: Gold = None,
     truth: Truth = None,
     known: Annotated[str, _option("--known", "COLUMN", "The column of known answers.")] = "",
@@ -124,7 +131,7 @@ def _inputs(
         item=tuple(item or ()),
         annotator=tuple(annotator or ()),
         label=tuple(label or ()),
-        question=question,
+        questions=tuple(question or ()),
         question_column=question_column,
         known=known,
         known_as=known_as,

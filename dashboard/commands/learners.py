@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from crowdcore.ids import as_array
+from crowdcore.data.ids import as_array
 from crowdcore.simulate import add_colluders
+from crowdcore.wording import count
+from dashboard.catalog.libsvm import learners_dataset
 from dashboard.commands.inputs import read_source
 from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
 from dashboard.commands.terminal import terminal_progress
-from dashboard.files.libsvm import learners_dataset
-from dashboard.wording import count
 
 
 def run(
@@ -25,15 +25,15 @@ def run(
     """Train Perceptron, PA, AROW, ALMA and ROMMA on a fifth of the items, and write their labels for the rest."""
     import pandas as pd
 
-    from dashboard.files.exports.writers import csv_bytes
+    from dashboard.exports.writers import csv_bytes
 
     with terminal_progress() as progress:
         dataset = learners_dataset(None if file is None else read_source(file), seed, progress)
-    data = add_colluders(dataset.data, cheaters, seed=seed).data
+    data = add_colluders(dataset.question().data, cheaters, seed=seed).data
     items, annotators, classes = map(as_array, (data.item_ids, data.annotator_ids, data.classes))
     tables = {
         "labels.csv": {"item": items[data.item], "annotator": annotators[data.annotator], "label": classes[data.label]},
-        "truth.csv": {"item": items, "truth": classes[dataset.truth]},
+        "truth.csv": {"item": items, "truth": classes[dataset.question().truth]},
     }
     typer.echo(f"{dataset.name}: {count(data.n_labels, 'simulated label')} on {count(data.n_items, 'item')}.")
     write_results(out, {name: csv_bytes(pd.DataFrame(columns)) for name, columns in tables.items()}, inputs=[file])

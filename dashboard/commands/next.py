@@ -1,21 +1,20 @@
 """`crowdcore next`: which items need more labels, how many, and whom to ask."""
 
-from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
 import typer
 
-from crowdcore import UNKNOWN
+from crowdcore.analysis import known_answers, settings_as_decided
 from crowdcore.budget import next_batch
 from crowdcore.progress import stage
 from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
-from dashboard.commands.projects import load_project
+from dashboard.commands.projects import load_project, one_question
 from dashboard.commands.terminal import terminal_progress, warn
-from dashboard.files.exports.writers import csv_bytes
-from dashboard.files.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
-from dashboard.state.saved import analysis_inputs
+from dashboard.exports.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
+from dashboard.exports.writers import csv_bytes
+from dashboard.state.saved import fit_state_of, with_choices
+from dashboard.state.settings import settings_for
 
 
 @reads_files
@@ -40,20 +39,22 @@ def run(
     Writes next.csv, with a row for each item that needs labels, and next_annotators.csv.
     """
     with terminal_progress() as progress:
-        project = load_project(inputs, stage(progress, 0, 0.3))
-        dataset, (settings, rulings, warnings) = project.dataset, analysis_inputs(project)
-        ruled = dataset.data.encode_answers(rulings)
+        project, warnings = with_choices(load_project(inputs, stage(progress, 0, 0.3)), {"seed": seed})
+        dataset = project.dataset
+        question = one_question(dataset, "next")
+        settings = settings_as_decided(settings_for(question, fit_state_of(project)), question, dataset.decisions)
+        rulings = dataset.decisions.review_of(question.name).within(question.data).answers
         batch = next_batch(
-            dataset.data,
+            question.data,
             labels,
             max_per_item=max_per_item,
             max_per_annotator=max_per_annotator,
             sure=sure,
-            gold=ruled if dataset.gold is None else np.where(ruled != UNKNOWN, ruled, dataset.gold),
-            settings=settings if seed is None else replace(settings, seed=seed),
+            gold=known_answers(question.data, question.gold, rulings),
+            settings=settings,
             progress=stage(progress, 0.3, 1),
         )
-    warn((*warnings, *dataset.warnings, *batch.fit.warnings))
+    warn((*warnings, *dataset.all_warnings, *batch.fit.warnings))
     tables = {ITEMS_FILE: items_to_label(batch), ANNOTATORS_FILE: annotators_to_ask(batch)}
     files = {name: csv_bytes(table, exact=exact) for name, table in tables.items()}
     write_results(out, files, inputs=(*inputs.paths, inputs.gold, inputs.truth))

@@ -1,21 +1,16 @@
 """Writing a subcommand's results."""
 
-import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from crowdcore import InputError
-from dashboard.files.atomic import write_atomically
+from dashboard.atomic import write_atomically
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write into.")]
 DEFAULT_OUT = Path("results")
-
-
-def json_bytes(content: Mapping[str, Any]) -> bytes:
-    return f"{json.dumps(content, ensure_ascii=False, indent=2, allow_nan=False)}\n".encode()
 
 
 def write_results(out: Path, files: Mapping[str, bytes], *, inputs: Iterable[Path | None]) -> None:
@@ -26,5 +21,6 @@ def write_results(out: Path, files: Mapping[str, bytes], *, inputs: Iterable[Pat
             raise InputError(f"{target} is an input, and a result has the same name. Pass another folder with --out.")
     out.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
+        (out / name).parent.mkdir(exist_ok=True)
         write_atomically(out / name, content)
     typer.echo(f"Wrote {', '.join(files)} to {out}.")

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from crowdcore import InputError
+from crowdcore import InputError, Question
 from crowdcore.progress import Progress, silent, stage
 from dashboard.commands.inputs import Inputs, read_source
-from dashboard.files.options import ReadOptions
-from dashboard.files.project import Project, carry_over, is_project, read_project, with_reading
-from dashboard.files.reading import read_again
-from dashboard.files.source import Source
+from dashboard.projects import Project, carry_over, is_project, read_project, with_reading
+from dashboard.reading import Doubt, read_again
+from dashboard.reading.dataset import Dataset
+from dashboard.reading.options import ReadOptions
+from dashboard.reading.source import Source
 
 _ENOUGH_TO_TELL = 64
 
@@ -32,16 +33,19 @@ def load_project(inputs: Inputs, progress: Progress = silent) -> Project:
     if not project.dataset.sources:
         raise InputError(f"{projects[0]} was made from a sample, and has no files to read again. Give it alone.")
     old = project.dataset
-    answers = {"gold_source": inputs.gold, "truth_source": inputs.truth}
+    given = {role: read_source(path) for role, path in (("gold", inputs.gold), ("truth", inputs.truth)) if path}
     new = read_again(
-        replace(old, **{role: read_source(path) for role, path in answers.items() if path}),  # type: ignore[arg-type]
+        replace(old, side_files=(*old.side_files, *given.items())),
         ReadOptions.from_json(old.options.to_json() | options),
         more=batch,
         progress=stage(progress, 0.5, 1),
     )
-    if project.work.decisions.rulings and inputs.options.question not in ("", old.options.question):
-        raise InputError(
-            f"The rulings in {projects[0]} answer the question '{old.options.question}', and no other. "
-            "Leave out --question, or start from the label files."
-        )
-    return Project(new, replace(project.work, decisions=carry_over(project.work.decisions, old, new)))
+    return replace(project, dataset=replace(new, decisions=carry_over(old.decisions, old, new)))
+
+
+def one_question(dataset: Dataset, command: str) -> Question:
+    """For a subcommand that works on a single question."""
+    if len(dataset.questions) > 1 and not dataset.lead:
+        names = [question.name for question in dataset.questions]
+        raise Doubt(f"{dataset.name}: there are {len(names)} questions, and {command} takes one.", "question", names)
+    return dataset.question()

@@ -9,11 +9,12 @@ from crowdcore import InputError
 from crowdcore.analysis import known_answers
 from crowdcore.online import POLICIES, Policy, Replay, replay
 from crowdcore.simulate import add_colluders
+from crowdcore.wording import percent
 from dashboard.commands.inputs import Inputs, reads_files
-from dashboard.commands.outputs import DEFAULT_OUT, Out, json_bytes, write_results
-from dashboard.commands.projects import load_project
+from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
+from dashboard.commands.projects import load_project, one_question
 from dashboard.commands.terminal import terminal_progress, warn
-from dashboard.wording import percent
+from dashboard.exports.writers import json_bytes
 
 
 @reads_files
@@ -52,19 +53,20 @@ def run(
     )
     with terminal_progress() as progress:
         dataset = load_project(inputs, progress).dataset
+        question = one_question(dataset, "replay")
         names = ", ".join(map(str, inputs.paths))
-        answers = known_answers(dataset.data, dataset.gold, dataset.truth)
+        answers = known_answers(question.data, question.gold, question.truth)
         if answers is None:
             raise InputError(
                 f"{names}: a replay needs true labels. Pass --truth FILE, with an item and an answer a row."
             )
-        data = add_colluders(dataset.data, cheaters, seed=seed).data if cheaters else dataset.data
+        data = add_colluders(question.data, cheaters, seed=seed).data if cheaters else question.data
         try:
             result = replay(data, answers, chosen, folds=folds, seed=seed, progress=progress)
         except InputError as error:
             raise InputError(f"{names}: {error}") from None
-    summary = {**_summary(result), "simulated_cheaters": cheaters, "seed": seed, "warnings": list(dataset.warnings)}
-    warn(dataset.warnings)
+    summary = {**_summary(result), "simulated_cheaters": cheaters, "seed": seed, "warnings": list(dataset.all_warnings)}
+    warn(dataset.all_warnings)
     typer.echo(
         f"{result.policy.name} is right on {percent(result.accuracy)} of held-out items. It reads "
         f"{result.label_share:.1%} of the labels, and asks for the truth of {result.query_share:.1%} of the training "

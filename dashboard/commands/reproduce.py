@@ -28,7 +28,7 @@ def run(
 ) -> None:
     """Run the experiments of the ExpertS and BALEA papers again, and say which of their claims hold."""
     from crowdcore.experiments.registry import experiments_named, reproduce
-    from dashboard.files.reproduction import reproduction_files, tally
+    from dashboard.exports.reproduction import reproduction_files, tally
 
     experiments_named(name)  # A slip in the name or the folder should show before the minutes of work, not after.
     with terminal_progress() as progress:
@@ -47,7 +47,7 @@ def _read_crowd(folder: Path, progress: Progress) -> Crowd:
     labels, truth = folder / "label.csv", folder / "truth.csv"
     if not (labels.is_file() and truth.is_file()):
         raise InputError(f"--data takes a folder that holds label.csv and truth.csv, and {folder} does not.")
-    dataset = load_dataset([labels], truth=truth, progress=progress)
-    if dataset.data.n_classes != 2:
-        raise NeedsTwoClasses(f"{folder}: BALEA's comparison", dataset.data.n_classes, "Leave this folder out.")
-    return as_crowd(dataset.data, dataset.truth)
+    question = load_dataset([labels], truth=truth, progress=progress).question()
+    if question.data.n_classes != 2:
+        raise NeedsTwoClasses(f"{folder}: BALEA's comparison", question.data.n_classes, "Leave this folder out.")
+    return as_crowd(question.data, question.truth)

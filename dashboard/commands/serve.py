@@ -10,8 +10,8 @@ from crowdcore import InputError
 from dashboard.commands.inputs import Annotator, Gold, Inputs, Item, Label, Question, Truth
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
-from dashboard.files.options import ReadOptions
-from dashboard.files.project import with_reading
+from dashboard.projects import with_reading
+from dashboard.reading.options import ReadOptions
 
 LOOPBACK = "127.0.0.1"
 
@@ -32,7 +32,7 @@ def run(
     item: Item = None,
     annotator: Annotator = None,
     label: Label = None,
-    question: Question = "",
+    question: Question = None,
     gold: Gold = None,
     truth: Truth = None,
 ) -> None:
@@ -42,11 +42,14 @@ def run(
     project = None
     if paths and not folder:
         options = ReadOptions(
-            item=tuple(item or ()), annotator=tuple(annotator or ()), label=tuple(label or ()), question=question
+            item=tuple(item or ()),
+            annotator=tuple(annotator or ()),
+            label=tuple(label or ()),
+            questions=tuple(question or ()),
         )
         with terminal_progress() as progress:
             project = with_reading(load_project(Inputs(tuple(paths), options, gold, truth), progress), progress)
-        warn(project.dataset.warnings)
+        warn(project.dataset.all_warnings)
     elif gold or truth:
         raise InputError("--gold and --truth go with label files. Name those too.")
 

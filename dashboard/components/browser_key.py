@@ -6,7 +6,7 @@ import panel as pn
 import param
 from panel.custom import JSComponent
 
-from dashboard.files.project.store import is_token, new_token
+from dashboard.projects.store import is_token, new_token
 
 _COOKIE = "crowdcore_browser"
 

@@ -10,8 +10,8 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.custom import JSComponent
 
-from dashboard.files.exports.bundle import Build
-from dashboard.files.exports.writers import csv_bytes
+from dashboard.exports.bundle import Build
+from dashboard.exports.writers import csv_bytes
 from dashboard.state.jobs import Job
 from dashboard.state.workspace import Workspace
 

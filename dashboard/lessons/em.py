@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 
 from crowdcore.arrays import FloatArray, normalise, softmax
-from crowdcore.consensus.kernels import LabelPasses
+from crowdcore.engine.kernels import LabelPasses
 from crowdcore.experiments.result import Chart, Series
-from crowdcore.quality.spammer_score import roc_point
+from crowdcore.models.classes.experts.spammer_score import roc_point
 from crowdcore.simulate import Crowd, simulate_crowd
+from crowdcore.wording import count
 from dashboard.lessons.lesson import Lesson, Scene, now, roc_chart
-from dashboard.wording import count
 
 _LAST_ITERATION = 12
 _KINDS = {"Experts": "expert", "Spammers": "spammer", "Adversaries": "adversary"}

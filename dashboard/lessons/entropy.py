@@ -6,7 +6,7 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray
 from crowdcore.experiments.result import Chart, Series
-from crowdcore.quality.entropy import asymmetric_entropy, shannon_entropy
+from crowdcore.models.classes.experts.entropy import asymmetric_entropy, shannon_entropy
 from crowdcore.simulate import Crowd, simulate_crowd
 from dashboard.lessons.lesson import Lesson, Scene, groups
 

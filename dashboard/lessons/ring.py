@@ -10,8 +10,8 @@ from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.experiments.result import Chart, Series
 from crowdcore.online import Learner
 from crowdcore.simulate import add_colluders, balea_scenario
+from crowdcore.wording import count
 from dashboard.lessons.lesson import Lesson, Scene, now
-from dashboard.wording import count
 
 _N_HONEST = 6
 _MOST_GOLD = 100

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from crowdcore.consensus.experts import experts
-from crowdcore.consensus.loop import FitOptions
+from crowdcore.engine.loop import FitOptions
 from crowdcore.experiments.result import Chart
+from crowdcore.models.classes.experts import experts
 from crowdcore.simulate import Crowd, experts_scenario
+from crowdcore.wording import count
 from dashboard.lessons.lesson import Lesson, Scene, groups, roc_chart
-from dashboard.wording import count
 
 
 def scene(round: int, k: int, seed: int) -> Scene:

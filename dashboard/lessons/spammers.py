@@ -9,8 +9,8 @@ from crowdcore import Annotations, aggregate
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.experiments.result import Chart, Series
 from crowdcore.simulate import add_spammers, simulate_crowd
+from crowdcore.wording import count
 from dashboard.lessons.lesson import Lesson, Scene, now
-from dashboard.wording import count
 
 _SPAMMERS = np.array([0, 5, 10, 20, 30, 40, 60, 80, 100])
 _METHODS = {"Majority vote": "majority", "ExpertS": "experts"}

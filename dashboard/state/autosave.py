@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import param
 
-from crowdcore import InputError
+from crowdcore import InputError, Question
 from crowdcore.progress import Progress, silent
-from dashboard.files.dataset import Dataset
-from dashboard.files.project import Project, with_reading
-from dashboard.files.project.store import Entry, Store
+from dashboard.projects import Project, with_reading
+from dashboard.projects.store import Entry, Store
 from dashboard.state.jobs import Job
-from dashboard.state.saved import DECISIONS, SETTING_GROUPS
+from dashboard.state.saved import SETTING_GROUPS
 
 if TYPE_CHECKING:
     from dashboard.state.workspace import Workspace
@@ -32,20 +31,20 @@ class _Draft:
 
     latest: Project | None = None
     entry: Entry | None = None
-    saved_labels: Dataset | None = None
+    saved_labels: tuple[Question, ...] | None = None
 
     def write(self, store: Store) -> Entry | None:
         """Changes that came while the writer was busy are saved in one go."""
         project, entry = self.latest, self.entry
         if project is None:
             return entry
-        same_labels = project.dataset is self.saved_labels
+        same_labels = project.dataset.questions is self.saved_labels
         if not (entry and same_labels and entry.work == project.work):
             try:
                 self.entry = store.save(project, over=entry, same_labels=same_labels)
             except OSError as error:
                 raise InputError(f"{error.strerror or error} in {store.folder}.") from None
-            self.saved_labels = project.dataset
+            self.saved_labels = project.dataset.questions
         return self.entry
 
 
@@ -65,7 +64,7 @@ class Autosave(param.Parameterized):
         self._opening = workspace.job("Opening the project")
         workspace.param.watch(self._let_go, "opened")
         workspace.param.watch(self._dataset_changed, "dataset")
-        workspace.review.param.watch(self._changed, list(DECISIONS))
+        workspace.param.watch(self._changed, "decisions")
         for name in SETTING_GROUPS:
             group = getattr(workspace, name)
             group.param.watch(self._changed, list(group.param))
@@ -95,8 +94,8 @@ class Autosave(param.Parameterized):
 
         def show(project: Project) -> None:
             self._store = None  # What is being opened is saved already.
-            self._workspace.open(project.dataset, work=project.work)
-            self._store, self._draft = store, _Draft(project, entry, project.dataset)
+            self._workspace.open(project)
+            self._store, self._draft = store, _Draft(project, entry, project.dataset.questions)
             self.param.update(project_id=entry.id, status="saved")
 
         if store.size_of(entry) <= _OPEN_AT_ONCE_BYTES:

@@ -2,7 +2,7 @@
 
 import param
 
-from crowdcore.consensus.registry import DEFAULT_METHOD, METHODS
+from crowdcore.models.classes.registry import DEFAULT_METHOD, METHODS
 
 
 class FitState(param.Parameterized):
@@ -53,5 +53,9 @@ class FitState(param.Parameterized):
         bounds=(0, None),
         label="Smoothing",
         doc="A count added to each cell of each annotator's confusion matrix. It steadies annotators with few labels.",
+    )
+    models_vote = param.Boolean(
+        label="Models vote in the consensus",
+        doc="Left off, the people alone decide the labels. A model never has a say in a person's verdict.",
     )
     seed = param.Integer(0, bounds=(0, 2**32 - 1), label="Random seed", doc="The same seed gives the same result.")

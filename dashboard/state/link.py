@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 import param
 
 from crowdcore import InputError
-from dashboard.files.project import Project
-from dashboard.files.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from dashboard.catalog.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from dashboard.pages import TABS
+from dashboard.projects import Project
 from dashboard.state.workspace import Workspace
 
 
@@ -38,11 +38,12 @@ def open_link(workspace: Workspace, query: Mapping[str, str], served: Project | 
     refused = ["sample"] if sample and sample not in SAMPLES else []
     on_served = served is not None and sample not in SAMPLES
     if served and on_served:
-        workspace.open(served.dataset, work=served.work if served.work.settings else None)
+        workspace.open(served)
     refused += apply_query(workspace, query)
     if not on_served:
         sample = sample if sample in SAMPLES else DEFAULT_SAMPLE
-        workspace.param.update(dataset=load_sample(sample, workspace.fit.seed), sample=sample)
+        workspace.open(load_sample(sample, workspace.fit.seed), sample=sample)
+        apply_query(workspace, query)  # Opening data resets the sliders that belong to it.
     if workspace.page not in TABS:
         refused.append("page")
         workspace.page = Workspace.page

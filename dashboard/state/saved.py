@@ -1,20 +1,22 @@
 """Between a tab's parameters and a project's plain values. The command uses it too, so Panel stays out."""
 
-from dataclasses import fields
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from crowdcore.analysis import Settings
-from dashboard.files.project import Decisions, Project, Work
+from crowdcore import METHODS, InputError, StudyAnalysis
+from crowdcore.analysis import analyze_study
+from crowdcore.progress import Progress, silent
+from crowdcore.wording import count
+from dashboard.projects import Project
+from dashboard.projects.work import Settings
 from dashboard.state.confidence import ConfidenceState
 from dashboard.state.fit import FitState
 from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
-from dashboard.state.review import ReviewState
-from dashboard.state.settings import rulings_for, settings_for
-from dashboard.wording import count
+from dashboard.state.settings import settings_for
 
 SETTING_GROUPS = ("fit", "confidence", "policy", "plan")
-DECISIONS = tuple(field.name for field in fields(Decisions))
 
 
 class SavedState(NamedTuple):
@@ -24,22 +26,20 @@ class SavedState(NamedTuple):
     confidence: ConfidenceState
     policy: PolicyState
     plan: PlanState
-    review: ReviewState
 
     @classmethod
     def fresh(cls) -> "SavedState":
-        return cls(FitState(), ConfidenceState(), PolicyState(), PlanState(), ReviewState())
+        return cls(FitState(), ConfidenceState(), PolicyState(), PlanState())
 
-    def capture(self) -> Work:
+    def capture(self) -> Settings:
         """Defaults are saved too, so that a later release with other defaults gives the same results."""
-        settings = {name: _values_of(getattr(self, name)) for name in SETTING_GROUPS}
-        return Work(settings, Decisions(**{name: getattr(self.review, name) for name in DECISIONS}))
+        return {name: _values_of(getattr(self, name)) for name in SETTING_GROUPS}
 
-    def restore(self, work: Work) -> list[str]:
-        """Take on the work's values, and return a warning about any that cannot be used."""
-        refused = [name for group in work.settings if group not in SETTING_GROUPS for name in work.settings[group]]
+    def restore(self, settings: Settings) -> list[str]:
+        """Take on a project's settings, and return a warning about any that cannot be used."""
+        refused = [name for group in settings if group not in SETTING_GROUPS for name in settings[group]]
         for group_name in SETTING_GROUPS:
-            group, stored = getattr(self, group_name), work.settings.get(group_name, {})
+            group, stored = getattr(self, group_name), settings.get(group_name, {})
             defaults = {name: type(group).param[name].default for name in _values_of(group)}
             refused += [name for name in stored if name not in defaults]
             for name, default in defaults.items():
@@ -48,7 +48,6 @@ class SavedState(NamedTuple):
                 except (ValueError, TypeError):
                     setattr(group, name, default)
                     refused.append(name)
-        self.review.param.update(vars(work.decisions))
         if not refused:
             return []
         return [f"Of the project's settings, {', '.join(map(ascii, refused))} could not be used, so defaults stand."]
@@ -58,11 +57,50 @@ def _values_of(group: Any) -> dict[str, Any]:
     return {name: value for name, value in group.param.values().items() if name != "name"}
 
 
-def analysis_inputs(project: Project) -> tuple[Settings, dict[str, str], list[str]]:
-    """The settings and rulings that the page would analyse the project with, and warnings about them."""
+def fit_state_of(project: Project) -> FitState:
     state = SavedState.fresh()
-    warnings = state.restore(project.work)
-    rulings = rulings_for(project.dataset, state.review)
-    if dormant := len(state.review.rulings) - len(rulings):
+    state.restore(project.settings)
+    return state.fit
+
+
+def analyze_project(project: Project, progress: Progress = silent) -> StudyAnalysis:
+    """The same results as the page gives for the project."""
+    fit = fit_state_of(project)
+    return analyze_study(project.dataset, lambda question: settings_for(question, fit), progress)
+
+
+def with_choices(
+    project: Project,
+    fit: Mapping[str, Any],
+    *,
+    block: Collection[str] = (),
+    model: Collection[str] = (),
+    approve: Collection[str] = (),
+    reject: Collection[str] = (),
+) -> tuple[Project, list[str]]:
+    """The project with further settings (None leaves one as it is) and decisions, and warnings about its own."""
+    dataset, state = project.dataset, SavedState.fresh()
+    everyone = set(dataset.annotator_ids)
+    if strangers := [name for name in (*block, *model, *approve, *reject) if name not in everyone]:
+        raise InputError(f"The annotator '{strangers[0]}' is not in the data. Check the spelling.")
+    if both := sorted(set(approve) & set(reject)):
+        raise InputError(f"'{both[0]}' is given to both --approve and --reject. Choose one.")
+    warnings = state.restore(project.settings)
+    for name, value in fit.items():
+        if name == "method" and value not in (None, *METHODS):
+            raise InputError(f"There is no method '{value}'. Choose one of: {', '.join(METHODS)}.")
+        try:
+            setattr(state.fit, name, getattr(state.fit, name) if value is None else value)
+        except ValueError:
+            low, high = state.fit.param[name].bounds
+            span = f"at least {low}" if high is None else f"between {low} and {high}"
+            raise InputError(f"{state.fit.param[name].label} must be {span}, and it is {value}.") from None
+    old = dataset.decisions
+    in_effect = sum(len(old.review_of(one.name).within(one.data).answers) for one in dataset.questions)
+    if dormant := sum(len(review.answers) for review in old.reviews.values()) - in_effect:
         warnings.append(f"{count(dormant, 'ruling')} had no effect, as the item or the class is not in these labels.")
-    return settings_for(project.dataset, state.fit, state.review), rulings, warnings
+    decisions = replace(
+        old, blocked=old.blocked.union(block), kept=old.kept.difference(block), models=old.models.union(model)
+    )
+    decisions = decisions.with_payment(approve, "approve").with_payment(reject, "reject")
+    return Project(replace(dataset, decisions=decisions), state.capture()), warnings

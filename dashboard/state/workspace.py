@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import param
 
-from crowdcore.analysis import Analysis, Settings, analyze
-from dashboard.files.dataset import Dataset
-from dashboard.files.project import Project, Work, carry_over
+from crowdcore import Analysis, Decisions, InputError, Question, Settings, StudyAnalysis
+from crowdcore.analysis import analyze_in_study, settings_as_decided
+from crowdcore.data.decisions import Review
+from crowdcore.progress import Progress
+from dashboard.projects import Project, carry_over
+from dashboard.reading.dataset import Dataset
 from dashboard.state.autosave import Autosave
 from dashboard.state.confidence import ConfidenceState
 from dashboard.state.fit import FitState
@@ -18,9 +21,8 @@ from dashboard.state.jobs import Job
 from dashboard.state.lesson import LessonState
 from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
-from dashboard.state.review import ReviewState
 from dashboard.state.saved import SavedState
-from dashboard.state.settings import rulings_for, settings_for
+from dashboard.state.settings import settings_for
 
 Kind = Literal["error", "warning", "success", "info"]
 
@@ -32,58 +34,86 @@ class Notice:
 
 
 class Workspace(param.Parameterized):
-    """The data, the settings and the analysis that follows from them."""
+    """The data, the settings and decisions, and the analyses that follow from them.
+
+    `dataset`, `question`, `analysis`, `results` and `selected` are one snapshot: they change in one step, so a view
+    never meets results of other labels than those beside them.
+    """
 
     dataset = param.ClassSelector(class_=Dataset, doc="Change it with `open` or `revise`.")
-    analysis = param.ClassSelector(class_=Analysis, doc="Of `dataset`; None until its first fit ends.")
+    question = param.ClassSelector(class_=Question, doc="The one that is shown. Change it with `show_question`.")
+    analysis = param.ClassSelector(class_=Analysis, doc="Of `question`; None until its first fit ends.")
+    results = param.ClassSelector(class_=StudyAnalysis, doc="Of `dataset`; None until every question has been fitted.")
+    selected = param.Integer(None, doc="The code in `question` of the annotator who is selected.")
+    decisions = param.ClassSelector(class_=Decisions, default=Decisions(), instantiate=False, doc="Replace to change.")
+    item_to_review = param.String(None, doc="The id of an item that the user asked to see in Review.")
     sample = param.String(doc="The name of the sample that is open, or empty for other data.")
     folder = param.ClassSelector(class_=Path, doc="The folder whose datasets the gallery lists, if one is served.")
     offered = param.Parameter(doc="Files that need a choice before they can be read, for the Data page to take on.")
-    selected = param.Integer(None, doc="The code of the annotator who is selected.")
     page = param.String("annotators", doc="The name of the view that is shown.")
     notice = param.ClassSelector(class_=Notice, doc="The message above the page.")
     jobs = param.List(item_type=Job)
     opened = param.Event(doc="Fires just before other data replaces the dataset, and not when it is revised.")
 
     def __init__(self, dataset: Dataset | None = None, **params: Any) -> None:
-        super().__init__(dataset=dataset, **params)
+        super().__init__(**params)
         self.fit = FitState()
         self.confidence = ConfidenceState()
         self.policy = PolicyState()
         self.plan = PlanState()
         self.lesson = LessonState()
-        self.review = ReviewState()
         self.analysis_job = self.job("Analysing the labels")
+        self._outcomes: dict[str, tuple[object, Analysis | InputError]] = {}
         self._requested: object = None
         self._failure: Notice | None = None
         self._started = False
-        self._saved = SavedState(self.fit, self.confidence, self.policy, self.plan, self.review)
+        self._saved = SavedState(self.fit, self.confidence, self.policy, self.plan)
+        if dataset is not None:
+            self.param.update(self._snapshot_of(dataset, dataset.decisions))
         self.autosave = Autosave(self)
         self.fit.param.watch(self._refit, list(self.fit.param))
-        self.review.param.watch(self._refit, ["rulings", "blocked", "kept"])
+        self.param.watch(self._refit, "decisions")
 
     def start(self) -> None:
         """Begin analysing. Until now a link or a project can set things up at no cost."""
         self._started = True
         self._refit()
 
-    def open(self, dataset: Dataset, *, sample: str = "", work: Work | None = None) -> None:
-        """Replace the data with other data. What belonged to the old is forgotten, and saved `work` taken on."""
+    def open(self, project: Project | Dataset, *, sample: str = "") -> None:
+        """Replace the data with other data. What belonged to the old is forgotten, and a project's own taken on."""
+        project = project if isinstance(project, Project) else Project(project)
         with self._one_refit():
             # `opened` fires first, so that the old data's saved project is let go before its decisions are cleared.
             self.param.trigger("opened")
-            self.review.clear()
             self.fit.param.update(phi=None, lam=0.0, k=None, prevalence=None)
-            warnings = self._saved.restore(work) if work else []
+            warnings = self._saved.restore(project.settings) if project.settings else []
             notice = Notice("\n".join(warnings), "warning") if warnings else None
-            self.param.update(dataset=dataset, analysis=None, sample=sample, selected=None, notice=notice)
+            snapshot = self._snapshot_of(project.dataset, project.dataset.decisions)
+            self.param.update(snapshot, sample=sample, notice=notice)
 
     def revise(self, dataset: Dataset) -> None:
         """Replace the data with another reading or a larger batch of it, and keep the settings and decisions."""
-        decisions = carry_over(self.project.work.decisions, self.dataset, dataset)
+        decisions = carry_over(self.decisions, self.dataset, dataset)
+        shown = next((one.name for one in dataset.questions if one.name == self.question.name), "")
         with self._one_refit():
-            self.param.update(dataset=dataset, analysis=None, sample="", selected=None, notice=None)
-            self.review.param.update(vars(decisions))
+            self.param.update(self._snapshot_of(dataset, decisions, shown), sample="", notice=None)
+
+    def show_question(self, name: str) -> None:
+        """Turn to another question. Nothing is read again, and the selected annotator stays selected."""
+        if name != self.question.name:
+            self._turn_to(name, self.decisions)
+
+    def choose_kind(self, kind: str) -> None:
+        """Analyse the question that is shown as this kind."""
+        name = self.question.name
+        self._turn_to(name, self.decisions.with_review(name, replace(self.review, kind=kind)))
+
+    def record(self, review: Review) -> None:
+        """Replace the review of the question that is shown."""
+        self.decisions = self.decisions.with_review(self.question.name, review)
+
+    def open_in_review(self, item: str) -> None:
+        self.param.update(item_to_review=item, page="review")
 
     def tell(self, text: str, kind: Kind = "error") -> None:
         self.notice = Notice(text, kind)
@@ -100,15 +130,41 @@ class Workspace(param.Parameterized):
 
     @property
     def settings(self) -> Settings:
-        return settings_for(self.dataset, self.fit, self.review)
+        """For the question that is shown, with the decisions on its annotators."""
+        return settings_as_decided(settings_for(self.question, self.fit), self.question, self.decisions)
+
+    @property
+    def review(self) -> Review:
+        """Of the question that is shown, with the steps that lie dormant."""
+        return self.decisions.review_of(self.question.name)
 
     @property
     def rulings(self) -> dict[str, str]:
-        return rulings_for(self.dataset, self.review)
+        """The reviewer's answers, the audit's among them, that apply to the question that is shown."""
+        return self.review.within(self.question.data).answers
 
     @property
     def project(self) -> Project:
-        return Project(self.dataset, self._saved.capture())
+        return Project(replace(self.dataset, decisions=self.decisions), self._saved.capture())
+
+    def _snapshot_of(self, dataset: Dataset, decisions: Decisions, question: str = "") -> dict[str, Any]:
+        self._outcomes = {}
+        shown = _of_chosen_kind(dataset.question(question), decisions)
+        forgotten = dict.fromkeys(("analysis", "results", "selected", "item_to_review"))
+        return {"dataset": dataset, "question": shown, "decisions": decisions, **forgotten}
+
+    def _turn_to(self, name: str, decisions: Decisions) -> None:
+        question = _of_chosen_kind(self.dataset.question(name), decisions)
+        person = None if self.selected is None else self.question.data.annotator_ids[self.selected]
+        outcome = self._outcomes.get(name, (None, None))[1]
+        with self._one_refit():
+            self.param.update(
+                question=question,
+                decisions=decisions,
+                analysis=outcome if isinstance(outcome, Analysis) and outcome.question.kind == question.kind else None,
+                selected=question.data.annotator_index.get(person),
+                item_to_review=None,
+            )
 
     @contextmanager
     def _one_refit(self) -> Iterator[None]:
@@ -120,34 +176,74 @@ class Workspace(param.Parameterized):
         self._requested = None
         self._refit()
 
+    def _request_for(self, question: Question) -> object:
+        """All that a question's analysis depends on. A slider that the chosen method does not read costs nothing."""
+        settings = settings_as_decided(settings_for(question, self.fit), question, self.decisions)
+        review = self.decisions.review_of(question.name)
+        people = settings.blocked, settings.kept, settings.models, settings.models_vote
+        return (
+            question,
+            settings.method,
+            settings.method_options(),
+            settings.seed,
+            people,
+            review.kind,
+            review.answers,
+            review.audit,
+        )
+
     def _refit(self, *_events: Any) -> None:
+        """Fit the first question that is out of date, starting with the one that is shown; or else publish all."""
         if not self._started:
             return
-        dataset, settings, rulings = self.dataset, self.settings, self.rulings
-        # A slider that the chosen method does not read must cost nothing.
-        request = (settings.method, settings.method_options(), settings.blocked, settings.kept, settings.seed, rulings)
+        for question in sorted(self.dataset.questions, key=lambda one: one.name != self.question.name):
+            request = self._request_for(question)
+            if self._outcomes.get(question.name, (None,))[0] != request:
+                self._fit(question, request)
+                return
+        self.analysis_job.withdraw()
+        self._requested = None
+        self._publish(complete=True)
+
+    def _fit(self, question: Question, request: object) -> None:
         if request == self._requested:
             return
         self._requested = request
-        self.analysis_job.start(
-            lambda progress: analyze(
-                dataset.data,
-                settings,
-                gold=dataset.gold,
-                truth=dataset.truth,
-                rulings=rulings,
-                seconds=dataset.seconds,
-                progress=progress,
-            ),
-            done=self._fitted,
-            failed=self._fit_failed,
-        )
+        settings, decisions = settings_for(question, self.fit), self.decisions
 
-    def _fitted(self, analysis: Analysis) -> None:
-        if self.notice is self._failure:
-            self.notice = None
-        self.analysis = analysis
+        def work(progress: Progress) -> Analysis | InputError:
+            try:
+                return analyze_in_study(question, settings, decisions, progress)
+            except InputError as refusal:
+                return refusal.with_traceback(None)
 
-    def _fit_failed(self, message: str) -> None:
-        self._failure = Notice(message, "error")
-        self.param.update(analysis=None, notice=self._failure)
+        def done(outcome: Analysis | InputError) -> None:
+            self._outcomes[question.name] = request, outcome
+            self._refit()
+
+        self._publish(complete=False)
+        self.analysis_job.start(work, done, failed=lambda message: done(InputError(message)))
+
+    def _publish(self, *, complete: bool) -> None:
+        outcomes = {
+            one.name: self._outcomes[one.name][1] for one in self.dataset.questions if one.name in self._outcomes
+        }
+        shown, news = outcomes.get(self.question.name), dict[str, Any]()
+        if isinstance(shown, InputError) and not (self._failure and self._failure.text == str(shown)):
+            self._failure = Notice(str(shown), "error")
+            news |= {"analysis": None, "notice": self._failure}
+        elif isinstance(shown, Analysis) and shown.question.kind == self.question.kind:
+            news |= {"analysis": shown} if shown is not self.analysis else {}
+            news |= {"notice": None} if self._failure and self.notice is self._failure else {}
+            self._failure = None
+        if complete:
+            usable = any(isinstance(one, Analysis) for one in outcomes.values())
+            results = StudyAnalysis.of(self.dataset, outcomes) if usable else None
+            if results is None or self.results is None or results.analyses != self.results.analyses:
+                news["results"] = results
+        self.param.update(news)
+
+
+def _of_chosen_kind(question: Question, decisions: Decisions) -> Question:
+    kind = decisions.review_of(question.name).kind
+    return replace(question, kind=kind, kind_chosen=True) if kind in question.possible_kinds else question

@@ -6,19 +6,18 @@ import numpy as np
 import pandas as pd
 import panel as pn
 
-from crowdcore import Estimate
+from crowdcore import Estimate, Question
 from crowdcore.quality.card import AnnotatorCard, Drift, annotator_card
 from crowdcore.quality.speed import in_seconds
 from crowdcore.quality.verdicts import Assessment, SuspectLabels
+from crowdcore.wording import count, percent
 from dashboard.components.item_columns import item_columns
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.table import Table
 from dashboard.components.text import Style, Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
 from dashboard.plots.annotator_card import MOST_CLASSES, confusion_matrix, drift_plot
 from dashboard.state.workspace import Workspace
-from dashboard.wording import count, percent
 
 _PLOT_HEIGHT = 290
 _MOST_MISTAKES = 200
@@ -26,6 +25,9 @@ _TONES: dict[str, Style] = {"expert": "success", "ordinary": "success", "undecid
 
 
 class AnnotatorCardView(View):
+    tab = "annotators"
+    order = 1
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Reading the annotator's record")
@@ -38,7 +40,7 @@ class AnnotatorCardView(View):
         return _Card()
 
     def _refresh(self) -> None:
-        dataset, analysis, code = self.workspace.dataset, self.workspace.analysis, self.workspace.selected
+        question, analysis, code = self.workspace.question, self.workspace.analysis, self.workspace.selected
         if analysis is None or code is None:
             self._job.withdraw()
             self._layout.objects = []
@@ -46,11 +48,11 @@ class AnnotatorCardView(View):
         assessment = analysis.assessment
 
         def read(_progress: object) -> tuple[AnnotatorCard, str]:
-            card = annotator_card(assessment, code, timestamps=dataset.timestamps)
+            card = annotator_card(assessment, code, timestamps=question.timestamps)
             return card, _facts(assessment, code, card)
 
         def show(found: tuple[AnnotatorCard, str]) -> None:
-            self._card.show(dataset, assessment, code, *found)
+            self._card.show(question, assessment, code, *found)
             if not self._layout.objects:
                 self._layout.objects = [self._card]
 
@@ -79,8 +81,8 @@ class _Card(pn.viewable.Viewer):
         )
         self._layout = pn.Column(self._name, self._verdict, self._facts, self._record, sizing_mode="stretch_width")
 
-    def show(self, dataset: Dataset, assessment: Assessment, code: int, card: AnnotatorCard, facts: str) -> None:
-        data, verdict = dataset.data, str(assessment.verdict[code])
+    def show(self, question: Question, assessment: Assessment, code: int, card: AnnotatorCard, facts: str) -> None:
+        data, verdict = question.data, str(assessment.verdict[code])
         self._name.show(f"Annotator {data.annotator_ids[code]}")
         self._verdict.show(f"{verdict.capitalize()}. {assessment.evidence(code)}", _TONES.get(verdict, "warning"))
         self._facts.show(facts)
@@ -96,10 +98,10 @@ class _Card(pn.viewable.Viewer):
             self._drift.show(drift_plot(card.drift), fresh=True)
         else:
             self._drift.hide()
-        self._drift_note.show(_about_drift(card.drift, dataset.timestamps is not None))
-        self._show_mistakes(dataset, card.mistakes)
+        self._drift_note.show(_about_drift(card.drift, question.timestamps is not None))
+        self._show_mistakes(question, card.mistakes)
 
-    def _show_mistakes(self, dataset: Dataset, mistakes: SuspectLabels) -> None:
+    def _show_mistakes(self, question: Question, mistakes: SuspectLabels) -> None:
         n = len(mistakes.row)
         if not n:
             self._mistakes_note.show("The rest of the crowd contradicts none of their labels.")
@@ -109,7 +111,7 @@ class _Card(pn.viewable.Viewer):
         self._mistakes_note.show(
             f"{count(n, 'label')} that the others contradict, judged without this annotator's vote.{listed}"
         )
-        self._mistakes.show(_mistakes_table(dataset, mistakes))
+        self._mistakes.show(_mistakes_table(question, mistakes))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -147,9 +149,9 @@ def _about_drift(drift: Drift | None, has_times: bool) -> str:
     )
 
 
-def _mistakes_table(dataset: Dataset, mistakes: SuspectLabels) -> pd.DataFrame:
-    data, rows = dataset.data, mistakes.row[:_MOST_MISTAKES]
-    return item_columns(dataset, data.item[rows]).assign(
+def _mistakes_table(question: Question, mistakes: SuspectLabels) -> pd.DataFrame:
+    data, rows = question.data, mistakes.row[:_MOST_MISTAKES]
+    return item_columns(question, data.item[rows]).assign(
         **{
             "Their label": [data.classes[code] for code in data.label[rows]],
             "The others, or gold": [data.classes[code] for code in mistakes.suggested[: len(rows)]],

@@ -9,22 +9,21 @@ import numpy as np
 import pandas as pd
 import panel as pn
 
-from crowdcore import METHODS, UNKNOWN, Consensus, Estimate, InputError
-from crowdcore.analysis import Analysis, fit_and_score
+from crowdcore import METHODS, UNKNOWN, Consensus, Estimate, InputError, Question
+from crowdcore.analysis import ClassAnalysis, fit_and_score
 from crowdcore.arrays import IntArray
-from crowdcore.ids import as_array
+from crowdcore.data.ids import as_array
 from crowdcore.progress import Progress, stage
 from crowdcore.quality.held_out import Score
+from crowdcore.wording import count, decimal, percent
 from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
 from dashboard.components.method_controls import method_controls
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
 from dashboard.plots.consensus import method_estimates
 from dashboard.state.workspace import Workspace
-from dashboard.wording import count, decimal, percent
 
 _SHOW_EVERY_SECONDS = 4
 _SLOWEST = "ebcc"
@@ -57,6 +56,8 @@ class _Comparison:
 
 
 class ComparisonView(View):
+    tab = "methods"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Comparing the methods")
@@ -95,14 +96,14 @@ class ComparisonView(View):
         results = {chosen: _Result.of(analysis.consensus, analysis.score)}
         self._go_on(analysis, _Comparison(chosen, results, [], others, pd.DataFrame()))
 
-    def _go_on(self, analysis: Analysis, so_far: _Comparison) -> None:
+    def _go_on(self, analysis: ClassAnalysis, so_far: _Comparison) -> None:
         def done(comparison: _Comparison) -> None:
             if analysis is self.workspace.analysis:
                 self._show(comparison)
                 if comparison.waiting:
                     self._go_on(analysis, comparison)
 
-        self._job.start(partial(_compare_more, self.workspace.dataset, analysis, self.workspace.rulings, so_far), done)
+        self._job.start(partial(_compare_more, self.workspace.question, analysis, self.workspace.rulings, so_far), done)
 
     def _show(self, comparison: _Comparison) -> None:
         results, chosen = comparison.results, METHODS[comparison.chosen].title
@@ -112,7 +113,7 @@ class ComparisonView(View):
         best = f"; {METHODS[ranked[0]].title} is right most often, on {percent(estimates[ranked[0]])}"
         self._headline.show(
             f"{count(len(results), 'method')} disagree on {len(comparison.disputed):,} of "
-            f"{count(self.workspace.dataset.data.n_items, 'item')}{best if accuracies else ''}."
+            f"{count(self.workspace.question.data.n_items, 'item')}{best if accuracies else ''}."
             + (f" Still to run: {len(comparison.waiting)}." if comparison.waiting else "")
         )
         self._note.show(
@@ -141,7 +142,7 @@ class ComparisonView(View):
 
 
 def _compare_more(
-    dataset: Dataset, analysis: Analysis, rulings: dict[str, str], so_far: _Comparison, progress: Progress
+    question: Question, analysis: ClassAnalysis, rulings: dict[str, str], so_far: _Comparison, progress: Progress
 ) -> _Comparison:
     """Run further methods, until none is left or it is time to show what there is."""
     results, refusals, waiting = dict(so_far.results), list(so_far.refusals), list(so_far.waiting)
@@ -152,28 +153,28 @@ def _compare_more(
         try:
             results[name] = _Result.of(
                 *fit_and_score(
-                    dataset.data,
+                    question.data,
                     replace(analysis.settings, method=name),
-                    gold=dataset.gold,
-                    truth=dataset.truth,
+                    gold=question.gold,
+                    truth=question.truth,
                     rulings=rulings,
                     progress=stage(progress, done, done + 1 / len(METHODS), METHODS[name].title),
                 )
             )
         except InputError as error:
             refusals.append(f"Left out: {str(error).split('. ')[0]}.")
-    return _Comparison(so_far.chosen, results, refusals, waiting, _disputed_items(dataset, results))
+    return _Comparison(so_far.chosen, results, refusals, waiting, _disputed_items(question, results))
 
 
-def _disputed_items(dataset: Dataset, results: dict[str, _Result]) -> pd.DataFrame:
+def _disputed_items(question: Question, results: dict[str, _Result]) -> pd.DataFrame:
     winners = np.array([result.winner for result in results.values()], dtype=np.int32)
     items = np.flatnonzero((winners != winners[0]).any(axis=0))
     largest_camp = np.max([(winners[:, items] == row[items]).sum(axis=0) for row in winners], axis=0)
     items = items[np.argsort(largest_camp, kind="stable")]
-    names = as_array((*dataset.data.classes, ""))
-    columns = {"Item": as_array(dataset.data.item_ids)[items]}
-    if dataset.truth is not None and (dataset.truth != UNKNOWN).any():
-        columns["Known answer"] = names[dataset.truth[items]]
+    names = as_array((*question.data.classes, ""))
+    columns = {"Item": as_array(question.data.item_ids)[items]}
+    if question.truth is not None and (question.truth != UNKNOWN).any():
+        columns["Known answer"] = names[question.truth[items]]
     return pd.DataFrame(
         columns | {METHODS[name].title: names[result.winner[items]] for name, result in results.items()}
     )

@@ -8,7 +8,7 @@ import pandas as pd
 import panel as pn
 
 from crowdcore import UNKNOWN, Estimate
-from crowdcore.analysis import Analysis
+from crowdcore.analysis import ClassAnalysis
 from crowdcore.estimate import wilson_interval
 from crowdcore.quality.calibration import (
     Coverage,
@@ -19,6 +19,7 @@ from crowdcore.quality.calibration import (
     reliability,
     right_above,
 )
+from crowdcore.wording import count, percent
 from dashboard.components.controls import Slider
 from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.method_controls import method_controls
@@ -27,7 +28,6 @@ from dashboard.components.view import View
 from dashboard.plots.confidence import coverage_layers, coverage_plot, reliability_plot
 from dashboard.plots.layers import Layers
 from dashboard.state.workspace import Workspace
-from dashboard.wording import count, percent
 
 _PLOT_HEIGHT = 270
 # An accuracy measured on fewer known answers than this is mostly noise, and would stretch the axis.
@@ -38,7 +38,7 @@ _LEAST_MEASURED = 10
 class _Findings:
     """About the open items: those with a label, and no answer that the fit was given."""
 
-    analysis: Analysis
+    analysis: ClassAnalysis
     wrong: Estimate
     coverage: Coverage
     expected: pd.DataFrame
@@ -52,6 +52,8 @@ class _Findings:
 
 
 class ConfidenceView(View):
+    tab = "confidence"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Checking the confidence")
@@ -127,7 +129,7 @@ class ConfidenceView(View):
         return self._layout
 
 
-def _findings(analysis: Analysis) -> _Findings | None:
+def _findings(analysis: ClassAnalysis) -> _Findings | None:
     is_open = analysis.data.labels_per_item > 0
     if analysis.gold is not None:
         is_open &= analysis.gold == UNKNOWN
@@ -159,7 +161,7 @@ def _wrong_sentence(found: _Findings) -> str:
     return f"{sentence} It is wrong on {n_wrong:,} of {count(score.n_items, 'known answer')}."
 
 
-def _caveat(analysis: Analysis) -> str:
+def _caveat(analysis: ClassAnalysis) -> str:
     if analysis.rings.camps is not None and not analysis.rings.camps.settled:
         return f"These figures hold only if the consensus follows the right camp. {analysis.rings.warnings[-1]}"
     if analysis.consensus.method != "auto":

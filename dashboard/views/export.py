@@ -1,6 +1,5 @@
 """The Export page: the project file, the result tables, and what goes to the platform and to the team."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,19 +8,19 @@ import panel_material_ui as pmui
 import param
 
 from crowdcore import InputError
+from crowdcore.data.question import KINDS
 from crowdcore.progress import Progress
+from crowdcore.wording import count
 from dashboard.components.cards import Card, Cards
 from dashboard.components.controls import Toggle
 from dashboard.components.downloads import FileSaver
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.exports.bundle import Bundle, file_stem
-from dashboard.files.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON
-from dashboard.files.exports.tables import block_list
-from dashboard.files.project import SUFFIX, project_bytes
-from dashboard.files.source import Source
+from dashboard.exports.bundle import Bundle, file_stem
+from dashboard.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON
+from dashboard.projects import SUFFIX, project_bytes
+from dashboard.reading.source import Source
 from dashboard.state.workspace import Workspace
-from dashboard.wording import count
 
 _SAVING = {
     "nothing to save": "There is nothing to save yet. From your first decision on, your work is saved as you go.",
@@ -32,6 +31,9 @@ _SAVING = {
 
 
 class ExportView(View):
+    tab = "export"
+    kinds = KINDS
+
     exact = param.Boolean(
         label="Exact CSV",
         doc="A spreadsheet would run a name such as =1+1, so CSV files put an apostrophe before it. Turn this on to "
@@ -71,9 +73,8 @@ class ExportView(View):
                 )
             ]
         )
-        review = workspace.review.param
-        self.follow(self._describe, workspace.param.analysis, review.payments, review.unconfirmed)
-        self.follow(self._enable, workspace.param.analysis, workspace.analysis_job.param.running)
+        self.follow(self._describe, workspace.param.results, workspace.param.decisions)
+        self.follow(self._enable, workspace.param.results, workspace.analysis_job.param.running)
         self.follow(self._show_saving, workspace.autosave.param.status)
 
     def controls(self) -> list[Any]:
@@ -89,13 +90,13 @@ class ExportView(View):
     def _enable(self) -> None:
         """While a fit is under way or cancelled, the results at hand may lack the latest decisions."""
         job = self.workspace.analysis_job
-        self._tables.disabled = self._actions.disabled = self.workspace.analysis is None or job.running or job.cancelled
+        self._tables.disabled = self._actions.disabled = self.workspace.results is None or job.running or job.cancelled
 
     def _bundle(self) -> Bundle:
-        return Bundle(self.workspace.project, self.workspace.analysis, self.exact, self._reason.value)
+        return Bundle(self.workspace.project, self.workspace.results, self.exact)
 
     def _describe(self) -> None:
-        if self.workspace.analysis is None:
+        if self.workspace.results is None:
             self._describing.withdraw()
             self._headline.show("The results are not ready yet. The project file can be saved at any time.")
             return
@@ -120,7 +121,7 @@ class ExportView(View):
             }
             return Card(title, text, buttons)
 
-        data, n_suspects = bundle.analysis.data, len(bundle.analysis.assessment.suspect_labels().row)
+        data, n_suspects = bundle.project.dataset.question().data, 0
         return [
             card(
                 "Final labels",
@@ -140,7 +141,7 @@ class ExportView(View):
         ]
 
     def _action_cards(self, bundle: Bundle) -> list[Card]:
-        statuses = block_list(bundle.analysis)["status"].tolist()
+        statuses = bundle.results.block_list()["status"].tolist()
         return [
             *(self._mturk_card(bundle, name, source) for name, source in bundle.mturk_sources.items()),
             Card(
@@ -160,11 +161,13 @@ class ExportView(View):
     def _mturk_card(self, bundle: Bundle, name: str, source: Source) -> Card:
         title = f"MTurk file: {source.name}"
         try:
-            summary = replace(bundle, reject_reason=REJECT_REASON).reviewed(source).summary
+            summary = bundle.reviewed(source).summary
         except InputError as error:
             return Card(title, str(error))
         decisions = bundle.project.work.decisions
-        download = {"Download": partial(self._download, "mturk", name)} if decisions.payments_in(source) else {}
+        download = (
+            {"Download": partial(self._download, "mturk", name)} if decisions.payments_in(source.checksum) else {}
+        )
         note = "Upload it to its batch on MTurk. Only pay decisions that you confirmed are filled in."
         if source.checksum in decisions.unconfirmed:
             note += " Those made before you added this file do not cover it."
@@ -190,6 +193,6 @@ class ExportView(View):
 
 
 def _headline(bundle: Bundle) -> str:
-    ready = count(bundle.analysis.data.n_items, "final label is", "final labels are")
+    ready = count(bundle.project.dataset.n_items, "final label is", "final labels are")
     decisions = bundle.project.work.decisions
     return f"{ready} ready to go{f', with {decisions.summary}' if decisions else ''}."

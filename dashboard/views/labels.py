@@ -8,9 +8,10 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
-from crowdcore import UNKNOWN
-from crowdcore.analysis import Analysis
-from crowdcore.ids import as_array
+from crowdcore import UNKNOWN, Question
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.analysis.findings import consensus_sentence, score_sentence
+from crowdcore.data.ids import as_array
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
@@ -18,9 +19,7 @@ from dashboard.components.method_controls import method_controls
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
-from dashboard.files.exports.tables import items_table
-from dashboard.findings import consensus_sentence, score_sentence
+from dashboard.exports.frames import as_frame
 from dashboard.plots.consensus import class_shares, confidence_histogram
 from dashboard.state.workspace import Workspace
 
@@ -28,6 +27,8 @@ _MOST_VOTE_COLUMNS = 8
 
 
 class LabelsView(View):
+    tab = "labels"
+
     listed = param.Selector(
         objects={"All items": "all", "Tied items": "tied", "Against the majority": "overruled", "Known wrong": "wrong"},
         label="Items to list",
@@ -44,9 +45,7 @@ class LabelsView(View):
         self._count = Text(style="heading", align="center")
         self._table = Table(formats={"Confidence": ".1%"})
         self._find = pmui.TextInput(label="Find an item", size="small", width=240, margin=(8, 10))
-        download = CsvDownload(
-            workspace, "items.csv", lambda: items_table(workspace.analysis, workspace.dataset.item_text)
-        )
+        download = CsvDownload(workspace, "items.csv", lambda: as_frame(workspace.analysis.item_table()))
         self._results = pn.Column(
             *(self._score, self._explanation, self._warnings),
             pn.Row(self._classes, self._confidence, sizing_mode="stretch_width"),
@@ -82,7 +81,7 @@ class LabelsView(View):
         self._confidence.show(confidence_histogram(fit.confidence[labelled]), fresh=True)
 
     def _list(self) -> None:
-        dataset, analysis = self.workspace.dataset, self.workspace.analysis
+        question, analysis = self.workspace.question, self.workspace.analysis
         listed, sought = self.listed, self._find.value_input.strip()
         if analysis is None:
             self._job.withdraw()
@@ -92,16 +91,16 @@ class LabelsView(View):
             self._count.show(f"Items, least sure first: {len(frame):,}")
             self._table.show(frame)
 
-        self._job.start(lambda _progress: _item_list(dataset, analysis, listed, sought), show)
+        self._job.start(lambda _progress: _item_list(question, analysis, listed, sought), show)
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
 
-def _item_list(dataset: Dataset, analysis: Analysis, listed: str, sought: str) -> pd.DataFrame:
+def _item_list(question: Question, analysis: ClassAnalysis, listed: str, sought: str) -> pd.DataFrame:
     data, fit = analysis.data, analysis.consensus
     agreeing = data.votes[np.arange(data.n_items), fit.winner]
-    answers = dataset.gold if analysis.truth is None else analysis.truth
+    answers = question.gold if analysis.truth is None else analysis.truth
     known = np.full(data.n_items, UNKNOWN) if answers is None else answers
     columns = {
         "Item": pd.Series(data.item_ids, dtype=object),
@@ -114,8 +113,8 @@ def _item_list(dataset: Dataset, analysis: Analysis, listed: str, sought: str) -
         columns |= {f"Votes: {name}": data.votes[:, code] for code, name in enumerate(data.classes)}
     else:
         columns |= {"Votes for it": agreeing, "Votes against": data.labels_per_item - agreeing}
-    if dataset.item_text:
-        columns["Text"] = pd.Series(dataset.item_text, dtype=object)
+    if question.item_text:
+        columns["Text"] = pd.Series(question.item_text, dtype=object)
     frame = pd.DataFrame(columns)
     wanted = {
         "all": data.labels_per_item > 0,

@@ -7,6 +7,7 @@ from typing import Any
 import panel as pn
 import param
 
+from crowdcore.data.question import KINDS
 from dashboard.components.controls import Choice, NumberField, Slider
 from dashboard.components.formula import Formulas
 from dashboard.components.live_plot import LivePlot
@@ -30,6 +31,9 @@ _WIDE = {"sizing_mode": "stretch_width"}
 
 
 class LearnView(View):
+    tab = "learn"
+    kinds = KINDS
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._state = state = workspace.lesson

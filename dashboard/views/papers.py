@@ -6,6 +6,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+from crowdcore.data.question import KINDS
 from crowdcore.experiments import EXPERIMENTS, Chart, Reproduction, reproduce
 from crowdcore.experiments import Table as Figures
 from dashboard.components.controls import Choice, NumberField, Toggle
@@ -14,7 +15,7 @@ from dashboard.components.live_plot import LivePlot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.reproduction import reproduction_page, table_frame, tally
+from dashboard.exports.reproduction import reproduction_page, table_frame, tally
 from dashboard.plots.chart import chart_plot
 from dashboard.state.workspace import Workspace
 
@@ -26,6 +27,9 @@ Request = tuple[str, int, bool]
 
 class PapersView(View):
     """A quick run starts by itself. A full one takes minutes, so it waits for the button, also in a shared link."""
+
+    tab = "papers"
+    kinds = KINDS
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

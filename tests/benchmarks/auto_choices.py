@@ -14,10 +14,10 @@ import numpy as np
 
 from crowdcore import UNKNOWN, aggregate
 from crowdcore.arrays import normalise, softmax
-from crowdcore.consensus.auto.constants import Constants
-from crowdcore.consensus.auto.fit import estimate
-from crowdcore.consensus.kernels import LabelPasses
-from crowdcore.consensus.loop import FitOptions
+from crowdcore.engine.kernels import LabelPasses
+from crowdcore.engine.loop import FitOptions
+from crowdcore.models.classes.auto.constants import Constants
+from crowdcore.models.classes.auto.fit import estimate
 from tests.benchmarks.accuracy import N_GOLD, figures, own_figures, posterior_of, print_row
 from tests.planted import random_gold
 from tests.public_data import BENCHMARK, load

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import numpy as np
 
 from crowdcore import aggregate
-from crowdcore.consensus.experts import evaluation
+from crowdcore.models.classes.experts import evaluation
 from crowdcore.quality.scores import accuracy
 from crowdcore.simulate import UCI_SHAPES, experts_scenario, simulate_crowd
 from tests.benchmarks.timing import CLOCKS, parse_parts, timed

@@ -3,9 +3,9 @@
 import numpy as np
 
 from crowdcore import UNKNOWN, aggregate
-from crowdcore.quality.rings import find_rings
 from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
+from crowdcore.rings import find_rings
 from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold, records
 from tests.public_data import BENCHMARK, QUIZZES, load
 

@@ -1,6 +1,6 @@
 import pytest
 
-from dashboard.files.gallery import MIRROR_VARIABLE, PUBLIC_SETS
+from dashboard.catalog.gallery import MIRROR_VARIABLE, PUBLIC_SETS
 from tests import public_data
 from tests.browser.driver import CROWDCORE_SERVE, Server
 from tests.browser.exporting import card

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
-from crowdcore.consensus.registry import aggregate
 from crowdcore.errors import NeedsTwoClasses
 from crowdcore.experiments.result import Run
+from crowdcore.models.classes.registry import aggregate
 from crowdcore.progress import Progress, stage
 from crowdcore.quality.scores import accuracy
 from crowdcore.simulate import Crowd, add_colluders, balea_scenario, simulate_crowd

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from crowdcore.arrays import FloatArray, normalise
-from crowdcore.consensus.dawid_skene import dawid_skene
-from crowdcore.consensus.loop import FitOptions
+from crowdcore.engine.loop import FitOptions
 from crowdcore.experiments.experts.trials import AS_PUBLISHED, DETECTORS, PAPER_METHODS, Trials, run_trials
 from crowdcore.experiments.result import Chart, Claim, Reproduction, Run, Series
-from crowdcore.quality.entropy import asymmetric_entropy
+from crowdcore.models.classes.dawid_skene import dawid_skene
+from crowdcore.models.classes.experts.entropy import asymmetric_entropy
 from crowdcore.simulate.crowd import Crowd
 from crowdcore.simulate.scenarios import experts_scenario
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from crowdcore.arrays import FloatArray
-from crowdcore.consensus.experts import ExpertsFit
-from crowdcore.consensus.registry import aggregate
-from crowdcore.consensus.result import Consensus
-from crowdcore.consensus.spem import SpemFit
 from crowdcore.experiments.result import Run
+from crowdcore.models.classes.experts import ExpertsFit
+from crowdcore.models.classes.registry import aggregate
+from crowdcore.models.classes.spem import SpemFit
+from crowdcore.models.consensus import Consensus
 from crowdcore.quality.scores import auc
 from crowdcore.simulate.crowd import Crowd
 

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore import Annotations, Estimate
+from crowdcore import Annotations, Estimate, Question
 from crowdcore.quality.agreement import Agreement, kappa_in_words
 from crowdcore.quality.pairwise import PairwiseAgreement, blocks_of
-from crowdcore.quality.rings import Camps, Rings
+from crowdcore.rings import Camps, Rings
+from crowdcore.wording import decimal, percent
 from dashboard.components.item_columns import item_columns
-from dashboard.files.dataset import Dataset
-from dashboard.wording import decimal, percent
 
 CAMP_NAMES = ("Camp A", "Camp B")
 _MOST_MEMBERS_LISTED = 30
@@ -40,12 +39,12 @@ def rings_table(data: Annotations, rings: Rings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Ring", "Size", "Agree with each other", "Against the crowd on", "Members"])
 
 
-def settling_table(dataset: Dataset, camps: Camps) -> pd.DataFrame:
-    items, classes = camps.items[:_MOST_ITEMS_LISTED], dataset.data.classes
+def settling_table(question: Question, camps: Camps) -> pd.DataFrame:
+    items, classes = camps.items[:_MOST_ITEMS_LISTED], question.data.classes
     answers = {
         f"{name} says": [classes[code] for code in camps.answers[side, items]] for side, name in enumerate(CAMP_NAMES)
     }
-    return item_columns(dataset, items).assign(**answers)
+    return item_columns(question, items).assign(**answers)
 
 
 def pairs_table(data: Annotations, pairs: PairwiseAgreement, fewest_shared: int) -> pd.DataFrame:

@@ -9,10 +9,11 @@ import panel_material_ui as pmui
 import param
 
 from crowdcore import Annotations
-from crowdcore.analysis import Analysis
+from crowdcore.analysis import ClassAnalysis
 from crowdcore.quality.agreement import Agreement, measure_agreement
 from crowdcore.quality.pairwise import PairwiseAgreement, agreement_map
-from crowdcore.quality.rings import Rings
+from crowdcore.rings import Rings
+from crowdcore.wording import count
 from dashboard.components.controls import Slider, Toggle
 from dashboard.components.downloads import CsvDownload
 from dashboard.components.live_plot import LivePlot
@@ -22,12 +23,13 @@ from dashboard.components.view import View
 from dashboard.plots.agreement_map import agreement_heatmap
 from dashboard.state.workspace import Workspace
 from dashboard.views.agreement.tables import coefficients_table, group_names, pairs_table, rings_table, settling_table
-from dashboard.wording import count
 
 _PAIR_FORMATS = {"Shared items": ",.0f", "Same label": ".0%", "Cohen's κ": ".2f", "At least": ".2f", "At most": ".2f"}
 
 
 class AgreementView(View):
+    tab = "agreement"
+
     trusted_only = param.Boolean(
         label="Leave out bad annotators",
         doc="Measure agreement without the spammers, adversaries and colluders, and without anyone you blocked. "
@@ -49,7 +51,7 @@ class AgreementView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._measuring, self._mapping = workspace.job("Measuring agreement"), workspace.job("Mapping agreement")
-        self._mapped: tuple[Analysis, PairwiseAgreement] | None = None
+        self._mapped: tuple[ClassAnalysis, PairwiseAgreement] | None = None
         self._pair_rows = pd.DataFrame()
         self._build_layout()
         analysis = workspace.param.analysis
@@ -94,7 +96,7 @@ class AgreementView(View):
         self.workspace.page = "review"
 
     def _measure(self) -> None:
-        analysis, ordered, trusted_only = self.workspace.analysis, self.workspace.dataset.ordered, self.trusted_only
+        analysis, ordered, trusted_only = self.workspace.analysis, self.workspace.question.ordered, self.trusted_only
         self._layout.visible = analysis is not None
         if analysis is None:
             self._measuring.withdraw()
@@ -117,18 +119,18 @@ class AgreementView(View):
         )
 
     def _show_rings(self) -> None:
-        dataset, analysis = self.workspace.dataset, self.workspace.analysis
+        question, analysis = self.workspace.question, self.workspace.analysis
         if analysis is None:
             return
         rings, camps = analysis.rings, analysis.rings.camps
         self._finding.show(_about_rings(rings), "warning" if rings.warnings else "body")
         if rings.rings:
-            self._rings.show(rings_table(dataset.data, rings))
+            self._rings.show(rings_table(question.data, rings))
         else:
             self._rings.hide()
         self._settling.visible = camps is not None and not camps.settled and len(camps.items) > 0
         if camps is not None and self._settling.visible:
-            self._items.show(settling_table(dataset, camps))
+            self._items.show(settling_table(question, camps))
 
     def _map_pairs(self) -> None:
         analysis, limit = self.workspace.analysis, self.n_mapped
@@ -172,7 +174,7 @@ class AgreementView(View):
         return self._layout
 
 
-def _trusted_labels(analysis: Analysis) -> Annotations:
+def _trusted_labels(analysis: ClassAnalysis) -> Annotations:
     data, left_out = analysis.data, analysis.assessment.is_bad.copy()
     for names, is_out in ((analysis.settings.kept, False), (analysis.settings.blocked, True)):
         left_out[[data.annotator_index[name] for name in names]] = is_out

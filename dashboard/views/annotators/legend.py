@@ -5,7 +5,7 @@ from html import escape
 import pandas as pd
 import panel as pn
 
-from crowdcore.consensus.experts import OUTCOMES
+from crowdcore.models.classes.experts import OUTCOMES
 from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
 
 # ExpertS's "expert" is anyone whom it keeps, which is less than the verdict of that name.

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore.analysis import Analysis
-from crowdcore.quality.verdicts import BAD_VERDICTS
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.quality.judgement import BAD_VERDICTS
 from dashboard.views.annotators.legend import EXPERTS_WORDS
 from dashboard.views.annotators.selection import Selection
 
@@ -18,7 +18,7 @@ FORMATS = {
 }
 
 
-def scorecard(selection: Selection, analysis: Analysis | None) -> pd.DataFrame:
+def scorecard(selection: Selection, analysis: ClassAnalysis | None) -> pd.DataFrame:
     """Indexed by annotator code. Bad verdicts come first, the busiest annotators first among them."""
     table = selection.table
     columns = {"Annotator": table["annotator"], "Labels": table["n_labels"]}

@@ -6,21 +6,20 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from crowdcore import UNKNOWN, aggregate
-from crowdcore.analysis import Analysis, Settings, fit_consensus, known_answers
-from crowdcore.consensus.experts import ExpertsFit
+from crowdcore import UNKNOWN, Question, aggregate
+from crowdcore.analysis import ClassAnalysis, Settings, fit_consensus, known_answers
 from crowdcore.estimate import wilson_interval
+from crowdcore.models.classes.experts import ExpertsFit
 from crowdcore.progress import Progress
 from crowdcore.quality.held_out import score_on_truth
-from dashboard.files.dataset import Dataset
-from dashboard.wording import count, percent
+from crowdcore.wording import count, percent
 
 ROC_COLUMNS = tuple(f"{rate}{end}" for rate in ("false_alarm", "sensitivity") for end in ("", "_low", "_high"))
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    dataset: Dataset
+    question: Question
     fit: ExpertsFit
     table: pd.DataFrame
     """A row per annotator, with the columns of both the ROC map and the entropy bars."""
@@ -33,10 +32,10 @@ class Selection:
 
 
 def select_experts(
-    dataset: Dataset, settings: Settings, rulings: dict[str, str], positive: int, progress: Progress
+    question: Question, settings: Settings, rulings: dict[str, str], positive: int, progress: Progress
 ) -> Selection:
-    data = dataset.data
-    known = known_answers(data, dataset.gold, rulings)
+    data = question.data
+    known = known_answers(data, question.gold, rulings)
     fit = cast(ExpertsFit, fit_consensus(data, replace(settings, method="experts"), gold=known, progress=progress))
     outcome = fit.outcome.astype(object)
     blocked = [data.annotator_index[name] for name in settings.blocked]
@@ -54,23 +53,23 @@ def select_experts(
     table.loc[blocked, list(ROC_COLUMNS)] = np.nan  # ExpertS never saw their labels.
     summary = f"At these settings ExpertS keeps {np.count_nonzero(fit.used):,} of {count(len(table), 'annotator')}"
     seen = np.zeros(data.n_items, dtype=bool) if known is None else known != UNKNOWN
-    if dataset.truth is not None and (score := score_on_truth(fit, dataset.truth, seen)):
+    if question.truth is not None and (score := score_on_truth(fit, question.truth, seen)):
         everyone = aggregate(fit.data, "majority").winner[score.items]
         summary += (
             f", whose vote is right on {percent(score.accuracy)} of the items; "
             f"everyone's vote is right on {np.mean(everyone == score.truth):.1%}"
         )
-    return Selection(dataset, fit, table, f"{summary}.")
+    return Selection(question, fit, table, f"{summary}.")
 
 
-def with_verdicts(table: pd.DataFrame, analysis: Analysis, positive: int) -> pd.DataFrame:
+def with_verdicts(table: pd.DataFrame, analysis: ClassAnalysis, positive: int) -> pd.DataFrame:
     """The same table, with the verdicts for outcomes and the positions on which the verdicts rest."""
     points = analysis.assessment.roc(positive)
     verdicts = pd.Series(analysis.assessment.verdict, dtype=object)
     return table.assign(outcome=verdicts, **{column: getattr(points, column) for column in ROC_COLUMNS})
 
 
-def about_colluders(selection: Selection, analysis: Analysis | None) -> str:
+def about_colluders(selection: Selection, analysis: ClassAnalysis | None) -> str:
     """A warning if ExpertS has taken a ring for experts, which turns its whole map around."""
     n_kept = (
         0 if analysis is None else np.count_nonzero(selection.fit.used & (analysis.assessment.verdict == "colluder"))

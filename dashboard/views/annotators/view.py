@@ -8,6 +8,8 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 
+from crowdcore import Question
+from crowdcore.analysis.findings import verdict_sentence
 from crowdcore.progress import Progress
 from dashboard.components.controls import Choice, Slider, Toggle
 from dashboard.components.downloads import CsvDownload
@@ -15,9 +17,7 @@ from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
-from dashboard.files.exports.tables import annotators_table
-from dashboard.findings import verdict_sentence
+from dashboard.exports.frames import as_frame
 from dashboard.plots.entropy_bars import entropy_bars, entropy_frame, entropy_layers, entropy_selection
 from dashboard.plots.roc_map import WHOLE, roc_layers, roc_map, roc_selection
 from dashboard.state.workspace import Workspace
@@ -32,6 +32,8 @@ _HOW_TO_READ = "Act on the verdicts: ExpertS only follows the sliders. Click a p
 
 
 class AnnotatorsView(View):
+    tab = "annotators"
+
     show_verdicts = param.Boolean(
         label="Colour by verdict",
         doc="ExpertS keeps or drops everyone, as the sliders say. Verdicts ignore the sliders and need evidence: "
@@ -45,17 +47,17 @@ class AnnotatorsView(View):
         super().__init__(workspace)
         self._selection: Selection | None = None
         self._plotted = pd.DataFrame()
-        self._drawn: Dataset | None = None
+        self._drawn: Question | None = None
         self._table_codes = pd.Index([])
         self._experts_job = workspace.job("Running ExpertS")
         self._table_job = workspace.job("Listing the annotators")
         self._build_controls()
         self._build_layout()
-        fit, review = workspace.fit.param, workspace.review.param
-        self.follow(self._adapt_to_data, workspace.param.dataset)
+        fit = workspace.fit.param
+        self.follow(self._adapt_to_data, workspace.param.question)
         self.follow(
             self._refit,
-            *(workspace.param.dataset, self.param.mapped_class, review.rulings, review.blocked, review.kept),
+            *(workspace.param.question, self.param.mapped_class, workspace.param.decisions),
             *(fit.phi, fit.lam, fit.k, fit.prevalence, fit.phi_as_published),
         )
         self.follow(self._show_verdicts, workspace.param.analysis, self.param.show_verdicts)
@@ -117,17 +119,17 @@ class AnnotatorsView(View):
 
     @property
     def _positive(self) -> int:
-        dataset = self.workspace.dataset
-        chosen = dataset.positive if self.mapped_class is None else self.mapped_class
-        return chosen % dataset.data.n_classes
+        question = self.workspace.question
+        chosen = question.positive if self.mapped_class is None else self.mapped_class
+        return chosen % question.data.n_classes
 
     def _adapt_to_data(self) -> None:
-        dataset = self.workspace.dataset
-        data = dataset.data
+        question = self.workspace.question
+        data = question.data
         self._selection = None
         self._layout.loading = True
         self.mapped_class = None
-        default = dataset.positive % data.n_classes
+        default = question.positive % data.n_classes
         self._class.offer({name: None if code == default else code for code, name in enumerate(data.classes)})
         self._class.visible = data.n_classes > 2
         self._prevalence.label = f"Known share of “{data.classes[default]}” w"
@@ -136,7 +138,7 @@ class AnnotatorsView(View):
 
     def _refit(self) -> None:
         workspace = self.workspace
-        arguments = workspace.dataset, workspace.settings, workspace.rulings, self._positive
+        arguments = workspace.question, workspace.settings, workspace.rulings, self._positive
         self._experts_job.start(lambda progress: select_experts(*arguments, progress), self._show, self._fail)
 
     def _fail(self, message: str) -> None:
@@ -144,7 +146,7 @@ class AnnotatorsView(View):
         self._summary.show(message, "warning")
 
     def _show(self, selection: Selection) -> None:
-        if selection.dataset is not self.workspace.dataset:
+        if selection.question is not self.workspace.question:
             return
         self._selection, fit = selection, selection.fit
         self._layout.loading = False
@@ -153,7 +155,7 @@ class AnnotatorsView(View):
         if self.workspace.fit.k is None:
             self._k.show_automatic(fit.k)
         if self.workspace.fit.prevalence is None:
-            self._prevalence.show_automatic(float(fit.reference[selection.dataset.positive]))
+            self._prevalence.show_automatic(float(fit.reference[selection.question.positive]))
         self._summary.show(selection.summary, "body")
         self._warnings.show("\n".join(fit.warnings))
         self._map_caption.show(
@@ -180,7 +182,7 @@ class AnnotatorsView(View):
         self._plotted = table = with_verdicts(table, analysis, self._positive) if by_verdict else table
         self._ring_warning.show("" if by_verdict else about_colluders(selection, analysis))
         self._legend.show(table["outcome"], explained=not by_verdict)
-        fresh, self._drawn = self._drawn is not selection.dataset, selection.dataset
+        fresh, self._drawn = self._drawn is not selection.question, selection.question
         ceiling, selected = fit.data.n_classes, self.workspace.selected
         points = roc_layers(table, fit.phi, selection.luck, WHOLE if fresh else self._map.window or WHOLE)
         bars = entropy_layers(table, fit.lam, fit.k, len(fit.rounds), ceiling, None if fresh else self._bars.window)
@@ -212,7 +214,7 @@ class AnnotatorsView(View):
         self._table_job.start(build, show)
 
     def _full_table(self) -> pd.DataFrame:
-        table = annotators_table(self.workspace.analysis)
+        table = as_frame(self.workspace.analysis.annotator_table())
         return table if self._selection is None else table.join(experts_columns(self._selection))
 
     def _select(self, code: int | None) -> None:

@@ -5,8 +5,8 @@ import numpy as np
 from crowdcore import UNKNOWN
 from crowdcore.arrays import IntArray
 from crowdcore.online import Replay
+from crowdcore.wording import count, percent
 from dashboard.views.budget.stream import Stream
-from dashboard.wording import count, percent
 
 NO_TRUTH = (
     "These policies learn whom to trust by buying true labels from an expert, and are scored on other true labels. "

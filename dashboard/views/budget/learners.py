@@ -5,9 +5,9 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+from dashboard.catalog.libsvm import learners_dataset
 from dashboard.components.text import Text
-from dashboard.files.libsvm import learners_dataset
-from dashboard.files.source import Source
+from dashboard.reading.source import Source
 from dashboard.state.workspace import Workspace
 
 

@@ -10,6 +10,7 @@ from crowdcore import UNKNOWN
 from crowdcore.analysis import known_answers
 from crowdcore.budget.sweeps import SMALLEST_PUBLISHED_SIGMA, Curve
 from crowdcore.online import Outcome, Policy, Replay
+from crowdcore.wording import count
 from dashboard.components.controls import Choice, Slider, Toggle
 from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.text import Text
@@ -29,7 +30,6 @@ from dashboard.state.workspace import Workspace
 from dashboard.views.budget import findings
 from dashboard.views.budget.learners import LearnerCrowd
 from dashboard.views.budget.stream import Plan, Stream, plans_for
-from dashboard.wording import count
 
 _PLOT_HEIGHT = 232
 _FEW_ANSWERS = 20
@@ -49,6 +49,8 @@ class _Shown:
 
 
 class BudgetView(View):
+    tab = "budget"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._state = state = workspace.policy
@@ -79,7 +81,7 @@ class BudgetView(View):
             sizing_mode="stretch_width",
         )
         settings = [state.param[name] for name in state.param if name != "name"]
-        self.follow(self._refresh, workspace.param.dataset, workspace.fit.param.seed, *settings)
+        self.follow(self._refresh, workspace.param.question, workspace.fit.param.seed, *settings)
         self.follow(self._refresh_stand_in, workspace.param.analysis)
 
     def __panel__(self) -> pn.viewable.Viewable:
@@ -143,10 +145,10 @@ class BudgetView(View):
     def _current_stream(self) -> Stream | None:
         """What to replay. If there is nothing, the page is made to say why."""
         workspace, state = self.workspace, self._state
-        dataset, analysis = workspace.dataset, workspace.analysis
+        question, analysis = workspace.question, workspace.analysis
         # Gold serves as well as truth: a replay never scores an item whose answer it has seen.
-        answers = known_answers(dataset.data, dataset.gold, dataset.truth)
-        answers = np.full(dataset.data.n_items, UNKNOWN) if answers is None else answers
+        answers = known_answers(question.data, question.gold, question.truth)
+        answers = np.full(question.data.n_items, UNKNOWN) if answers is None else answers
         n_known = int(np.count_nonzero(answers != UNKNOWN))
         self._stand_in.visible = n_known < _FEW_ANSWERS
         is_stand_in = self._stand_in.visible and state.stand_in
@@ -158,10 +160,10 @@ class BudgetView(View):
         if not is_stand_in and n_known < 2:
             self._say_instead(f"This data has {count(n_known, 'true label')}, so no policy can be scored on it yet.")
             return None
-        key = dataset, analysis if is_stand_in else None, state.cheaters, workspace.fit.seed
+        key = question, analysis if is_stand_in else None, state.cheaters, workspace.fit.seed
         if key != self._stream_key:
             answers = np.where(answers == UNKNOWN, analysis.consensus.winner, answers) if is_stand_in else answers
-            self._stream = Stream(dataset.data, answers, is_stand_in, state.cheaters, workspace.fit.seed)
+            self._stream = Stream(question.data, answers, is_stand_in, state.cheaters, workspace.fit.seed)
             self._stream_key = key
         return self._stream
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dashboard.files.account import Roles, TablePreview
-from dashboard.files.dataset import Dataset
-from dashboard.files.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ROW_NUMBER
+from crowdcore import Question
+from dashboard.reading.account import Roles, TablePreview
+from dashboard.reading.dataset import Dataset
+from dashboard.reading.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ROW_NUMBER
 
 ROLE_TITLES = {
     "": "Not used",
@@ -62,26 +63,30 @@ def options_for_roles(table: TablePreview, chosen: Sequence[Sequence[str]]) -> d
     return options
 
 
-def label_rows(dataset: Dataset) -> list[dict[str, Any]]:
+def label_rows(dataset: Dataset, question: Question) -> list[dict[str, Any]]:
     """Each label, in the order of the classes."""
     if dataset.reading is None:
         return []
-    class_of, place = dataset.reading.class_of, {name: at for at, name in enumerate(dataset.data.classes)}
+    class_of, place = (
+        dataset.reading.questions[question.name].class_of,
+        {name: at for at, name in enumerate(question.data.classes)},
+    )
     return [
         {"label": label, "count": count, "name": class_of[label] or label, "missing": not class_of[label]}
         for label, count in sorted(
-            dataset.reading.label_counts.items(), key=lambda pair: place.get(class_of[pair[0]], len(place))
+            dataset.reading.questions[question.name].label_counts.items(),
+            key=lambda pair: place.get(class_of[pair[0]], len(place)),
         )
     ]
 
 
-def options_for_labels(dataset: Dataset, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def options_for_labels(dataset: Dataset, question: Question, rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """The options that make the editor's rows come true."""
     assert dataset.reading
-    reading, options = dataset.reading, dataset.options
+    reading, options = dataset.reading.questions[question.name], dataset.options
     class_of = {row["label"]: row["name"].strip() or row["label"] for row in rows if not row["missing"]}
-    was_moved = [row["label"] for row in rows] != [row["label"] for row in label_rows(dataset)]
-    positive = dataset.data.classes[dataset.positive]
+    was_moved = [row["label"] for row in rows] != [row["label"] for row in label_rows(dataset, question)]
+    positive = question.data.classes[question.positive]
     heirs = (name for label, name in class_of.items() if reading.class_of.get(label) == positive)
     return {
         "rename": tuple((label, name) for label, name in class_of.items() if name != label),
@@ -91,7 +96,7 @@ def options_for_labels(dataset: Dataset, rows: Sequence[dict[str, Any]]) -> dict
             *(word for word in reading.doubtful_words if word in class_of),
         ),
         # New names must not undo a scale that was known by the old ones.
-        "order": tuple(dict.fromkeys(class_of.values())) if was_moved or options.order or dataset.ordered else (),
+        "order": tuple(dict.fromkeys(class_of.values())) if was_moved or options.order or question.ordered else (),
         "positive": next(heirs, "") if options.positive else "",
     }
 

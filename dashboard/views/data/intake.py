@@ -7,9 +7,10 @@ import param
 
 from crowdcore import InputError
 from crowdcore.progress import Progress
-from dashboard.files.dataset import Dataset, Source
-from dashboard.files.project import Project, is_project, read_project, with_reading
-from dashboard.files.reading import ReadOptions, read_again, read_dataset
+from dashboard.projects import Project, is_project, read_project, with_reading
+from dashboard.reading import ReadOptions, read_again, read_dataset
+from dashboard.reading.dataset import Dataset, Source
+from dashboard.reading.source import side_files
 from dashboard.state.workspace import Workspace
 
 _OF_ONE_QUESTION: dict[str, Any] = {"rename": (), "missing": (), "order": (), "ordered": None, "positive": ""}
@@ -28,8 +29,10 @@ class Attempt:
 
     def read(self, progress: Progress) -> Dataset:
         if self.revises is None:
-            return read_dataset(self.sources, self.options, gold=self.gold, truth=self.truth, progress=progress)
-        files = replace(self.revises, sources=self.sources, gold_source=self.gold, truth_source=self.truth)
+            return read_dataset(
+                self.sources, self.options, side_files=side_files(gold=self.gold, truth=self.truth), progress=progress
+            )
+        files = replace(self.revises, sources=self.sources, side_files=side_files(gold=self.gold, truth=self.truth))
         return read_again(files, self.options, progress=progress)
 
 
@@ -79,12 +82,12 @@ class Intake(param.Parameterized):
 
     def change(self, **options: Any) -> None:
         attempt = self.attempt
-        if not options.keys().isdisjoint({"label", "sheet", "question"}):
-            options = {"question": "", **_OF_ONE_QUESTION, **options}
+        if not options.keys().isdisjoint({"label", "sheet", "questions"}):
+            options = {"questions": (), **_OF_ONE_QUESTION, **options}
         self._start(replace(attempt, options=replace(attempt.options, **options)))
 
     def guess_again(self) -> None:
-        self._start(replace(self.attempt, options=ReadOptions(question=self.attempt.options.question)))
+        self._start(replace(self.attempt, options=ReadOptions(questions=self.attempt.options.questions)))
 
     def give_up(self) -> None:
         self._job.withdraw()
@@ -93,7 +96,8 @@ class Intake(param.Parameterized):
 
     def _again(self) -> Attempt:
         dataset = self._workspace.dataset
-        return Attempt(dataset.sources, dataset.options, dataset.gold_source, dataset.truth_source, revises=dataset)
+        gold, truth = (next(iter(dataset.files_for(role)), None) for role in ("gold", "truth"))
+        return Attempt(dataset.sources, dataset.options, gold, truth, revises=dataset)
 
     def _start(self, attempt: Attempt) -> None:
         def work(progress: Progress) -> Dataset | InputError:
@@ -110,8 +114,7 @@ class Intake(param.Parameterized):
         old = attempt.revises
         if isinstance(result, InputError):
             self.problem = result
-        elif old is None or _is_other_question(old, result):
-            # A ruling answers one question, and must not be carried over to another.
+        elif old is None:
             self._workspace.open(result)
         else:
             self._workspace.revise(result)
@@ -119,20 +122,16 @@ class Intake(param.Parameterized):
                 self._tell_of_batch(old, result)
 
     def _tell_of_batch(self, old: Dataset, new: Dataset) -> None:
-        text = f"The batch was added: {old.data.n_labels:,} labels have become {new.data.n_labels:,}."
+        text = f"The batch was added: {old.n_labels:,} labels have become {new.n_labels:,}."
         kind: Literal["success", "warning"] = "success"
-        if self._workspace.review.unconfirmed:
+        if self._workspace.decisions.unconfirmed:
             text += " Your earlier pay decisions do not cover it: confirm them again under Block, keep and pay."
             kind = "warning"
         self._workspace.tell(text, kind)
 
     def _resume(self, project: Project) -> None:
-        self._workspace.open(project.dataset, work=project.work)
+        self._workspace.open(project)
 
     def _fail(self, problem: InputError) -> None:
         self._pending = None
         self.problem = problem
-
-
-def _is_other_question(old: Dataset, new: Dataset) -> bool:
-    return bool(old.reading and new.reading and old.reading.question != new.reading.question)

@@ -5,14 +5,15 @@ from typing import Any
 import pandas as pd
 import panel as pn
 
+from crowdcore import Question
+from crowdcore.wording import count
 from dashboard.components.table import Table
 from dashboard.components.text import Text
-from dashboard.files.account import LeftOut
-from dashboard.files.dataset import Dataset
-from dashboard.files.reading.cells import readable
+from dashboard.reading.account import LeftOut
+from dashboard.reading.cells import readable
+from dashboard.reading.dataset import Dataset
 from dashboard.views.data.intake import Intake
 from dashboard.views.data.parts import Buttons
-from dashboard.wording import count
 
 _MOST_LISTED = 5_000
 _WHY = {
@@ -43,10 +44,12 @@ class LeftOutRows(pn.viewable.Viewer):
         parts = (self._summary, self._reasons, self._why, self._table, self._overrule)
         self._layout = pn.Column(Text("Rows left out", "heading"), *parts, sizing_mode="stretch_width")
 
-    def show(self, dataset: Dataset) -> None:
+    def show(self, dataset: Dataset, question: Question) -> None:
         assert dataset.reading
-        self._groups = dataset.reading.left_out
-        self._overruled = [word for word in dataset.options.keep if word not in dataset.reading.doubtful_words]
+        self._groups = dataset.reading.questions[question.name].left_out
+        self._overruled = [
+            word for word in dataset.options.keep if word not in dataset.reading.questions[question.name].doubtful_words
+        ]
         total = sum(group.count for group in self._groups)
         self._summary.show(f"{count(total, 'row')} gave no vote. Choose a reason to list them." if total else "None.")
         texts = [f"{group.count:,} {group.reason}" for group in self._groups]

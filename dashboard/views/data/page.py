@@ -10,19 +10,20 @@ import panel as pn
 import param
 
 from crowdcore import UNKNOWN
+from crowdcore.data.question import KINDS, Question
+from crowdcore.wording import count
 from dashboard.components.controls import Choice
 from dashboard.components.text import Style, Text
 from dashboard.components.view import View
-from dashboard.files.account import TablePreview
-from dashboard.files.dataset import Dataset
-from dashboard.files.reading import Doubt
+from dashboard.reading import Doubt
+from dashboard.reading.account import TablePreview
+from dashboard.reading.dataset import Dataset
 from dashboard.state.workspace import Workspace
 from dashboard.views.data.edits import label_rows, options_for_labels, options_for_roles, role_grid
 from dashboard.views.data.intake import Intake
 from dashboard.views.data.left_out import LeftOutRows
 from dashboard.views.data.parts import Buttons, DropZone, LabelEditor, RoleGrid
 from dashboard.views.data.sidebar import ReadingSidebar
-from dashboard.wording import count
 
 _ANSWER_HINTS = {
     "gold": "Item and answer, for the fit to use.",
@@ -47,6 +48,9 @@ _FLAG = re.compile(r" \(--[a-z-]+( \w+| '[^']*')?\)")
 
 
 class DataView(View):
+    tab = "data"
+    kinds = KINDS
+
     table_shown = param.Integer(0, label="File shown", doc="Roles that you set apply to each file with those columns.")
 
     def __init__(self, workspace: Workspace) -> None:
@@ -94,7 +98,7 @@ class DataView(View):
             self._columns,
             self._labels,
         )
-        self.follow(self._refresh, workspace.param.dataset, intake.param.problem)
+        self.follow(self._refresh, workspace.param.question, intake.param.problem)
         self.follow(self._show_table, self.param.table_shown)
         self.follow(intake.take_offered, workspace.param.offered)
 
@@ -106,25 +110,26 @@ class DataView(View):
 
     def _refresh(self) -> None:
         dataset, problem = self.workspace.dataset, self.intake.problem
+        question = self.workspace.question
         asking = "Answer the question below to go on. Until then, the open data stays: " * isinstance(problem, Doubt)
-        self._headline.show(asking + _headline(dataset))
+        self._headline.show(asking + _headline(dataset, question))
         for zone in self._zones.values():
             zone.disabled = not dataset.sources
         for use, hint in _ANSWER_HINTS.items():
-            source = getattr(dataset, f"{use}_source")
+            source = next(iter(dataset.files_for(use)), None)
             self._zones[use].hint = f"Using {source.name}" if source else hint
         self._show_problem()
         self._guide.visible = not (problem or dataset.reading)
         self._credit.show("" if problem else dataset.credit)
-        self._notes.show("" if problem else "\n".join(_FLAG.sub("", warning) for warning in dataset.warnings))
+        self._notes.show("" if problem else "\n".join(_FLAG.sub("", warning) for warning in dataset.all_warnings))
         self._table_choice.offer({f"{at + 1}. {table.name}": at for at, table in enumerate(self._tables)})
         self.table_shown = min(self.table_shown, max(0, len(self._tables) - 1))
         self._show_table()
         self._labels.visible = bool(dataset.reading and not problem)
         if self._labels.visible:
-            self._editor.rows = label_rows(dataset)
-            self._left_out.show(dataset)
-        self.sidebar.show(dataset)
+            self._editor.rows = label_rows(dataset, question)
+            self._left_out.show(dataset, question)
+        self.sidebar.show(dataset, question)
 
     def _show_problem(self) -> None:
         """What went wrong or is in doubt, with a button for each way on; or else what can be done with answer files."""
@@ -142,8 +147,8 @@ class DataView(View):
             )
         self._give_up.visible = problem is not None
         for use, other in (("gold", "truth"), ("truth", "gold")):
-            if not problem and (source := getattr(dataset, f"{use}_source")):
-                if getattr(dataset, f"{other}_source") is None:
+            if not problem and (source := next(iter(dataset.files_for(use)), None)):
+                if not dataset.files_for(other):
                     swap = partial(self.intake.use_answers, **{use: None, other: source})
                     actions.append((f"Use {source.name} as {other} instead", swap))
                 actions.append((f"Remove {source.name}", partial(self.intake.use_answers, **{use: None})))
@@ -175,18 +180,18 @@ class DataView(View):
 
     def _set_labels(self, rows: list[dict[str, Any]]) -> None:
         if self.workspace.dataset.reading:
-            self.intake.change(**options_for_labels(self.workspace.dataset, rows))
+            self.intake.change(**options_for_labels(self.workspace.dataset, self.workspace.question, rows))
 
 
 def _section(*parts: Any) -> pn.Column:
     return pn.Column(*parts, sizing_mode="stretch_width")
 
 
-def _headline(dataset: Dataset) -> str:
-    data = dataset.data
+def _headline(dataset: Dataset, question: Question) -> str:
+    data = question.data
     known = [
         f"{use} for {count(int(np.count_nonzero(codes != UNKNOWN)), 'item')}"
-        for use, codes in (("gold", dataset.gold), ("truth", dataset.truth))
+        for use, codes in (("gold", question.gold), ("truth", question.truth))
         if codes is not None
     ]
     return (

@@ -7,8 +7,8 @@ import param
 from panel.custom import JSComponent
 
 from dashboard.components.assets import script, stylesheets
-from dashboard.files.reading.limits import MAX_BYTES
-from dashboard.files.source import Source
+from dashboard.reading.limits import MAX_BYTES
+from dashboard.reading.source import Source
 
 
 class Part(JSComponent):

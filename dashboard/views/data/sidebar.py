@@ -4,9 +4,10 @@ from typing import Any
 
 import param
 
+from crowdcore import Question
 from dashboard.components.controls import Choice, NumberField, Toggle
-from dashboard.files.dataset import Dataset
-from dashboard.files.options import ALL_SHEETS
+from dashboard.reading.dataset import Dataset
+from dashboard.reading.options import ALL_SHEETS
 from dashboard.views.data.intake import Intake
 from dashboard.views.data.parts import Buttons
 
@@ -39,7 +40,6 @@ _ENCODINGS = {
 class ReadingSidebar(param.Parameterized):
     """Each parameter is the field of `ReadOptions` of its name."""
 
-    question = param.String(label="Question", doc="The files answer several. Each has its own results and rulings.")
     sheet = param.String(label="Sheet", doc="Take all sheets if each holds one annotator, or one batch.")
     repeats = param.String(
         "last", label="Repeated labels", doc="An annotator has one vote per item, however many rows they have for it."
@@ -77,7 +77,7 @@ class ReadingSidebar(param.Parameterized):
     def controls(self) -> list[Any]:
         return [*self._controls.values(), self._reset]
 
-    def show(self, dataset: Dataset) -> None:
+    def show(self, dataset: Dataset, question: Question) -> None:
         """Show the options of the attempt that failed, if one did, and otherwise those of the dataset."""
         attempt, controls = self._intake.attempt, self._controls
         reading = dataset.reading if attempt.revises else None
@@ -86,21 +86,22 @@ class ReadingSidebar(param.Parameterized):
         relevant |= dict.fromkeys(("header_row", "encoding"), bool(attempt.sources))
         if reading:
             sheets = dict.fromkeys(sheet for table in reading.tables for sheet in table.sheets)
-            values["question"] = reading.question
             values["known_as"] = attempt.options.known_as
-            automatic_use = {f"{_AUTOMATIC}: {reading.known_as}": ""} if not attempt.options.known_as else {}
-            guessed = "" if attempt.options.positive else f": {dataset.data.classes[dataset.positive]}"
-            controls["question"].offer({name: name for name in reading.questions})
+            automatic_use = (
+                {f"{_AUTOMATIC}: {reading.questions[question.name].known_as}": ""}
+                if not attempt.options.known_as
+                else {}
+            )
+            guessed = "" if attempt.options.positive else f": {question.data.classes[question.positive]}"
             controls["sheet"].offer({_AUTOMATIC: "", **{name: name for name in (*sheets, ALL_SHEETS)}})
-            controls["positive"].offer({_AUTOMATIC + guessed: "", **{name: name for name in dataset.data.classes}})
+            controls["positive"].offer({_AUTOMATIC + guessed: "", **{name: name for name in question.data.classes}})
             controls["known_as"].offer((automatic_use or {_AUTOMATIC: ""}) | _KNOWN_USES)
             controls["header_row"].show_automatic(reading.tables[0].header_row)
-            controls["ordered"].show_automatic(dataset.ordered)
+            controls["ordered"].show_automatic(question.ordered)
             relevant |= {
                 "header_row": any(table.format not in ("JSON", "Parquet") for table in reading.tables),
-                "question": len(reading.questions) > 1,
                 "sheet": len(sheets) > 1,
-                "known_as": bool(reading.known_as),
+                "known_as": bool(reading.questions[question.name].known_as),
             }
         self._showing = True
         try:

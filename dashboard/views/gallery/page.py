@@ -10,26 +10,31 @@ import panel as pn
 import param
 
 from crowdcore import InputError
+from crowdcore.data.question import KINDS
 from crowdcore.progress import Progress
+from crowdcore.wording import count
+from dashboard.catalog.folder import Listed, list_folder
+from dashboard.catalog.gallery import COLLECTION, PUBLIC_SETS, PublicSet, load_public_set
+from dashboard.catalog.samples import SAMPLES, load_sample
 from dashboard.components.cards import Card, Cards
 from dashboard.components.controls import NumberField
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.files.dataset import Dataset
-from dashboard.files.folder import Listed, list_folder
-from dashboard.files.gallery import COLLECTION, PUBLIC_SETS, PublicSet, load_public_set
-from dashboard.files.project import Project, is_project, read_project, with_reading
-from dashboard.files.project.store import MOST_DAYS, MOST_PROJECTS, Entry
-from dashboard.files.reading import Doubt, read_dataset
-from dashboard.files.samples import SAMPLES, load_sample
+from dashboard.projects import Project, is_project, read_project, with_reading
+from dashboard.projects.store import MOST_DAYS, MOST_PROJECTS, Entry
+from dashboard.reading import Doubt, read_dataset
+from dashboard.reading.dataset import Dataset
+from dashboard.reading.source import side_files
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery.simulator import Simulator
-from dashboard.wording import count
 
 _MOST_LISTED = 300
 
 
 class GalleryView(View):
+    tab = "gallery"
+    kinds = KINDS
+
     deleting = param.String(doc="The id of the project whose deletion awaits confirmation.")
 
     def __init__(self, workspace: Workspace) -> None:
@@ -132,7 +137,7 @@ class GalleryView(View):
                 return with_reading(read_project(labels), progress)
             gold, truth = (listed.read(path) if path else None for path in (listed.gold, listed.truth))
             try:
-                dataset = read_dataset([labels], gold=gold, truth=truth, progress=progress)
+                dataset = read_dataset([labels], side_files=side_files(gold=gold, truth=truth), progress=progress)
             except Doubt:
                 return [labels], gold, truth
             return Project(replace(dataset, name=listed.name))
@@ -157,7 +162,7 @@ class GalleryView(View):
         self._job.start(load, partial(self._show, sample=sample))
 
     def _show(self, project: Project, sample: str = "") -> None:
-        self.workspace.open(project.dataset, sample=sample, work=project.work if project.work.settings else None)
+        self.workspace.open(project, sample=sample)
         self.workspace.page = "annotators"
 
     def __panel__(self) -> pn.viewable.Viewable:

@@ -8,11 +8,11 @@ import panel_material_ui as pmui
 import param
 
 from crowdcore.simulate import simulate_crowd
+from crowdcore.wording import count
+from dashboard.catalog.samples import simulated_dataset
 from dashboard.components.controls import Slider
 from dashboard.components.text import Text
-from dashboard.files.dataset import Dataset
-from dashboard.files.samples import simulated_dataset
-from dashboard.wording import count
+from dashboard.reading.dataset import Dataset
 
 _KINDS = ("experts", "ordinary", "spammers", "adversaries", "colluders")
 

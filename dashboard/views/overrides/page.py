@@ -11,19 +11,21 @@ import panel_material_ui as pmui
 
 from crowdcore.analysis import Settings, fit_consensus
 from crowdcore.arrays import IntArray
-from crowdcore.consensus.result import Consensus
+from crowdcore.data.decisions import Decisions, Payment
+from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress
-from crowdcore.quality.verdicts import BAD_VERDICTS
+from crowdcore.quality.judgement import BAD_VERDICTS
 from dashboard.components.confirmation import Confirmation
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.state.review import Payment, ReviewState
 from dashboard.state.workspace import Workspace
 from dashboard.views.overrides import reports
 
 
 class OverridesView(View):
+    tab = "overrides"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Trying the change")
@@ -42,7 +44,7 @@ class OverridesView(View):
                 ("Leave to the method…", self._propose_standing, None),
                 ("Approve pay…", self._propose_pay, "approve"),
                 ("Reject pay…", self._propose_pay, "reject"),
-                ("Clear pay decision", workspace.review.pay, None),
+                ("Clear pay decision", self._pay, None),
             )
         ]
         self._block_all = _button(
@@ -62,12 +64,9 @@ class OverridesView(View):
             self._table, self._chosen, pn.FlexBox(*self._actions, margin=(0, 6)), sizing_mode="stretch_width"
         )
         self._layout = pn.Column(self._headline, self._choosing, self._proposal, sizing_mode="stretch_width")
-        review = workspace.review.param
-        self.follow(
-            self._list, workspace.param.analysis, review.blocked, review.kept, review.payments, review.unconfirmed
-        )
+        self.follow(self._list, workspace.param.analysis, workspace.param.decisions)
         self.follow(self._show_selected, workspace.param.selected)
-        self.follow(self._drop, workspace.param.dataset, self.param.shown)
+        self.follow(self._drop, workspace.param.question, self.param.shown)
 
     def controls(self) -> list[Any]:
         return [
@@ -83,7 +82,7 @@ class OverridesView(View):
         ]
 
     def _list(self) -> None:
-        analysis, review = self.workspace.analysis, self.workspace.review
+        analysis, review = self.workspace.analysis, self.workspace.decisions
         self._block_all.disabled = analysis is None or not self._bad()
         self._approve_all.disabled = analysis is None or not self._unpaid()
         if analysis is None:
@@ -102,7 +101,7 @@ class OverridesView(View):
         self.workspace.selected = None if position is None else int(self._listed[position])
 
     def _show_selected(self) -> None:
-        analysis, code, review = self.workspace.analysis, self.workspace.selected, self.workspace.review
+        analysis, code, review = self.workspace.analysis, self.workspace.selected, self.workspace.decisions
         if analysis is None or code is None:
             self._chosen.show("" if analysis is None else "Choose an annotator in the table to decide about them.")
             possible = [False] * len(self._actions)
@@ -118,16 +117,16 @@ class OverridesView(View):
 
     def _for_selected(self, act: Callable[..., None], choice: str | None) -> None:
         if self.workspace.selected is not None:
-            act([self.workspace.dataset.data.annotator_ids[self.workspace.selected]], choice)
+            act([self.workspace.question.data.annotator_ids[self.workspace.selected]], choice)
 
     def _bad(self) -> list[str]:
         """Those with a bad verdict who are neither blocked nor kept."""
-        review = self.workspace.review
+        review = self.workspace.decisions
         return [name for name in self._names(bad=True) if name not in review.blocked and name not in review.kept]
 
     def _unpaid(self) -> list[str]:
         """Those with no bad verdict, no block, no rejection and no approval that covers every batch."""
-        review = self.workspace.review
+        review = self.workspace.decisions
         outdated = review.outdated_payments
         decided = {name for name, payment in review.payments.items() if payment == "reject" or name not in outdated}
         return [name for name in self._names(bad=False) if name not in decided and name not in review.blocked]
@@ -140,11 +139,11 @@ class OverridesView(View):
         return [analysis.data.annotator_ids[code] for code in codes.tolist()]
 
     def _propose_standing(self, names: list[str], standing: str | None) -> None:
-        analysis, review = self.workspace.analysis, self.workspace.review
+        analysis = self.workspace.analysis
         if analysis is None:
             return
 
-        def moved(holder: Settings | ReviewState) -> dict[str, Any]:
+        def moved(holder: Settings | Decisions) -> dict[str, Any]:
             rest = {role: getattr(holder, role).difference(names) for role in ("blocked", "kept")}
             return {role: members.union(names) if role == standing else members for role, members in rest.items()}
 
@@ -158,7 +157,10 @@ class OverridesView(View):
 
         def done(fits: tuple[Consensus, Consensus]) -> None:
             self._propose(
-                f"{verb} {reports.some_of(names)} {reports.effect(*fits)}", lambda: review.param.update(moved(review))
+                f"{verb} {reports.some_of(names)} {reports.effect(*fits)}",
+                lambda: self.workspace.param.update(
+                    decisions=replace(self.workspace.decisions, **moved(self.workspace.decisions))
+                ),
             )
             if len(changes := reports.changed_labels(*fits)):
                 self._changes.show(changes)
@@ -182,10 +184,13 @@ class OverridesView(View):
             outcome += f"\n{analysis.assessment.evidence(code)}"
 
         def done(work: str) -> None:
-            pay = partial(self.workspace.review.pay, names, payment)
+            pay = partial(self._pay, names, payment)
             self._propose(f"{payment.capitalize()} {work}? {outcome}", pay, warning=payment == "reject")
 
         self._prepare("Counting their work…", lambda _progress: reports.work_to_pay(dataset, names), done)
+
+    def _pay(self, names: list[str], payment: Payment | None) -> None:
+        self.workspace.decisions = self.workspace.decisions.with_payment(names, payment)
 
     def _prepare(self, meanwhile: str, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         """Work out a proposal in the background. Until it is ready, or if it fails, there is nothing to confirm."""

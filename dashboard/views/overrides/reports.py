@@ -3,18 +3,18 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore.analysis import Analysis
-from crowdcore.consensus.result import Consensus
-from crowdcore.quality.verdicts import BAD_VERDICTS
-from dashboard.files.dataset import Dataset
-from dashboard.files.exports.mturk import reviewed
-from dashboard.state.review import ReviewState
-from dashboard.wording import count
+from crowdcore import Decisions
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.models.consensus import Consensus
+from crowdcore.quality.judgement import BAD_VERDICTS
+from crowdcore.wording import count
+from dashboard.exports.mturk import reviewed
+from dashboard.reading.dataset import Dataset
 
 _MOST_NAMED = 6
 
 
-def headline(analysis: Analysis, review: ReviewState) -> str:
+def headline(analysis: ClassAnalysis, review: Decisions) -> str:
     names = analysis.data.annotator_index
     n_bad = int(np.isin(analysis.assessment.verdict, BAD_VERDICTS).sum())
     blocked, kept = (sum(name in names for name in group) for group in (review.blocked, review.kept))
@@ -26,7 +26,7 @@ def headline(analysis: Analysis, review: ReviewState) -> str:
     )
 
 
-def annotator_table(analysis: Analysis, review: ReviewState) -> pd.DataFrame:
+def annotator_table(analysis: ClassAnalysis, review: Decisions) -> pd.DataFrame:
     """Indexed by code: bad verdicts first, and then the least accurate."""
     names, assessment = analysis.data.annotator_ids, analysis.assessment
     by_method = np.where(analysis.consensus.used, "counted", "dropped by the method").tolist()
@@ -58,7 +58,7 @@ def some_of(names: list[str]) -> str:
 
 def work_to_pay(dataset: Dataset, names: list[str]) -> str:
     """What a pay decision on these annotators would cover."""
-    data, batches = dataset.data, dataset.mturk_files
+    data, batches = dataset.question().data, dataset.mturk_files
     if not batches:
         n_labels = int(data.labels_per_annotator[[data.annotator_index[name] for name in names]].sum())
         return f"the work of {some_of(names)}, {count(n_labels, 'label')} in all"

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore.analysis import Analysis
+from crowdcore.analysis import ClassAnalysis
 from crowdcore.budget import Frontier, Option, Plan
 from crowdcore.budget.frontier import FEWEST_TRUTHS
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, NEGLIGIBLE_GAIN, UNTIL_SURE
-from dashboard.wording import count, percent
+from crowdcore.wording import count, percent
 
 _CROWD_LINES = {
     FIXED: "Fixed number per item",
@@ -29,7 +29,7 @@ def measure(frontier: Frontier) -> str:
     return "Accuracy on the true labels" if frontier.basis == "truth" else "Accuracy that the model expects, unchecked"
 
 
-def about_rings(analysis: Analysis) -> str:
+def about_rings(analysis: ClassAnalysis) -> str:
     colluders = np.flatnonzero(analysis.assessment.verdict == "colluder")
     n_hired = sum(analysis.data.annotator_ids[code] not in analysis.settings.blocked for code in colluders)
     if n_hired < 2:

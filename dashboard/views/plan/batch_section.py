@@ -9,7 +9,7 @@ from dashboard.components.controls import NumberField, Slider
 from dashboard.components.downloads import CsvDownload
 from dashboard.components.table import Table
 from dashboard.components.text import Text
-from dashboard.files.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
+from dashboard.exports.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
 from dashboard.state.workspace import Workspace
 from dashboard.views.plan.answers import money
 

@@ -18,6 +18,8 @@ from dashboard.views.plan.batch_section import BatchSection
 
 
 class PlanView(View):
+    tab = "plan"
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._frontier: Frontier | None = None
@@ -47,7 +49,7 @@ class PlanView(View):
         limits = state.batch_labels, state.max_per_item, state.max_per_annotator, state.sure_enough
         self.follow(self._batch.refresh, workspace.param.analysis, *limits)
         self.follow(self._batch.show_cost, state.label_price, state.currency)
-        self.follow(self._measure, workspace.param.dataset, workspace.param.analysis)
+        self.follow(self._measure, workspace.param.question, workspace.param.analysis)
         prices = (state.currency, state.label_price, state.expert_price)
         self.follow(self._price, *prices, state.job_items, state.target_accuracy, state.sum_to_spend)
 
@@ -64,20 +66,20 @@ class PlanView(View):
 
     def _measure(self) -> None:
         """The plan waits for the analysis, which matters more. Rulings and the choice of method do not change it."""
-        dataset, analysis = self.workspace.dataset, self.workspace.analysis
+        question, analysis = self.workspace.question, self.workspace.analysis
         if analysis is None:
             self._job.withdraw()
             self._measured = None
             self._clear("Waiting for the consensus.")
             return
         settings = Settings(blocked=analysis.settings.blocked, seed=analysis.settings.seed)
-        if self._measured == (dataset, settings):
+        if self._measured == (question, settings):
             return
-        self._measured = (dataset, settings)
+        self._measured = (question, settings)
         self._clear("Buying your labels again in each way, to see what each would have achieved…")
         self._job.start(
             lambda progress: measure_frontier(
-                dataset.data, truth=dataset.truth, gold=dataset.gold, settings=settings, progress=progress
+                question.data, truth=question.truth, gold=question.gold, settings=settings, progress=progress
             ),
             done=self._take,
             failed=self._clear,
@@ -97,7 +99,7 @@ class PlanView(View):
     def _price(self) -> None:
         if self._frontier is None:
             return
-        state, data = self.workspace.plan, self.workspace.dataset.data
+        state, data = self.workspace.plan, self.workspace.question.data
         n_labelled = int(np.count_nonzero(data.labels_per_item))
         plan = Plan(self._frontier, state.label_price, state.expert_price, state.job_items or n_labelled)
         usual_cost = plan.n_items * state.label_price * data.n_labels / n_labelled

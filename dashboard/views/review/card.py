@@ -7,11 +7,11 @@ import numpy as np
 import param
 from panel.custom import JSComponent
 
-from crowdcore.analysis import Analysis
-from crowdcore.budget import Question
+from crowdcore import Question
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.budget import Question as Asked
+from crowdcore.wording import count
 from dashboard.components.assets import script, stylesheets
-from dashboard.files.dataset import Dataset
-from dashboard.wording import count
 
 _KEYS = tuple("1234567890")
 _LETTER_KEYS = tuple("abcdefghij")
@@ -37,16 +37,16 @@ class RulingCard(JSComponent):
         self._on_action = on_action
         self._showing: object = None
 
-    def ask(self, dataset: Dataset, analysis: Analysis, question: Question, *, images: bool, can_undo: bool) -> None:
-        data = dataset.data
+    def ask(self, question: Question, analysis: ClassAnalysis, asked: Asked, *, images: bool, can_undo: bool) -> None:
+        data = question.data
         self._show(
-            (dataset, question.item),
+            (question, asked.item),
             can_undo,
-            item=str(data.item_ids[question.item]),
-            reason=_REASONS[question.reason],
-            choices=_choices(analysis, question),
+            item=str(data.item_ids[asked.item]),
+            reason=_REASONS[asked.reason],
+            choices=_choices(analysis, asked),
             classes=list(map(str, data.classes)) if data.n_classes > len(_KEYS) else [],
-            **_subject(dataset, question.item, images),
+            **_subject(question, asked.item, images),
         )
 
     def rest(self, message: str, *, can_undo: bool = False) -> None:
@@ -63,18 +63,18 @@ class RulingCard(JSComponent):
             self._on_action(message["action"], message["code"])
 
 
-def _choices(analysis: Analysis, question: Question) -> list[dict[str, Any]]:
+def _choices(analysis: ClassAnalysis, asked: Asked) -> list[dict[str, Any]]:
     """Each class keeps its key from item to item. Of more classes than keys, those with the most votes get one."""
     data = analysis.data
-    rows = np.flatnonzero(data.item == question.item)
+    rows = np.flatnonzero(data.item == asked.item)
     votes = np.bincount(data.label[rows], minlength=data.n_classes)
     codes = np.arange(data.n_classes)
     if data.n_classes > len(_KEYS):
         codes = np.argsort(-votes, kind="stable")[: min(len(_KEYS), np.count_nonzero(votes))]
     names = [str(data.classes[code]) for code in codes]
-    chances = analysis.consensus.posterior[question.item]
+    chances = analysis.consensus.posterior[asked.item]
     # Just after an undo the fit still holds the ruling, and its certainty is not the crowd's.
-    hidden = question.reason == "audit" or (analysis.gold is not None and analysis.gold[question.item] >= 0)
+    hidden = asked.reason == "audit" or (analysis.gold is not None and analysis.gold[asked.item] >= 0)
     return [
         {
             "code": code,
@@ -96,7 +96,7 @@ def _keys_for(names: list[str]) -> Sequence[str]:
     return _LETTER_KEYS if any(name in _KEYS for name in names) else _KEYS
 
 
-def _voters(analysis: Analysis, annotators: list[int]) -> str:
+def _voters(analysis: ClassAnalysis, annotators: list[int]) -> str:
     def describe(annotator: int) -> str:
         name = analysis.data.annotator_ids[annotator]
         verdict = "blocked" if name in analysis.settings.blocked else analysis.assessment.verdict[annotator]
@@ -106,9 +106,9 @@ def _voters(analysis: Analysis, annotators: list[int]) -> str:
     return ", ".join(map(describe, annotators[:_MOST_VOTERS])) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def _subject(dataset: Dataset, item: int, images: bool) -> dict[str, str]:
-    text = dataset.item_text[item] if dataset.item_text else ""
-    address = dataset.item_image[item] if dataset.item_image else ""
+def _subject(question: Question, item: int, images: bool) -> dict[str, str]:
+    text = question.item_text[item] if question.item_text else ""
+    address = question.item_image[item] if question.item_image else ""
     if len(text) > _MOST_CHARACTERS:
         text = f"{text[:_MOST_CHARACTERS]}… ({len(text) - _MOST_CHARACTERS:,} more characters)"
     if not address:
@@ -119,5 +119,5 @@ def _subject(dataset: Dataset, item: int, images: bool) -> dict[str, str]:
         return {"text": text, "image": address}
     else:
         note = "Its image is not loaded until you switch on “Load outside images”."
-        note += "" if address == dataset.data.item_ids[item] else f" The address is {address[:300]}"
+        note += "" if address == question.data.item_ids[item] else f" The address is {address[:300]}"
     return {"text": text, "note": note}

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore.analysis import Analysis
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.analysis.findings import FEWEST_AUDITS
 from crowdcore.budget import Audit
-from dashboard.findings import FEWEST_AUDITS
-from dashboard.wording import count, percent
+from crowdcore.wording import count, percent
 
 _MOST_VERDICTS = 4
 
 
-def headline(analysis: Analysis, audit: Audit | None) -> str:
+def headline(analysis: ClassAnalysis, audit: Audit | None) -> str:
     if audit and audit.accuracy and len(audit.items) >= min(FEWEST_AUDITS, analysis.data.n_items):
         return f"By a random audit, the consensus is {percent(audit.accuracy)} accurate before your corrections."
     fit = analysis.consensus
@@ -34,7 +34,7 @@ def about_audit(audit: Audit) -> str:
     return " ".join(parts)
 
 
-def about_changes(before: Analysis, after: Analysis, rulings: dict[str, str]) -> str:
+def about_changes(before: ClassAnalysis, after: ClassAnalysis, rulings: dict[str, str]) -> str:
     """How the analysis with the rulings differs from the one without."""
     if not rulings:
         return "No ruling yet. Press the key beside a class, or click it."
@@ -54,7 +54,7 @@ def about_changes(before: Analysis, after: Analysis, rulings: dict[str, str]) ->
     return f"{labels} {count(len(moved), 'verdict')} changed: {named}{rest}."
 
 
-def history(before: Analysis, rulings: dict[str, str], skipped: list[str], audit: Audit) -> pd.DataFrame:
+def history(before: ClassAnalysis, rulings: dict[str, str], skipped: list[str], audit: Audit) -> pd.DataFrame:
     """The rulings, the latest first, and then the skipped items."""
     items = [*reversed(rulings), *skipped]
     codes = np.array([before.data.item_index[item] for item in items], dtype=np.intp)

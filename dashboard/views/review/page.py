@@ -6,8 +6,10 @@ import pandas as pd
 import panel as pn
 import param
 
-from crowdcore.analysis import Analysis, analyze
-from crowdcore.budget import Audit, Question, ReviewQueue, audit_accuracy
+from crowdcore.analysis import ClassAnalysis, analyze
+from crowdcore.budget import Audit, ReviewQueue, audit_accuracy
+from crowdcore.budget import Question as Asked
+from crowdcore.data.decisions import Step
 from crowdcore.progress import Progress, stage
 from dashboard.components.controls import Slider, Toggle
 from dashboard.components.table import Table
@@ -19,6 +21,8 @@ from dashboard.views.review.card import RulingCard
 
 
 class ReviewView(View):
+    tab = "review"
+
     # Not in the workspace, so that no link or project file can give this consent for the user.
     images = param.Boolean(
         label="Load outside images",
@@ -29,9 +33,8 @@ class ReviewView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._queue: ReviewQueue | None = None
-        self._question: Question | None = None
-        self._undoable: list[tuple[Question, str | None]] = []
-        self._unruled: Analysis | None = None
+        self._question: Asked | None = None
+        self._unruled: ClassAnalysis | None = None
         self._listed: list[str] = []
         self._queue_job = workspace.job("Ordering the queue")
         self._audit_job = workspace.job("Scoring the audit")
@@ -51,10 +54,10 @@ class ReviewView(View):
             self._history,
             sizing_mode="stretch_width",
         )
-        workspace.param.watch(self._forget, "dataset")
+        workspace.param.watch(self._forget, "question")
         workspace.param.watch(lambda _: self.param.update(images=False), "opened")
-        self.follow(self._reorder, workspace.param.analysis, workspace.param.dataset)
-        self.follow(self._measure, workspace.param.analysis, workspace.param.dataset, workspace.review.param.skipped)
+        self.follow(self._reorder, workspace.param.analysis, workspace.param.question)
+        self.follow(self._measure, workspace.param.analysis, workspace.param.question, workspace.param.decisions)
         self.follow(self._show_question, self.param.images)
 
     def controls(self) -> list[Any]:
@@ -68,10 +71,9 @@ class ReviewView(View):
         self._queue_job.withdraw()
         self._audit_job.withdraw()
         self._queue = self._question = self._unruled = None
-        self._undoable = []
 
     def _reorder(self) -> None:
-        analysis, gold = self.workspace.analysis, self.workspace.dataset.gold
+        analysis, gold = self.workspace.analysis, self.workspace.question.gold
         if analysis is None:
             self._card.rest("Waiting for the consensus.")
             return
@@ -86,7 +88,7 @@ class ReviewView(View):
         self._question = self._question or self._next_question()
         self._show_question()
 
-    def _next_question(self) -> Question | None:
+    def _next_question(self) -> Asked | None:
         workspace = self.workspace
         if self._queue is None:
             return None
@@ -96,53 +98,47 @@ class ReviewView(View):
 
     def _show_question(self) -> None:
         workspace = self.workspace
-        can_undo = bool(self._undoable or workspace.rulings)
+        can_undo = bool(workspace.review.steps)
         if workspace.analysis is None or self._queue is None:
             return
         if self._question is None:
             self._card.rest("Every item has a ruling or a known answer, or was skipped.", can_undo=can_undo)
         else:
-            self._card.ask(workspace.dataset, workspace.analysis, self._question, images=self.images, can_undo=can_undo)
+            self._card.ask(
+                workspace.question, workspace.analysis, self._question, images=self.images, can_undo=can_undo
+            )
 
     def _act(self, action: str, code: int | None) -> None:
         if not self.shown or self.workspace.analysis is None:
             return
-        data, review, question = self.workspace.dataset.data, self.workspace.review, self._question
+        data, review, asked = self.workspace.question.data, self.workspace.review, self._question
         if action == "undo":
             self._undo()
-        elif question and (action == "skip" or code in range(data.n_classes)):
-            item = data.item_ids[question.item]
-            self._undoable.append((question, review.rulings.get(item)))
+        elif asked and (action == "skip" or code in range(data.n_classes)):
+            item = data.item_ids[asked.item]
             if code is None:
-                review.skip(item)
+                self.workspace.record(review.then(Step(item, None)))
             else:
-                review.rule(item, data.classes[code])
+                self.workspace.record(review.then(Step(item, data.classes[code])))
             self._question = self._next_question()
         self._show_question()
 
     def _undo(self) -> None:
         """Take back the last step of this visit or, with none left, the last ruling that was saved."""
         workspace = self.workspace
-        data = workspace.dataset.data
-        if self._undoable:
-            self._question, earlier = self._undoable.pop()
-        elif workspace.rulings:
-            self._question, earlier = Question(data.item_index[next(reversed(workspace.rulings))], "again"), None
-        else:
-            return
-        if earlier is None:
-            workspace.review.reopen(data.item_ids[self._question.item])
-        else:
-            workspace.review.rule(data.item_ids[self._question.item], earlier)
+        data = workspace.question.data
+        if steps := workspace.review.within(data).steps:
+            self._question = Asked(data.item_index[steps[-1].item], "again")
+            workspace.record(workspace.review.undone())
 
     def _revisit(self, position: int | None) -> None:
         if position is not None:
-            self._question = Question(self.workspace.dataset.data.item_index[self._listed[position]], "again")
+            self._question = Asked(self.workspace.question.data.item_index[self._listed[position]], "again")
             self._show_question()
 
     def _measure(self) -> None:
         workspace = self.workspace
-        analysis, dataset, rulings, known = workspace.analysis, workspace.dataset, workspace.rulings, self._unruled
+        analysis, question, rulings, known = workspace.analysis, workspace.question, workspace.rulings, self._unruled
         if analysis is None:
             for text in (self._headline, self._changes, self._audit, self._history_title):
                 text.show("")
@@ -150,18 +146,18 @@ class ReviewView(View):
             return
         if workspace.analysis_job.running:
             return  # The analysis that is on its way brings us back here.
-        data, settings = dataset.data, analysis.settings
+        data, settings = question.data, analysis.settings
         skipped = sorted(item for item in workspace.review.skipped if item in data.item_index)
 
-        def work(progress: Progress) -> tuple[Analysis, Audit]:
+        def work(progress: Progress) -> tuple[ClassAnalysis, Audit]:
             unruled = known if rulings else analysis
             if unruled is None or unruled.settings != settings:
-                unruled = analyze(data, settings, gold=dataset.gold, progress=stage(progress, 0, 0.7))
+                unruled = analyze(data, settings, gold=question.gold, progress=stage(progress, 0, 0.7))
             return unruled, audit_accuracy(
-                data, rulings, skipped=skipped, gold=dataset.gold, settings=settings, progress=stage(progress, 0.7, 1)
+                data, rulings, skipped=skipped, gold=question.gold, settings=settings, progress=stage(progress, 0.7, 1)
             )
 
-        def done(result: tuple[Analysis, Audit]) -> None:
+        def done(result: tuple[ClassAnalysis, Audit]) -> None:
             self._unruled, audit = result
             self._headline.show(findings.headline(analysis, audit))
             self._changes.show(findings.about_changes(self._unruled, analysis, rulings))

@@ -4,7 +4,7 @@ import pytest
 from crowdcore import Annotations, InputError
 from crowdcore.quality.agreement import measure_agreement
 from crowdcore.quality.pairwise import agreement_map, pairwise_agreement
-from crowdcore.quality.rings import find_rings
+from crowdcore.rings import find_rings
 from crowdcore.simulate import simulate_crowd
 
 # Krippendorff's example of four observers and twelve units, which Gwet's irrCAC ships as cac.raw4raters.

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, Annotations
-from crowdcore.quality.cells import Cells
-from crowdcore.quality.opinions import _WeightedVote, second_opinions
-from crowdcore.quality.rings.voices import spokesmen, under_first_members
+from crowdcore.engine.cells import Cells
+from crowdcore.engine.opinions import _WeightedVote, second_opinions
 from crowdcore.quality.roc import roc_points
 from crowdcore.quality.skill import measure_skill
+from crowdcore.rings.voices import spokesmen, under_first_members
 from crowdcore.simulate import simulate_crowd
 
 

@@ -5,7 +5,8 @@ import pytest
 
 from crowdcore import UNKNOWN, Annotations, Cancelled, InputError
 from crowdcore.quality.card import annotator_card
-from crowdcore.quality.verdicts import VERDICTS, assess_annotators
+from crowdcore.quality.judgement import VERDICTS
+from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.simulate import simulate_crowd
 from tests.planted import RING_SETS, SPAMMERS, good_annotators, plant_spammers
 from tests.public_data import BENCHMARK, QUIZZES, load

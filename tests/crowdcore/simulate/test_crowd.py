@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crowdcore import InputError
-from crowdcore.annotations import is_last_of_pair
+from crowdcore.data.annotations import is_last_of_pair
 from crowdcore.simulate import (
     UCI_SHAPES,
     add_colluders,

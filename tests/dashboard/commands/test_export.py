@@ -4,12 +4,12 @@ from hashlib import sha256
 import openpyxl
 import pandas as pd
 import pytest
+from dashboard.exports.tables import annotators_table, items_table
 
-from dashboard.files.dataset import Source
-from dashboard.files.exports.tables import annotators_table, items_table
-from dashboard.files.exports.writers import csv_bytes
-from dashboard.files.project import project_bytes, read_project
-from dashboard.files.reading import read_dataset
+from dashboard.exports.writers import csv_bytes
+from dashboard.projects import project_bytes, read_project
+from dashboard.reading import read_dataset
+from dashboard.reading.dataset import Source
 from dashboard.state.workspace import Workspace
 from tests.command import crowdcore
 from tests.mturk_batch import HOSTILE, SPAMMER, WORKERS, mturk_batch, rows_of

@@ -3,11 +3,11 @@ from dataclasses import fields
 import pytest
 
 from crowdcore import InputError
-from dashboard.files.dataset import Source
-from dashboard.files.project import Decisions, Work
-from dashboard.files.project.store import new_token
-from dashboard.files.reading import read_again, read_dataset
-from dashboard.files.samples import load_sample
+from dashboard.catalog.samples import load_sample
+from dashboard.projects import Decisions, Work
+from dashboard.projects.store import new_token
+from dashboard.reading import read_again, read_dataset
+from dashboard.reading.dataset import Source
 from dashboard.state import autosave
 from dashboard.state.saved import SavedState
 from dashboard.state.workspace import Workspace

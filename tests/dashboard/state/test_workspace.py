@@ -3,7 +3,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from dashboard.files.samples import load_sample
+from dashboard.catalog.samples import load_sample
 from dashboard.state.link import apply_query, linked_parameters, query_of
 from dashboard.state.workspace import Workspace
 

@@ -5,7 +5,7 @@ import pytest
 
 from crowdcore import Annotations
 from crowdcore.simulate import add_colluders, simulate_crowd
-from dashboard.files.dataset import Dataset
+from dashboard.reading.dataset import Dataset
 from dashboard.views.agreement import AgreementView
 from dashboard.views.annotator_card import AnnotatorCardView
 from tests.dashboard.views.showing import shown

@@ -2,8 +2,8 @@ import numpy as np
 import panel as pn
 import pytest
 
-from dashboard.files.dataset import Dataset
-from dashboard.files.samples import load_sample
+from dashboard.catalog.samples import load_sample
+from dashboard.reading.dataset import Dataset
 from dashboard.state.workspace import Workspace
 from dashboard.views.budget import BudgetView, stream
 from tests.public_data import load

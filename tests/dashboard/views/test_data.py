@@ -1,7 +1,7 @@
 import pytest
 
-from dashboard.files.project import project_bytes
-from dashboard.files.reading import Doubt
+from dashboard.projects import project_bytes
+from dashboard.reading import Doubt
 from dashboard.state.workspace import Workspace
 from dashboard.views.data import DataView
 from dashboard.views.data.edits import label_rows, options_for_labels, options_for_roles

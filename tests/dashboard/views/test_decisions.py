@@ -7,8 +7,8 @@ import pytest
 
 from crowdcore import Annotations
 from crowdcore.simulate import simulate_crowd
-from dashboard.files.dataset import Dataset, Source
-from dashboard.files.reading import read_again, read_dataset
+from dashboard.reading import read_again, read_dataset
+from dashboard.reading.dataset import Dataset, Source
 from dashboard.state.workspace import Workspace
 from dashboard.views.overrides import OverridesView
 from dashboard.views.plan import PlanView

@@ -3,9 +3,9 @@ import io
 import pandas as pd
 import pytest
 
+from dashboard.catalog.samples import load_sample
 from dashboard.components.cards import Cards
-from dashboard.files.exports.writers import workbook_bytes
-from dashboard.files.samples import load_sample
+from dashboard.exports.writers import workbook_bytes
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery import GalleryView
 from dashboard.views.gallery.simulator import Recipe

@@ -1,0 +1,127 @@
+"""One question of a study: its labels, and everything else that is known of its items."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crowdcore.arrays import FloatArray, IntArray, read_only
+from crowdcore.data.annotations import Annotations
+from crowdcore.errors import InputError
+
+KINDS = ("class", "opinion", "rating", "pair")
+"""One right answer; classes on which people may fairly differ; a number on a scale; which of two."""
+
+PAIR_CLASSES = ("left", "right", "tie")
+"""The classes of every pair question, in this order."""
+
+SOLE_QUESTION = "label"
+"""The name of a question that was given none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """What a pair question compares. Each of its items is one comparison, of `left[item]` with `right[item]`."""
+
+    left: IntArray
+    right: IntArray
+    thing_ids: tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Answers that have no vote because the same annotator answered the same item another time."""
+
+    row: IntArray
+    """The position in `Annotations` of the answer that counts."""
+    label: IntArray
+    """The class code of the other answer."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Question:
+    """One thing that was asked of the items. Arrays line up with the rows or the items of `data`.
+
+    Example:
+        >>> data = Annotations.from_columns(["a", "a"], ["ann", "bob"], [4, 5])
+        >>> Question(name="fluency", data=data, kind="rating").scale.tolist()
+        [4.0, 5.0]
+    """
+
+    data: Annotations
+    name: str = SOLE_QUESTION
+    kind: str = "class"
+    """One of `KINDS`."""
+    kind_chosen: bool = False
+    """Whether the user named the kind. If not, the analysis warns when the labels look like another."""
+    option_of: str = ""
+    """For the yes/no question on one option of a multi-select question, the name of that question."""
+    ordered: bool = False
+    """Whether the classes form a scale, in the order of `data.classes`."""
+    positive: int = -1
+    """The position in `data.classes` of the class that counts as "yes"."""
+    anonymous: bool = False
+    """Whether the votes came without annotators. Those of `data` then only number an item's votes."""
+    pairs: Pairs | None = None
+    gold: IntArray | None = None
+    """Per item, the class code of a known answer that a fit may use, or `UNKNOWN`."""
+    truth: IntArray | None = None
+    """Per item, the class code of a known answer that only scores a fit, or `UNKNOWN`."""
+    audit: IntArray | None = None
+    """Per item, the class code of the answer found by checking a random sample of items, or `UNKNOWN`."""
+    true_scores: FloatArray | None = None
+    """The truth as numbers, NaN where unknown: per item for ratings, and per thing for pairs."""
+    probabilities: FloatArray | None = None
+    """Items × classes, from a classifier. An item that it did not see has a row of NaN."""
+    repeats: Repeats | None = None
+    seconds: FloatArray | None = None
+    """Per label, the time spent on it; NaN where unknown."""
+    timestamps: FloatArray | None = None
+    """Per label, when it was given, in seconds since 1970; NaN where unknown."""
+    batch: IntArray | None = None
+    """Per label, the position of its batch in `batch_names`, the earliest first."""
+    batch_names: tuple[str, ...] = ()
+    item_text: tuple[str, ...] | None = None
+    item_image: tuple[str, ...] | None = None
+    item_attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Columns that group the items, such as the system that wrote each. An empty text is an unknown value."""
+    warnings: tuple[str, ...] = ()
+    """What there is to say about how these labels were read."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"There is no kind of question {self.kind!r}. Choose one of: {', '.join(KINDS)}.")
+
+    @cached_property
+    def scale(self) -> FloatArray | None:
+        """Per class, the number that it stands for: its own, or its place in the order. None for plain classes."""
+        try:
+            numbers = [float(name) for name in self.data.classes]
+        except (TypeError, ValueError):
+            numbers = [math.nan]
+        if all(map(math.isfinite, numbers)):
+            return read_only(np.array(numbers))
+        return read_only(np.arange(1.0, self.data.n_classes + 1)) if self.ordered else None
+
+    @property
+    def possible_kinds(self) -> tuple[str, ...]:
+        """The kinds that these labels can be analysed as."""
+        return ("class", "opinion", *["rating"] * (self.scale is not None), *["pair"] * (self.pairs is not None))
+
+    def where(self, rows: Any) -> Question:
+        """Only the labels in the rows that a mask chooses. All ids stay, as in `Annotations.where`."""
+        per_label = {name: getattr(self, name) for name in ("seconds", "timestamps", "batch")}
+        repeats = self.repeats
+        if repeats is not None:
+            stays = rows[repeats.row]
+            repeats = Repeats((np.cumsum(rows) - 1)[repeats.row[stays]], repeats.label[stays])
+        chosen: dict[str, Any] = {name: values[rows] for name, values in per_label.items() if values is not None}
+        return replace(self, data=self.data.where(rows), repeats=repeats, **chosen)
+
+    def __repr__(self) -> str:
+        return f"Question({self.name!r}, {self.kind}, {self.data!r})"

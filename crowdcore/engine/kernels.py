@@ -1,0 +1,234 @@
+"""The passes over the labels from which the models are built.
+
+A *cell* is an annotator together with a class that they gave at least once. Every pass is a product with the
+items × cells matrix of who said what, which is prepared once for a table and shared by all its fits.
+
+Results come with each class's column contiguous, where numpy reduces across classes some ten times faster.
+Arithmetic keeps that order; a copy keeps it only with `order="K"`.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.engine.checks import check_table_size
+from crowdcore.engine.incidence import Incidence, incidence, sorted_by_row
+
+# Tables of cells × states are built about this many numbers at a time.
+_CHUNK = 2**20
+_RUN_LABELS = 2**13
+
+_Index = TypeVar("_Index")
+
+Learn = Callable[[FloatArray, IntArray], tuple[FloatArray, float]]
+"""From cells × states counts and the states' numbers, to the cells' weights and the prior's part of the objective."""
+
+
+class Cells(NamedTuple):
+    """Per cell, in order of annotator and then class: whose it is, the class given, and how often."""
+
+    annotator: IntArray
+    label: IntArray
+    size: IntArray
+
+
+class Run(NamedTuple):
+    """All the labels of some consecutive items, with `item` counted from the first of them."""
+
+    items: slice
+    item: IntArray
+    annotator: IntArray
+    label: IntArray
+
+
+class LabelPasses:
+    """Sums over the labels. Cheap to make: the indexes are built on first use, and live as long as `data`.
+
+    Where a pass speaks of *states*, these are the true classes, or any other hidden states of an item.
+    """
+
+    def __init__(self, data: Annotations) -> None:
+        self._data = data
+
+    @property
+    def cells(self) -> Cells:
+        return _cells(self._data)
+
+    def vote_shares(self) -> FloatArray:
+        """Items × classes: each class's share of the votes, and equal shares where there are none."""
+        data = self._data
+        votes = np.zeros((data.n_items, data.n_classes), order="F")
+        np.add.at(votes.ravel(order="F"), _vote_of_each_label(data), 1.0)
+        votes[data.labels_per_item == 0] = 1
+        votes /= votes.sum(axis=1, keepdims=True)
+        return votes
+
+    def total(self, of_items: FloatArray) -> FloatArray:
+        """The sum over the items that have a label. The others say nothing about the crowd."""
+        return _labelled(self._data) @ of_items
+
+    def sum_by_cell(self, of_items: FloatArray) -> FloatArray:
+        """Cells × states: the sum of the rows of the items that each cell's labels went to."""
+        return _items_by_cells(self._data).sum_by_column(np.ascontiguousarray(of_items.T, dtype=float)).T
+
+    def sum_of_cells(self, of_cells: FloatArray) -> FloatArray:
+        """Items × states: the sum of the rows of the cells of each item's labels."""
+        sums = np.zeros((of_cells.shape[1], self._data.n_items))
+        _items_by_cells(self._data).sum_by_row(of_cells.T, sums)
+        return sums.T
+
+    def annotator_totals(self, of_cells: FloatArray) -> FloatArray:
+        """Annotators × states: the sum of the rows of each annotator's cells."""
+        totals = np.zeros((self._data.n_annotators, of_cells.shape[1]), order="F")
+        for values, out in zip(of_cells.T, totals.T, strict=True):
+            np.add.at(out, self.cells.annotator, values)
+        return totals
+
+    def at_cells(self, of_annotators: FloatArray) -> FloatArray:
+        """Cells × states: the row of each cell's annotator."""
+        return of_annotators.T.take(self.cells.annotator, axis=1, mode="wrap").T
+
+    def sum_by_annotator(self, of_items: FloatArray) -> FloatArray:
+        """Annotators × states: the sum of the rows of the items that each annotator labelled."""
+        sums = np.empty((self._data.n_annotators, of_items.shape[1]), order="F")
+        for chunk in self._chunks(of_items.shape[1]):
+            sums[:, chunk] = self.annotator_totals(self.sum_by_cell(of_items[:, chunk]))
+        return sums
+
+    def sum_by_item(self, of_annotators: FloatArray) -> FloatArray:
+        """Items × states: the sum of the rows of the annotators who labelled each item."""
+        sums = np.zeros((of_annotators.shape[1], self._data.n_items))
+        for chunk in self._chunks(len(sums)):
+            _items_by_cells(self._data).sum_by_row(self.at_cells(of_annotators[:, chunk]).T, sums[chunk])
+        return sums.T
+
+    def tally(self, posterior: FloatArray) -> FloatArray:
+        """Annotators × states × given class: expected confusion counts under an items × states posterior."""
+        data, n_states = self._data, posterior.shape[1]
+        check_table_size(
+            f"Confusion matrices for {data.n_annotators:,} annotators and {data.n_classes:,} classes",
+            data.n_annotators * n_states * data.n_classes,
+            "Merge rare classes, or choose a method that needs none, such as one-coin or MACE.",
+        )
+        counts = np.zeros((data.n_annotators, n_states, data.n_classes))
+        counts[self.cells.annotator, :, self.cells.label] = self.sum_by_cell(posterior)
+        return counts
+
+    def evidence(self, table: FloatArray) -> FloatArray:
+        """Items × states: the sum of `table[annotator, state, label]` over each item's labels."""
+        return self.sum_of_cells(table[self.cells.annotator, :, self.cells.label])
+
+    def reweigh(self, posterior: FloatArray, learn: Learn) -> tuple[FloatArray, float]:
+        """`tally`, `learn` and `evidence` in one, with no more than a few states' tables in memory at a time.
+
+        Returns the items × states evidence, less a constant per item that Bayes' rule cancels, and the part of the
+        objective that this leaves out: those constants and the prior's terms.
+        """
+        matrix, states = _items_by_cells(self._data), np.arange(posterior.shape[1])
+        chunks = self._chunks(len(states))
+        evidence = np.zeros(posterior.shape, order="F")
+        if len(chunks) == 1:
+            # The first state needs no pass: its counts are what the others leave, and its evidence is the baseline.
+            counts = np.empty((len(self.cells.size), len(states)), order="F")
+            counts[:, 1:] = self.sum_by_cell(posterior[:, 1:])
+            counts[:, 0] = np.maximum(self.cells.size - counts[:, 1:].sum(axis=1), 0)
+            weights, prior_term = learn(counts, states)
+            matrix.sum_by_row((weights[:, 1:] - weights[:, :1]).T, evidence.T[1:])
+            return evidence, prior_term + float(self.cells.size @ weights[:, 0])
+        prior_terms = 0.0
+        for chunk in chunks:
+            weights, prior_term = learn(self.sum_by_cell(posterior[:, chunk]), states[chunk])
+            matrix.sum_by_row(weights.T, evidence.T[chunk])
+            prior_terms += prior_term
+        return evidence, prior_terms
+
+    def cell_hits(self, posterior: FloatArray) -> FloatArray:
+        """Per cell, the expected number of right labels."""
+        of_votes = np.ascontiguousarray(posterior.T, dtype=float).reshape(1, -1)
+        return _votes_by_cells(self._data).sum_by_column(of_votes)[0]
+
+    def cell_votes(self, weight: FloatArray) -> FloatArray:
+        """Items × classes: the votes for each class, where a label counts as much as its cell's weight."""
+        votes = np.zeros((self._data.n_classes, self._data.n_items))
+        _votes_by_cells(self._data).sum_by_row(weight[None], votes.reshape(1, -1))
+        return votes.T
+
+    def hits(self, posterior: FloatArray) -> FloatArray:
+        """`cell_hits` as annotators × given class, which is the diagonal of `tally`."""
+        hits = np.zeros((self._data.n_annotators, self._data.n_classes), order="F")
+        hits[self.cells.annotator, self.cells.label] = self.cell_hits(posterior)
+        return hits
+
+    def weighted_votes(self, weight: FloatArray) -> FloatArray:
+        """`cell_votes` for weights that are annotators × given class, or annotators × 1."""
+        weight = np.broadcast_to(weight, (self._data.n_annotators, self._data.n_classes))
+        return self.cell_votes(weight[self.cells.annotator, self.cells.label])
+
+    def _chunks(self, n_states: int) -> list[slice]:
+        width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        return [slice(first, first + width) for first in range(0, n_states, width)]
+
+
+def _once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:
+    built: WeakKeyDictionary[Annotations, _Index] = WeakKeyDictionary()
+
+    @wraps(build)
+    def get(data: Annotations) -> _Index:
+        if data not in built:
+            built[data] = build(data)
+        return built[data]
+
+    return get
+
+
+@_once_per_table
+def _labelled(data: Annotations) -> FloatArray:
+    return (data.labels_per_item > 0).astype(float)
+
+
+@_once_per_table
+def _cells(data: Annotations) -> Cells:
+    annotator, label = np.nonzero(data.class_counts)
+    return Cells(annotator.copy(), label.copy(), data.class_counts[annotator, label])
+
+
+def _cell_of_each_label(data: Annotations) -> IntArray:
+    number = np.cumsum(data.class_counts > 0, dtype=np.int32) - 1
+    return number.take(data.annotator.astype(np.intp) * data.n_classes + data.label)
+
+
+def _vote_of_each_label(data: Annotations) -> IntArray:
+    """Its position in a flattened classes × items array."""
+    return data.label * np.intp(data.n_items) + data.item
+
+
+@_once_per_table
+def _items_by_cells(data: Annotations) -> Incidence:
+    return incidence(data.item, _cell_of_each_label(data), (data.n_items, len(_cells(data).size)))
+
+
+@_once_per_table
+def _votes_by_cells(data: Annotations) -> Incidence:
+    """With a row for each class of each item, a pass costs the same however many classes there are."""
+    shape = data.n_classes * data.n_items, len(_cells(data).size)
+    return incidence(_vote_of_each_label(data), _cell_of_each_label(data), shape)
+
+
+@_once_per_table
+def item_runs(data: Annotations) -> list[Run]:
+    """The labels in pieces that fit the cache, for models in which each label has a weight of its own."""
+    in_item_order = sorted_by_row(data.item, np.arange(data.n_labels))
+    first_label = np.concatenate([[0], np.cumsum(data.labels_per_item)])
+    cuts = np.searchsorted(first_label, np.arange(0, data.n_labels, _RUN_LABELS))
+    runs = []
+    for start, end in pairwise(np.union1d(cuts, [0, data.n_items])):
+        rows = in_item_order[first_label[start] : first_label[end]]
+        item, annotator = data.item[rows] - start, data.annotator[rows]
+        runs.append(Run(slice(start, end), item.astype(np.intp), annotator.astype(np.intp), data.label[rows]))
+    return runs

@@ -1,0 +1,1 @@
+"""What the answer is: one model for each kind of question."""

@@ -1,0 +1,28 @@
+"""What the model of every kind of question returns."""
+
+from dataclasses import dataclass
+
+from crowdcore.arrays import BoolArray, read_only
+from crowdcore.data.annotations import Annotations
+from crowdcore.engine.stop import Stop
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fit:
+    data: Annotations
+    """The labels that counted."""
+    method: str
+    used: BoolArray
+    """Per annotator, whether the method kept their labels."""
+    stop: Stop
+    explanation: str = ""
+    """What the method chose on this data and why, where it had a choice."""
+    warnings: tuple[str, ...] = ()
+    """The method's own, followed by those of `stop`."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "used", read_only(self.used))
+        object.__setattr__(self, "warnings", tuple(dict.fromkeys((*self.warnings, *self.stop.warnings))))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.method!r}, {self.data!r}, {self.stop!r})"

@@ -1,0 +1,107 @@
+"""Whether a group and the rest of the crowd are answering to the same truth.
+
+If they are, agreement between the two equals the geometric mean of the agreement within each, however skilled either
+is. The ratio is their *likeness*: 1 for one truth, 0 for an unrelated answer sheet, and below 0 for opposite answers.
+Experts among guessers have no likeness to measure, because the guessers do not agree among themselves. All agreement
+is taken beyond each annotator's own habits, so that two people who always say "yes" do not agree.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.engine.cells import blocks
+from crowdcore.rings.voices import group_items
+
+_CONTRASTS = np.array([[1.0, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
+_FEWEST_ITEMS, _MANY_ITEMS = 12, 50
+_TINY = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """Arrays per group."""
+
+    value: FloatArray
+    error: FloatArray
+    measurable: BoolArray
+    """Whether the group and the rest each agree among themselves well beyond chance, on enough shared items."""
+    share: FloatArray
+    """The group's part of the labels on its items."""
+
+    def below(self, limit: float | FloatArray) -> BoolArray:
+        return self.measurable & (self.value + 2.5 * self.error < limit)
+
+
+def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
+    rows, pair, group, item = group_items(data, voice)
+    n_groups = int(voice.max()) + 1
+    n_in = np.bincount(pair, minlength=len(group))
+    n_out = data.labels_per_item[item] - n_in
+    inside, outside, between = np.zeros((3, len(group)))
+    signs = _class_signs(data)
+    for sign in signs:
+        x = _beyond_habit(data, sign)
+        sum_in, squares_in = _sums(pair, x[rows], len(group))
+        sum_all, squares_all = _sums(data.item, x, data.n_items)
+        sum_out = sum_all[item] - sum_in
+        inside += (sum_in**2 - squares_in) / np.maximum(n_in * (n_in - 1), 1)
+        outside += (sum_out**2 - (squares_all[item] - squares_in)) / np.maximum(n_out * (n_out - 1), 1)
+        between += sum_in * sum_out / np.maximum(n_in * n_out, 1)
+
+    def total(values: FloatArray | IntArray | BoolArray) -> FloatArray:
+        return np.bincount(group, values, n_groups).astype(float)
+
+    # An item that many outsiders labelled says more, up to a point.
+    usable = (n_in > 1) & (n_out > 1)
+    weight = usable * (n_out - 1) / (n_out + 4)
+    weight /= (total(weight) + _TINY)[group]
+
+    def mean_and_error(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+        mean = total(weight * values)
+        return mean, np.sqrt(total((weight * (values - mean[group])) ** 2))
+
+    (own, own_error), (rest, rest_error) = mean_and_error(inside), mean_and_error(outside)
+    measurable = (total(usable) >= _FEWEST_ITEMS) & (own > 3 * own_error + _TINY) & (rest > 3.5 * rest_error + _TINY)
+    share = total(n_in) / np.maximum(total(n_in + n_out), 1)
+    # On a short, hard quiz the few who know look like this too, since guessers share their tempting wrong answers.
+    measurable &= (total(usable) >= _MANY_ITEMS) | (rest / len(signs) > 0.2) | (share > 1 / 3)
+    own, rest = np.where(measurable, own, 1), np.where(measurable, rest, 1)
+    scale = np.sqrt(own * rest)
+    value = total(weight * between) / scale
+    _, error = mean_and_error(between / scale[group] - value[group] * (inside / own[group] + outside / rest[group]) / 2)
+    return Likeness(value, error, measurable, share)
+
+
+def coherence(data: Annotations) -> float:
+    """By how many standard errors the labels of an item agree more than their annotators' habits explain."""
+    excess = variance = 0.0
+    for sign in _class_signs(data):
+        sums, squares = _sums(data.item, _beyond_habit(data, sign), data.n_items)
+        excess += (sums**2 - squares).sum()
+        variance += 2 * float(squares**2 @ (1 - 1 / np.maximum(data.labels_per_item, 1)))
+    return float(excess / np.sqrt(variance + _TINY))
+
+
+def _class_signs(data: Annotations) -> FloatArray:
+    """Up to three ways to halve the classes. Together they tell four classes apart; more are folded into four."""
+    rank = np.argsort(np.argsort(-np.bincount(data.label, minlength=data.n_classes), kind="stable"))
+    return _CONTRASTS[: 1 if data.n_classes <= 2 else 3, np.array([0, 1, 2, 3, 3, 2, 1, 0])[rank % 8]]
+
+
+def _beyond_habit(data: Annotations, sign: FloatArray) -> FloatArray:
+    x = sign.astype(np.float32)[data.label]
+    habit = _sums(data.annotator, x, data.n_annotators)[0] / np.maximum(data.labels_per_annotator, 1)
+    x -= habit.astype(np.float32)[data.annotator]
+    return x
+
+
+def _sums(owner: IntArray, x: FloatArray, n_owners: int) -> tuple[FloatArray, FloatArray]:
+    sums, squares = np.zeros((2, n_owners))
+    for rows in blocks(len(x)):
+        values = x[rows].astype(float)
+        np.add.at(sums, owner[rows], values)
+        np.add.at(squares, owner[rows], values**2)
+    return sums, squares

@@ -1,0 +1,50 @@
+"""The choice of the question that the pages show, and of its kind."""
+
+from typing import Any
+
+import panel as pn
+import param
+
+from dashboard.components.controls import Choice
+from dashboard.state.workspace import Workspace
+
+KIND_TITLES = {
+    "class": "One right answer",
+    "opinion": "A matter of opinion",
+    "rating": "A rating on a scale",
+    "pair": "Which of two",
+}
+
+
+class QuestionSwitch(pn.viewable.Viewer):
+    question = param.String(label="Question", doc="Each has its own results and rulings. Blocking and pay cover all.")
+    kind = param.String(
+        label="Kind of question",
+        doc="With one right answer, someone who differs from it is wrong. On an opinion or a rating, being harsh or "
+        "in a minority is no fault.",
+    )
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._questions, self._kinds = Choice(self.param.question), Choice(self.param.kind)
+        workspace.param.watch(self._show, "question")
+        self._show()
+
+    def _show(self, *_events: Any) -> None:
+        dataset, question = self._workspace.dataset, self._workspace.question
+        self.param.update(question=question.name, kind=question.kind)
+        self._questions.offer({one.name: one.name for one in dataset.questions})
+        self._kinds.offer({KIND_TITLES[kind]: kind for kind in question.possible_kinds})
+        self._questions.visible = len(dataset.questions) > 1
+
+    @param.depends("question", "kind", watch=True)
+    def _choose(self) -> None:
+        workspace = self._workspace
+        if self.question and self.question != workspace.question.name:
+            workspace.show_question(self.question)
+        elif self.kind and self.kind != workspace.question.kind:
+            workspace.choose_kind(self.kind)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return pn.Column(self._questions, self._kinds, sizing_mode="stretch_width")

@@ -1,0 +1,122 @@
+"""The MTurk results file, with Approve and Reject filled in, to upload back to the platform.
+
+Only the user's confirmed decisions reach this module: it never sees a score or a verdict.
+"""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdcore import InputError
+from crowdcore.progress import silent
+from crowdcore.wording import count
+from dashboard.exports.writers import escape_formulas
+from dashboard.reading.dataset import Source
+from dashboard.reading.formats import open_files
+from dashboard.reading.formats.archives import is_workbook
+from dashboard.reading.formats.delimited import find_delimiter
+from dashboard.reading.formats.flatten import as_table
+from dashboard.reading.formats.text import decode
+from dashboard.reading.options import ReadOptions
+
+REJECT_REASON = "Your answers did not meet the instructions of this task."
+MOST_REASON_CHARACTERS = 1024
+
+_WORKER, _ASSIGNMENT, _STATUS = "WorkerId", "AssignmentId", "AssignmentStatus"
+_MARKS = ("Approve", "Reject")
+
+
+@dataclass(frozen=True)
+class Reviewed:
+    rows: list[list[str]]
+    line_end: str
+    outcomes: Counter[str]
+    """How many assignments got "approve" or "reject", are "undecided", or were "settled" on the platform before."""
+
+    @property
+    def content(self) -> bytes:
+        file = io.StringIO()
+        csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=self.line_end).writerows(self.rows)
+        return file.getvalue().encode()
+
+    @property
+    def summary(self) -> str:
+        outcomes = self.outcomes
+        text = f"{count(outcomes['approve'], 'assignment')} approved and {outcomes['reject']:,} rejected."
+        if outcomes["undecided"]:
+            text += f" Left as they came: {outcomes['undecided']:,} on which you have not decided."
+        if outcomes["settled"]:
+            text += f" MTurk had settled {outcomes['settled']:,} already, and these stay as they are."
+        return text
+
+
+def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_REASON, encoding: str = "") -> Reviewed:
+    """Every other cell goes back as it came, with no escape: this file is for the platform, not a spreadsheet."""
+    marks = {"approve": ("x", ""), "reject": ("", _checked_reason(reason) if "reject" in payments.values() else "")}
+    header, *rows = _from_header(source.name, _cells(source, encoding))
+    header += [name for name in _MARKS if name.lower() not in _names(header)]
+    names = _names(header)
+    worker, approve, reject = (names.index(name.lower()) for name in (_WORKER, *_MARKS))
+    outcomes: Counter[str] = Counter()
+    for row in rows:
+        row += [""] * (len(header) - len(row))
+        is_open = _STATUS.lower() not in names or row[names.index(_STATUS.lower())].strip().lower() in ("submitted", "")
+        outcome = payments.get(row[worker].strip(), "undecided") if is_open else "settled"
+        outcomes[outcome] += 1
+        if outcome in marks:
+            row[approve], row[reject] = marks[outcome]
+    line_end = "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
+    return Reviewed([header, *rows], line_end, outcomes)
+
+
+def _cells(source: Source, encoding: str) -> Iterator[list[str]]:
+    if is_workbook(source.content):
+        for table in map(as_table, open_files([source], ReadOptions(), silent)[0]):
+            if _is_header(list(table.columns)):
+                yield list(table.columns)
+                yield from map(list, zip(*(column.cells() for column in table.columns.values()), strict=True))
+    else:
+        text = decode(source, encoding)
+        yield from csv.reader(io.StringIO(text, newline=""), delimiter=find_delimiter(text))
+
+
+def _from_header(name: str, rows: Iterator[list[str]]) -> list[list[str]]:
+    """The header and the assignments, without the titles, blank rows and second headers that editing leaves."""
+    header = next((row for row in rows if _is_header(row)), None)
+    if header is None:
+        raise InputError(
+            f"{name} has no {_WORKER} and {_ASSIGNMENT} columns, by which MTurk knows whom to pay. "
+            "Add the results file, as MTurk gave it, as a further batch."
+        )
+    table = [header]
+    for row in rows:
+        if _is_header(row) and row[1:] != header[1:]:
+            raise InputError(
+                f"{name} joins MTurk batches with different columns, and MTurk takes back one batch at a time. "
+                "Add each results file, as MTurk gave it, as a further batch."
+            )
+        if any(map(str.strip, row)) and not _is_header(row):
+            table.append(row)
+    return table
+
+
+def _is_header(row: list[str]) -> bool:
+    return {_WORKER.lower(), _ASSIGNMENT.lower()} <= set(_names(row))
+
+
+def _names(header: list[str]) -> list[str]:
+    return [name.strip().lower() for name in header]
+
+
+def _checked_reason(reason: str) -> str:
+    reason = " ".join(reason.split())
+    if not 0 < len(reason) <= MOST_REASON_CHARACTERS:
+        raise InputError(
+            f"A rejection needs a reason, of at most {MOST_REASON_CHARACTERS:,} characters: MTurk shows it to the "
+            "worker, and passes over a row whose Reject cell is empty."
+        )
+    return str(escape_formulas(pd.Series([reason], dtype="string"))[0])

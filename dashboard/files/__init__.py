@@ -1,1 +1,0 @@
-"""Reading annotation files, saving projects and writing exports. Nothing here imports Panel."""

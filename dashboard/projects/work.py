@@ -1,0 +1,92 @@
+"""What a user adds to a dataset: settings and decisions. It is small, and changes often."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from crowdcore.data.decisions import Decisions, Review, Step
+from crowdcore.data.question import KINDS
+from dashboard.projects.checks import Damaged, take, take_pairs, take_texts
+from dashboard.reading.dataset import Dataset
+
+Settings = Mapping[str, Mapping[str, Any]]
+"""Plain values, by group and by name."""
+
+
+@dataclass(frozen=True)
+class Work:
+    settings: Settings = field(default_factory=dict)
+    decisions: Decisions = field(default_factory=Decisions)
+
+    def to_json(self) -> dict[str, Any]:
+        decisions = self.decisions
+        return {
+            "settings": self.settings,
+            "decisions": {
+                "reviews": [
+                    {"question": name, "kind": review.kind, "steps": [list(step) for step in review.steps]}
+                    for name, review in sorted(decisions.reviews.items())
+                ],
+                **{role: sorted(getattr(decisions, role)) for role in ("blocked", "kept", "models")},
+                "payments": sorted(decisions.payments.items()),
+                "unconfirmed": {checksum: sorted(names) for checksum, names in sorted(decisions.unconfirmed.items())},
+                "reject_reason": decisions.reject_reason,
+            },
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Work:
+        groups, decided = take(stored, "settings", dict), take(stored, "decisions", dict)
+        settings = {group: take(groups, group, dict) for group in groups}
+        if not all(_is_plain(value) for group in settings.values() for value in group.values()):
+            raise Damaged("a setting is not a plain value")
+        unconfirmed = take(decided, "unconfirmed", dict)
+        if not all(re.fullmatch("[0-9a-f]{64}", checksum) for checksum in unconfirmed):
+            raise Damaged("'unconfirmed' has a key that is no checksum")
+        payments: dict[str, Any] = take_pairs(decided, "payments")
+        if not set(payments.values()) <= {"approve", "reject"}:
+            raise Damaged("a pay decision is neither 'approve' nor 'reject'")
+        decisions = Decisions(
+            reviews={take(review, "question", str): _read_review(review) for review in take(decided, "reviews", list)},
+            blocked=frozenset(take_texts(decided, "blocked")),
+            kept=frozenset(take_texts(decided, "kept")),
+            models=frozenset(take_texts(decided, "models")),
+            payments=payments,
+            unconfirmed={checksum: frozenset(take_texts(unconfirmed, checksum)) for checksum in unconfirmed},
+            reject_reason=take(decided, "reject_reason", str),
+        )
+        return cls(settings, decisions)
+
+
+def _read_review(stored: dict[str, Any]) -> Review:
+    steps, kind = take(stored, "steps", list), take(stored, "kind", str)
+    if kind not in ("", *KINDS) or not all(type(step) is list and len(step) == 3 for step in steps):
+        raise Damaged("the review of a question makes no sense")
+    take_texts(
+        {"steps": [text for item, answer, _ in steps for text in (item, "" if answer is None else answer)]}, "steps"
+    )
+    return Review(tuple(Step(item, answer, bool(blind)) for item, answer, blind in steps), kind)
+
+
+@dataclass(frozen=True)
+class Project:
+    """A dataset, which holds the decisions, and the settings that it is analysed with."""
+
+    dataset: Dataset
+    settings: Settings = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset, work: Work) -> Project:
+        return cls(replace(dataset, decisions=work.decisions), work.settings)
+
+    @property
+    def work(self) -> Work:
+        return Work(self.settings, self.dataset.decisions)
+
+
+def _is_plain(value: Any) -> bool:
+    return math.isfinite(value) if isinstance(value, float) else value is None or isinstance(value, str | int)

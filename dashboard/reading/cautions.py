@@ -1,0 +1,39 @@
+"""What a dataset that opens cannot tell, and signs that it was damaged on its way here."""
+
+from collections.abc import Iterator
+
+from crowdcore import Annotations
+from dashboard.reading.column import Column
+from dashboard.reading.doubt import listed
+
+
+def cautions(data: Annotations, item: Column, annotator: Column) -> Iterator[str]:
+    if data.n_annotators == 1:
+        yield "There is only one annotator, so agreement and skill cannot be known: the consensus is their labels."
+    elif data.n_labels == data.n_items:
+        yield (
+            "There is no overlap: no item has labels from two annotators, so agreement and skill cannot be known "
+            "without known answers. Check the item column, or have some items labelled twice."
+        )
+    if data.n_classes == 1:
+        yield (
+            f"There is only one class, '{data.classes[0]}', so a careful annotator cannot be told from one who "
+            "always says the same."
+        )
+    if data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
+        yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is right."
+    for role, ids in (("item", item), ("annotator", annotator)):
+        if (rounded := ids.matches(r"^-?\d([.,]\d+)?e\+\d\d$")).any():
+            yield (
+                f"Some {role} ids, such as {listed(ids.take(rounded).counts(1))}, were rounded by a spreadsheet, and "
+                "different ones may have become one. Use the file as it was exported."
+            )
+        if (odd := ids.matches("^(na|n/a|#n/a|nan|null|none)$")).any():
+            yield f"The {role} {listed(ids.take(odd).counts(1))} was taken as an id. Empty such cells if they are not."
+    if data.n_annotators <= 100_000:
+        first_spelling: dict[str, str] = {}
+        for name in data.annotator_ids:
+            # Short ids in mixed case, such as "aB", are as likely to be two people.
+            if (other := first_spelling.setdefault(name.casefold(), name)) != name and len(name) > 2:
+                yield f"The annotators '{other}' and '{name}' differ only in case, and count as two people."
+                break

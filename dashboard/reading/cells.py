@@ -1,0 +1,99 @@
+"""Answers that are more than one word in a cell: lists, ticked boxes, spans and drawings."""
+
+from typing import Any
+
+from dashboard.reading import limits, spelling
+from dashboard.reading.column import Column
+from dashboard.reading.formats.flatten import as_text
+from dashboard.reading.formats.json_text import parse_cell
+from dashboard.reading.spelling import SEVERAL
+
+_NO_CLASS = "\x1e"
+"""Starts a cell whose answer is no class. What it holds instead follows."""
+
+_WRAPPERS = ("choices", "taxonomy", "rating", "choice", "label", "labels", "selected", "value")
+_SPAN_KEYS = frozenset({"start", "end", "startOffset", "start_offset", "ranges", "entities"})
+_SHAPE_KEYS = frozenset({"x", "x1", "left", "width", "points", "vertices", "rle", "bbox", "boundingBoxes", "polygons"})
+
+
+def no_class(kind: str) -> str:
+    return _NO_CLASS + kind
+
+
+def is_no_class(answer: str) -> bool:
+    return answer.startswith(_NO_CLASS)
+
+
+def readable(cell: str) -> str:
+    """A cell as the page shows it."""
+    return f"({cell[1:]})" if is_no_class(cell) else cell.strip(SEVERAL).replace(SEVERAL, ", ")
+
+
+def kind_of(answers: Column) -> str:
+    """What a column holds in place of classes, or ""."""
+    if not (marked := answers.matches(f"^{_NO_CLASS}")).any():
+        return ""
+    return next(iter(answers.take(marked).counts(1))).removeprefix(_NO_CLASS)
+
+
+def answer_of(value: Any, depth: int = 0) -> str:
+    """A JSON answer as one cell, with SEVERAL between the options that it lists."""
+    if depth > 8:
+        return no_class("nested data")
+    if isinstance(value, dict):
+        return _answer_of_object(value, depth + 1)
+    if not isinstance(value, list):
+        return as_text(value)
+    if value and all(isinstance(entry, list) for entry in value):
+        is_span = all(len(entry) == 3 and all(spelling.is_number(str(end)) for end in entry[:2]) for entry in value)
+        return no_class("spans") if is_span else SEVERAL.join(" > ".join(map(as_text, path)) for path in value)
+    parts = [answer_of(entry, depth + 1) for entry in value]
+    return next((part for part in parts if is_no_class(part)), SEVERAL.join(parts) or SEVERAL)
+
+
+def _answer_of_object(value: dict[str, Any], depth: int) -> str:
+    if value and all(isinstance(ticked, bool) for ticked in value.values()):
+        if len(value) == 1:
+            return as_text(*value.values())
+        return SEVERAL.join(option for option, ticked in value.items() if ticked) or SEVERAL
+    if not _SPAN_KEYS.isdisjoint(value):
+        return no_class("spans")
+    if not _SHAPE_KEYS.isdisjoint(value):
+        return no_class("boxes and shapes")
+    if "rank" in value:
+        return no_class("rankings")
+    if wrapper := next((key for key in _WRAPPERS if key in value), None):
+        return answer_of(value[wrapper], depth)
+    return no_class("free text" if "text" in value else "nested data") if value else ""
+
+
+def unpacked(answers: Column, separator: str = "") -> Column:
+    """A label column with its JSON cells read, and with the platform's `separator` taken to part options."""
+    if answers.tidy.matches(r"^[\[{]").any():
+        answers = answers.tidy.map(_unpack)
+    if separator and answers.tidy.matches(f"[{separator}]").any():
+        answers = answers.tidy.map(lambda cell: cell.replace(separator, SEVERAL))
+    return answers
+
+
+def find_separator(answers: Column) -> str:
+    """In a hand-kept column, what stands between several labels in one cell; "" unless that is plainly a habit."""
+    if answers.tidy.n_distinct > 4 * limits.MAX_CLASSES:
+        return ""
+    counts = answers.tidy.counts()
+    alone = set(map(spelling.key, counts))
+    for separator in ";|\n#,":
+        lists = {cell: n for cell, n in counts.items() if separator in cell and not spelling.is_number(cell)}
+        parts = {spelling.key(part) for cell in lists for part in cell.split(separator)}
+        is_habit = len(lists) > 1 and sum(lists.values()) >= 0.03 * answers.tidy.n_filled
+        if is_habit and len(parts & alone) >= max(2, (0.6 if separator in ",#" else 0.3) * len(parts)):
+            return separator
+    return ""
+
+
+def _unpack(cell: str) -> str:
+    if not cell.startswith(("[", "{")):
+        return cell
+    # pandas writes a list with Python's quotes.
+    value = parse_cell(cell.replace("'", '"') if cell.startswith("['") else cell)
+    return cell if value is None else answer_of(value)

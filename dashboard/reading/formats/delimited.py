@@ -1,0 +1,151 @@
+"""Text with commas, semicolons, tabs, bars or spaces between its cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from crowdcore import InputError
+from crowdcore.progress import Progress
+from dashboard.reading import limits, names
+from dashboard.reading.column import Column
+from dashboard.reading.formats.grid import HEAD_ROWS, find_table
+from dashboard.reading.source import Source
+from dashboard.reading.table import Table
+
+_DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+_HEAD_CHARACTERS = 2_000_000
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+
+# Cells that hold JSON are often longer than the default of 131,072 characters.
+csv.field_size_limit(2**31 - 1)
+
+
+def find_delimiter(text: str) -> str:
+    """The delimiter that gives the most rows one width. Spaces count only where nothing else splits the rows."""
+    if hint := _EXCEL_HINT.match(text):
+        return hint[1] if hint[1] in _DELIMITERS else ","
+
+    def evenness(delimiter: str) -> tuple[float, int]:
+        rows = [row for row in _head(text, delimiter) if row]
+        widths = [len(row) for row in rows]
+        split = Counter(width for width in widths if width > 1)
+        width, count = split.most_common(1)[0] if split else (0, 0)
+        share = (count + split.total()) / max(1, 2 * len(widths))
+        if delimiter == " ":
+            # Labels of two words, one to a line, are not two columns.
+            share = 0.3 * (share > 0.95 and len(rows) > 2 and (width > 2 or len({row[0] for row in rows}) == len(rows)))
+        return share, width if share else 0
+
+    return max(_DELIMITERS, key=evenness)
+
+
+def read_delimited(source: Source, text: str, header_row: int | None, progress: Progress) -> Table:
+    delimiter = find_delimiter(text)
+    # Excel hides its hint, and numbers the rows from the next line.
+    text = _mended(text[hint.end() :] if (hint := _EXCEL_HINT.match(text)) else text, delimiter)
+    widths = Counter(len(row) for row in _head(text, delimiter) if row)
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    limits.check_count(source.name, max(widths, default=1), limits.MAX_COLUMNS, "columns")
+    if '"' not in text:
+        limits.check_shape(source.name, text.count("\n"), width)
+    elif len(text) > limits.MAX_CELLS:
+        limits.check_count(source.name, text.count(delimiter), limits.MAX_CELLS, "cells")
+    grid, uneven = _parse(source.name, text, delimiter, width, progress)
+    progress(0.8, "")
+    table = find_table(source, source.name, f"text with {_DELIMITERS[delimiter]}", grid, header_row)
+    _check_uneven_rows(table, uneven, width, ends_its_line=text.endswith(("\n", "\r")))
+    return table
+
+
+def _mended(text: str, delimiter: str) -> str:
+    """Without the spaces that line columns up, and with the line end that pasting left out before a header."""
+    if delimiter == " ":
+        return re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
+    first = re.split(r"[\r\n]", text[:_HEAD_CHARACTERS], maxsplit=1)[0]
+    if 0 < first.count(delimiter) == first.count(f"{delimiter} ") and '"' in text:
+        return re.sub(f'(?<=[{delimiter}]) +(?="[^"]|""[{delimiter}\r\n])', "", text)
+    is_header = delimiter in first and any(map(names.is_role, first.split(delimiter)))
+    if is_header and text.find(first, len(first)) >= 0:
+        return re.sub(f"(?<=[^\r\n\ufeff])\ufeff?(?={re.escape(first)}\r?\n)", "\n", text)
+    return text
+
+
+def _head(text: str, delimiter: str) -> list[list[str]]:
+    lines = io.StringIO(text[:_HEAD_CHARACTERS], newline="")
+    return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEAD_ROWS))
+
+
+def _parse(
+    name: str, text: str, delimiter: str, width: int, progress: Progress
+) -> tuple[list[Column], dict[int, list[str]]]:
+    """The columns, and by row number the rows that have not `width` cells. Arrow reads only the others."""
+    uneven: dict[int, list[str]] = {}
+
+    def take_uneven(row: pyarrow.csv.InvalidRow) -> str:
+        lines = io.StringIO(row.text, newline="")
+        uneven[row.number] = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [])
+        return "skip"
+
+    # The empty last line is there to be missed: a quote that is never closed swallows it.
+    content = text.encode(errors="replace") + (b"\n" if text.endswith("\n") else b"\n\n")
+    keys = [str(position) for position in range(width)]
+    try:
+        even = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=take_uneven
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string()), check_utf8=False),
+        )
+    except pa.ArrowException:
+        raise InputError(f"{name} has a row of more than 16 MB. Look for a quote that is never closed.") from None
+    del content
+    n_rows = even.num_rows + len(uneven)
+    if n_rows in uneven or any(column[-1].as_py() for column in even.columns):
+        raise InputError(
+            f"{name}, row {n_rows:,}: a quote is opened and never closed. If the file was cut off, export or copy "
+            "it again; if not, close the quote."
+        )
+    full_width = max([width, *map(len, uneven.values())])
+    limits.check_shape(name, n_rows - 1, full_width)
+    grid: list[Column] = []
+    for column in even.columns:
+        progress(0.3 + 0.5 * len(grid) / width, "")
+        grid.append(Column.of(column[:-1]))
+    if not uneven:
+        return grid, uneven
+    if list(uneven) == [1] and len(uneven[1]) == width - 1 > 1 and grid[0].n_distinct == len(grid[0]):
+        uneven[1] = ["", *uneven[1]]  # R gives its column of row names no heading.
+    grid += [Column.repeat("", even.num_rows - 1)] * (full_width - width)
+    is_uneven = np.zeros(n_rows - 1, dtype=bool)
+    is_uneven[np.array(list(uneven)) - 1] = True
+    order = np.where(is_uneven, even.num_rows - 2 + np.cumsum(is_uneven), np.cumsum(~is_uneven) - 1)
+    rest = (Column.of(row[at] if at < len(row) else "" for row in uneven.values()) for at in range(full_width))
+    return [Column.stack(parts).take(order) for parts in zip(grid, rest, strict=True)], uneven
+
+
+def _check_uneven_rows(table: Table, uneven: dict[int, list[str]], width: int, ends_its_line: bool) -> None:
+    """A short row has lost its empty cells, which is harmless. A long one, or a short last one, is damaged."""
+    if not uneven:
+        return
+    numbers = table.row_numbers[np.isin(table.row_numbers, list(uneven))].tolist()
+    named = [position for position, name in enumerate(table.columns, 1) if not re.fullmatch(r"column \d+", name)]
+    room = max([width, *named])
+    for number in numbers if table.has_header else ():
+        if any(cell.strip() for cell in uneven[number][room:]):
+            raise InputError(
+                f"{table.name}, row {number:,} has {len(uneven[number])} cells, and the header has {room}. "
+                "Put quotes around any cell that holds the delimiter, or name the extra column."
+            )
+    if numbers == [table.row_numbers[-1]] and len(uneven[numbers[0]]) < width and not ends_its_line:
+        raise InputError(
+            f"{table.name} looks cut off: its last row, {numbers[0]:,}, has {len(uneven[numbers[0]])} of {width} "
+            "cells. Export or copy it again, or delete that row."
+        )

@@ -1,0 +1,63 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdcore import InputError
+from dashboard.reading import limits
+from dashboard.reading.column import Column
+from dashboard.reading.formats.grid import distinct_names
+from dashboard.reading.source import Source
+from dashboard.reading.table import Records, Table
+
+
+def read_parquet(source: Source) -> Table | Records:
+    """A table, or records like JSON's if any column is nested."""
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(source.content))
+        about, schema = file.metadata, file.schema_arrow
+        limits.check_shape(source.name, about.num_rows, about.num_columns)
+        limits.check_size(source.name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
+        if not about.num_rows or not about.num_columns:
+            raise InputError(f"{source.name} is empty. Check that the export finished.")
+        flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
+        # Read as dictionaries, a long text that fills a column is held once.
+        stored = pq.ParquetFile(pa.BufferReader(source.content), read_dictionary=flat).read(use_threads=False)
+        stored.validate(full=True)
+        if len(flat) < len(schema):
+            return Records(source, "Parquet", lambda: _records(stored))
+        names = ["index" if name.startswith("__index_level_") else name for name in stored.column_names]
+        columns = dict(zip(distinct_names(names), map(_as_text, stored.columns), strict=True))
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError):
+        raise InputError(f"{source.name} is a damaged or cut-off Parquet file. Export or copy it again.") from None
+    numbers = np.arange(1, stored.num_rows + 1, dtype=np.int32)
+    return Table(name=source.name, source=source, format="Parquet", columns=columns, row_numbers=numbers)
+
+
+def _records(stored: pa.Table) -> Iterator[dict[str, Any]]:
+    for batch in stored.to_batches(10_000):
+        yield from batch.to_pylist()
+
+
+def _as_text(cells: pa.ChunkedArray) -> Column:
+    if pa.types.is_floating(cells.type):
+        cells = pc.if_else(pc.is_nan(cells), None, cells)
+    if not pa.types.is_dictionary(cells.type):
+        return Column.of(cells)
+    parts = []
+    for chunk in cells.chunks:
+        try:
+            values = Column.of(chunk.dictionary)
+        except pa.ArrowInvalid:  # bytes that are not text, such as an image
+            values = Column.repeat("", len(chunk.dictionary))
+        codes = chunk.indices.cast(pa.int32()).fill_null(len(values)).to_numpy()
+        parts.append(Column.stack([values, Column.repeat("", 1)]).take(codes))
+    return Column.stack(parts)

@@ -1,0 +1,116 @@
+"""Known answers, from a column, from a platform's marks or from a file of their own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from crowdcore import UNKNOWN, InputError
+from crowdcore.arrays import IntArray
+from crowdcore.wording import count
+from dashboard.reading import names, spelling
+from dashboard.reading.classes import find_class
+from dashboard.reading.column import Column
+from dashboard.reading.doubt import listed
+from dashboard.reading.table import Table
+
+MARKED = "known answer"
+"""The status of a row that a platform marks as the answer. It is no vote, so that nobody is scored against it."""
+
+
+@dataclass(frozen=True)
+class Known:
+    """Answers as they were written, and where."""
+
+    origin: str
+    item: Column
+    answer: Column
+    heading: tuple[str, ...] = ()
+    """The file's first row, which is an answer too if it names an item."""
+
+
+def holds_only_answers(table: Table) -> bool:
+    """Whether a file that came with the label files is a key to them."""
+    if table.name.lower().endswith(".key"):
+        return True
+    if len(table.columns) != 2 or any(names.says(name, names.ANNOTATOR) for name in table.columns):
+        return False
+    file_name = table.name.rsplit("/", 1)[-1]
+    return any(names.says(name, names.KNOWN) for name in table.columns) or names.says(file_name, names.KNOWN | {"key"})
+
+
+def read_known(table: Table, question: str) -> Known:
+    """An item column and an answer column, or answers alone, line for line with a file that has no ids."""
+    columns = [name for name in table.columns if table[name].n_filled]
+    if len(columns) == 1:
+        if table.has_header and (len(table.columns) > 1 or names.says_only(columns[0], names.ITEM | names.ID)):
+            raise InputError(f"{table.name} has only the column '{columns[0]}' filled in. It needs items and answers.")
+        start = table.row_numbers[0] - 1 if table.has_header else 0
+        return Known(table.name, Column.of_numbers(table.row_numbers - start), table[columns[0]])
+    if len(columns) > 2:
+        columns = [name for name in columns if not names.is_index(name) and name != "column 1"]
+    for test in (question.__eq__, names.is_known, lambda name: names.says(name, names.LABEL)):
+        if answers := [name for name in columns if test(name) and not names.says(name, names.ID - {"key"})]:
+            break
+    answers = answers or (columns[1:] if len(columns) == 2 else [])
+    others = [name for name in columns if name not in answers]
+    items = [name for name in others if names.says(name, names.ITEM | names.ID)] or others
+    if len(answers) != 1 or not items or any(names.says_only(name, names.ANNOTATOR) for name in others):
+        raise InputError(
+            f"{table.name}: a file of known answers has two columns, the item and its answer, and this has "
+            f"{listed(table.columns, 8)}. Check that it is the right file, and delete the other columns."
+        )
+    return Known(table.name, table[items[0]], table[answers[0]], (items[0], answers[0]))
+
+
+def encode_known(
+    known: Known, items: Column, classes: Sequence[str], class_of: Mapping[str, str], must_fit: bool
+) -> tuple[IntArray | None, list[str]]:
+    """A class code for each of `items.values`, and what did not fit. With `must_fit`, a total misfit is an error."""
+    if known.heading and items.equals(known.heading[0]).any():
+        first_item, first_answer = (Column.repeat(cell, 1) for cell in known.heading)
+        known = Known(known.origin, Column.stack([first_item, known.item]), Column.stack([first_answer, known.answer]))
+    code_of = {name: code for code, name in enumerate(classes)}
+    by_key = {spelling.key(label): name for label, name in class_of.items()}
+
+    def as_class(typed: str) -> str:
+        name = class_of.get(typed, by_key.get(spelling.key(typed)))
+        if name is None and not spelling.is_usually_missing(typed):
+            return find_class(typed, classes) or typed
+        return name or ""
+
+    answer = known.answer.tidy.compact().map(as_class)
+    given = answer.filled & known.item.filled
+    item, answer = known.item.take(given), answer.take(given)
+    position = item.positions_in(items)
+    if (position < 0).all():
+        # pandas writes a column of whole numbers that has a gap as 1.0, 2.0, and so on.
+        position = item.map(lambda name: name[:-2] if name.endswith(".0") else f"{name}.0").positions_in(items)
+    code = np.array([code_of.get(name, UNKNOWN) for name in answer.values.to_pylist()], dtype=np.int32)[answer.codes]
+    notes = []
+    if (position < 0).any():
+        strays = item.take(position < 0)
+        notes.append(
+            f"{known.origin}: {strays.n_distinct:,} of {count(item.n_distinct, 'known answer')} match no labelled "
+            f"item, such as {listed(strays.counts(3))}. Item ids look like {listed(items.counts(2))}."
+        )
+    if (misfits := (position >= 0) & (code == UNKNOWN)).any():
+        notes.append(
+            f"{known.origin}: the known answers of {count(item.take(misfits).n_distinct, 'item')} name unknown "
+            f"classes, {listed(answer.take(misfits).counts(50))}, and are not used. The classes are "
+            f"{listed(classes, 8)}; rename the labels if they mean the same."
+        )
+    fits = (position >= 0) & (code != UNKNOWN)
+    codes = np.full(len(items.values), UNKNOWN, dtype=np.int32)
+    codes[position[fits]] = code[fits]
+    if (torn := fits & (codes[position] != code)).any():
+        codes[position[torn]] = UNKNOWN
+        notes.append(
+            f"{known.origin}: the known answers of {count(item.take(torn).n_distinct, 'item')} contradict each "
+            f"other and are not used, such as those of {listed(item.take(torn).counts(3))}."
+        )
+    if (codes != UNKNOWN).any():
+        return codes, notes
+    if must_fit:
+        raise InputError(" ".join(notes) or f"{known.origin} holds no known answer. Check that it is the right file.")
+    return None, notes

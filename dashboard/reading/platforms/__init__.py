@@ -1,0 +1,31 @@
+"""The labelling platforms, one module each.
+
+A module has a `NAME` and `read(document, options)`, which gives None unless the document is that platform's.
+"""
+
+from dataclasses import replace
+
+from dashboard.reading.options import ReadOptions
+from dashboard.reading.platforms import (
+    appen,
+    argilla,
+    doccano,
+    label_studio,
+    mace,
+    mturk,
+    prodigy,
+    sagemaker,
+    toloka,
+    zooniverse,
+)
+from dashboard.reading.table import Mapped, Records, Table
+
+# Those with the plainest marks come first.
+PLATFORMS = (mturk, toloka, appen, zooniverse, sagemaker, prodigy, label_studio, argilla, doccano, mace)
+
+
+def read_platform(document: Table | Records, options: ReadOptions) -> Mapped | None:
+    for platform in PLATFORMS:
+        if mapped := platform.read(document, options):
+            return replace(mapped, platform=platform.NAME)
+    return None

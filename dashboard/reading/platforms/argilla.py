@@ -1,0 +1,80 @@
+"""Argilla: records from version 2 or version 1, as JSON or as pushed to a dataset hub."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import repeat
+from typing import Any
+
+from dashboard.reading import spelling
+from dashboard.reading.account import Roles
+from dashboard.reading.cells import answer_of
+from dashboard.reading.formats.flatten import Row, as_text, build_table
+from dashboard.reading.options import ReadOptions
+from dashboard.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
+from dashboard.reading.table import Mapped, Records, Table
+
+NAME = "Argilla"
+
+
+def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
+    if not isinstance(document, Records) or not any(map(_is_record, document.head)):
+        return None
+    table = build_table(document, _rows(document))
+    answers = {name: table[name].counts() for name in table.starting(ANSWER)}
+    ratings = {name for name, cells in answers.items() if all(map(str.isdigit, cells))}
+    # A ranking lists every option each time, and only the order differs.
+    rankings = [
+        name
+        for name, cells in answers.items()
+        if len(cells) > 1 and len({frozenset(cell.split(spelling.SEVERAL)) for cell in cells}) == 1
+    ]
+    mapped = map_columns(table, Roles(item=("id",), annotator=("user_id",)))
+    return replace(
+        mapped,
+        roles=replace(mapped.roles, label=tuple(name for name in answers if name not in rankings)),
+        scales=frozenset(name.removeprefix(ANSWER) for name in ratings),
+        set_aside={name.removeprefix(ANSWER): "rankings" for name in rankings},
+    )
+
+
+def _is_record(record: dict[str, Any]) -> bool:
+    if "fields" in record and "responses" in record:
+        return True
+    return any(key.endswith(".responses.users") for key in record) or any(True for _ in _responses(record))
+
+
+def _rows(document: Records) -> Iterator[Row]:
+    for number, record in document.numbered():
+        by_user: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for response in objects(record.get("responses")):  # A discarded response has no values, and is counted.
+            by_user[as_text(response.get("user_id")), as_text(response.get("status"))] = {}
+        for question, user, value, status in _responses(record):
+            by_user[as_text(user), as_text(status)][ANSWER + question] = answer_of(value)
+        item = next((record[key] for key in ("id", "external_id") if record.get(key) not in (None, "")), number)
+        fields = shown(record.get("fields") or {k: v for k, v in record.items() if k not in ("id", "status")})
+        for (user, status), answers in by_user.items() or [(("", ""), {})]:
+            reason = "" if status == "submitted" else status.lower()
+            yield number, {"id": item, "user_id": user, **answers, STATUS: reason, **fields}
+
+
+def _responses(record: dict[str, Any]) -> Iterator[tuple[str, Any, Any, Any]]:
+    """Each as its question, user, value and status."""
+    for response in objects(record.get("responses")):  # version 1
+        for question, value in as_object(response.get("values")).items():
+            yield question, response.get("user_id"), value, response.get("status")
+    for question, responses in (as_object(record.get("responses")) or record).items():
+        for response in objects(responses):
+            if "user_id" in response and "value" in response and ("responses" in record or "status" in response):
+                yield question, response["user_id"], response["value"], response.get("status")
+    for key, values in record.items():
+        if (
+            key.endswith(".responses")
+            and isinstance(values, list)
+            and isinstance(users := record.get(f"{key}.users"), list)
+        ):
+            states = record.get(f"{key}.status")
+            for user, value, status in zip(
+                users, values, states if isinstance(states, list) else repeat(""), strict=False
+            ):
+                yield key.removesuffix(".responses"), user, value, status

@@ -1,0 +1,117 @@
+"""Zooniverse: a project's classification export. One file can mix workflows, and versions of each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import Any
+
+from crowdcore.wording import count
+from dashboard.reading import names, spelling
+from dashboard.reading.account import Roles
+from dashboard.reading.cells import answer_of, no_class
+from dashboard.reading.clocks import seconds_between
+from dashboard.reading.column import Column
+from dashboard.reading.doubt import listed
+from dashboard.reading.formats.flatten import Row, as_text, build_table
+from dashboard.reading.formats.json_text import parse_cell
+from dashboard.reading.known import MARKED
+from dashboard.reading.options import ReadOptions
+from dashboard.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
+from dashboard.reading.table import Mapped, Records, Table
+
+NAME = "Zooniverse"
+_KEPT = ("subject_ids", "user_name", "workflow_id", "workflow_version", "created_at")
+_OPENED = ("annotations", "metadata", "subject_data", "gold_standard")
+
+
+def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
+    if not isinstance(document, Table):
+        return None
+    source = document.respelt(*_KEPT, *_OPENED)
+    if "annotations" not in source or "subject_ids" not in source:
+        return None
+    table = build_table(source, _answers(source))
+    seconds = seconds_between(table["started_at"], table["finished_at"])
+    table = table.with_columns({"question": _questions(table), "seconds": seconds})
+    roles = Roles(
+        item=("subject_ids",), annotator=("user_name",), question="question", seconds="seconds", time="created_at"
+    )
+    parts = defaultdict(list)
+    for question in table["question"].counts():
+        parts[question.split(" (")[0]].append(question)
+    mixed = {task: tuple(questions) for task, questions in parts.items() if len(questions) > 1}
+    notes = [
+        f"'{task}' mixes workflows or versions that may ask different things. Each is also a question of its own "
+        f"(--question): {listed(questions)}."
+        for task, questions in mixed.items()
+    ]
+    if n_anonymous := sum(name.startswith("not-logged-in") for name in table["user_name"].counts()):
+        notes.append(f"{count(n_anonymous, 'volunteer')} did not log in. Each such name may be several people.")
+    asked = Column.join([table["question"], table["wording"]], "\0").only(table["wording"].filled)
+    wordings = dict(key.split("\0", 1) for key in asked.counts())
+    mapped = map_columns(table, roles)
+    return replace(mapped, main=frozenset(parts), combined=mixed, wordings=wordings, notes=tuple(notes))
+
+
+def _answers(table: Table) -> Iterator[Row]:
+    columns = (table.get(name).cells() for name in (*_OPENED, *_KEPT))
+    for number, annotations, metadata, subject, gold, *kept in zip(table.row_numbers.tolist(), *columns, strict=True):
+        times, tasks = as_object(parse_cell(metadata)), parse_cell(annotations)
+        row = {
+            **dict(zip(_KEPT, kept, strict=True)),
+            STATUS: "unreadable" if annotations and tasks is None else MARKED if gold.lower() == "true" else "",
+            "started_at": times.get("started_at"),
+            "finished_at": times.get("finished_at"),
+            **shown(next(iter(as_object(parse_cell(subject)).values()), None)),
+        }
+        for task in list(_single_tasks(tasks)) or [{}]:
+            yield (
+                number,
+                {"task": task.get("task"), f"{ANSWER}value": _answer(task), "wording": task.get("task_label"), **row},
+            )
+
+
+def _single_tasks(tasks: Any) -> Iterator[dict[str, Any]]:
+    """A combo task holds other tasks as its value."""
+    for task in objects(tasks):
+        inner = [part for part in objects(task.get("value")) if "task" in part]
+        yield from inner or [task]
+
+
+def _answer(task: dict[str, Any]) -> str:
+    if task.get("taskType") == "text":
+        return no_class("free text")
+    if any("tool" in mark or "toolType" in mark for mark in objects(task.get("value"))):
+        return no_class("boxes and shapes")
+    if len(menus := [menu for menu in objects(task.get("value")) if "select_label" in menu]) > 1:
+        return " > ".join(as_text(menu.get("label", menu.get("value"))) for menu in menus)
+    return answer_of(task.get("value"))
+
+
+def _are_alike(wording: str, other: str) -> bool:
+    return SequenceMatcher(None, names.words(wording), names.words(other)).ratio() > 0.8
+
+
+def _questions(table: Table) -> Column:
+    """A task's key, with its workflow or its wording wherever the key alone stands for more than one question."""
+    asked = Column.join([table["task"], table["workflow_id"], table["wording"]], "\0").only(table["task"].filled)
+    groups: dict[tuple[str, str], list[tuple[list[str], set[str]]]] = defaultdict(list)
+    for key in asked.counts():
+        task, workflow, wording = key.split("\0", 2)
+        cells = table[f"{ANSWER}value"].take(asked.equals(key)).counts()
+        answers = {spelling.key(part) for cell in cells for part in cell.split(spelling.SEVERAL)} - {""}
+        for keys, seen in groups[task, workflow]:
+            if answers & seen or _are_alike(wording, keys[0].split("\0", 2)[2]):
+                keys.append(key)
+                seen |= answers
+                break
+        else:
+            groups[task, workflow].append(([key], answers))
+    name_of = {"": ""}
+    for (task, workflow), versions in groups.items():
+        for keys, _ in versions:
+            details = [f"workflow {workflow}"] if sum(task == other for other, _ in groups) > 1 else []
+            details += [keys[0].split("\0", 2)[2]] if len(versions) > 1 else []
+            name_of |= dict.fromkeys(keys, f"{task} ({', '.join(details)})" if details else task)
+    return asked.map(lambda key: name_of.get(key, ""))

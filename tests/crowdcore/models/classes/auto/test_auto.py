@@ -1,0 +1,169 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from crowdcore import UNKNOWN, Annotations, InputError, aggregate
+from crowdcore.models.classes.auto import difficulty
+from crowdcore.quality.calibration import calibration_error
+from crowdcore.simulate import add_copiers, simulate_crowd
+from tests.planted import plant_ring, random_gold
+from tests.public_data import BENCHMARK, QUIZZES, load, reference
+
+
+@cache
+def plain_fit(name):
+    return aggregate(load(name)[0])
+
+
+def figures(fit, truth, gold=None):
+    """Accuracy and calibration error on the items of known truth that are not gold."""
+    scored = (truth != UNKNOWN) if gold is None else (truth != UNKNOWN) & (gold == UNKNOWN)
+    right = (fit.winner == truth)[scored]
+    return right.mean(), calibration_error(fit.confidence[scored], right)
+
+
+def table(rows):
+    """One string per item, with a character per annotator."""
+    labels = [(item, who, label) for item, row in enumerate(rows) for who, label in enumerate(row) if label != "."]
+    return Annotations.from_columns(*zip(*labels, strict=True))
+
+
+def test_accuracy_and_calibration_on_the_benchmark():
+    accuracy, error = np.mean([figures(plain_fit(name), load(name)[1]) for name in BENCHMARK], axis=0)
+    assert accuracy >= 0.84
+    assert error <= 0.07
+
+
+def test_the_quizzes_go_no_worse_than_with_dawid_skene():
+    own = np.mean([figures(plain_fit(name), load(name)[1])[0] for name in QUIZZES])
+    assert own >= np.mean([reference()[name]["crowdkit_dawid_skene"] for name in QUIZZES])
+
+
+def test_fifty_gold_items_improve_both_figures_on_the_others():
+    with_gold, without = [], []
+    for name in BENCHMARK:
+        data, truth = load(name)
+        for seed in range(3):
+            gold = random_gold(truth, 50, np.random.default_rng(seed))
+            with_gold.append(figures(aggregate(data, gold=gold), truth, gold))
+            without.append(figures(plain_fit(name), truth, gold))
+    accuracy, error = np.mean(with_gold, axis=0)
+    assert accuracy > np.mean(without, axis=0)[0]
+    assert error <= 0.05
+
+
+@pytest.mark.parametrize("name", ["bluebird", "rte", "dog", "weather_amt"])
+def test_a_ring_that_outnumbers_the_crowd_does_no_harm(name):
+    (data, truth), rng = load(name), np.random.default_rng(1)
+    assert (
+        figures(aggregate(plant_ring(data, truth, "random", rng)), truth)[0] > figures(plain_fit(name), truth)[0] - 0.02
+    )
+
+    disguised, gold = plant_ring(data, truth, "random", rng, noise=0.1), random_gold(truth, 20, rng)
+    assert any("two camps" in warning and "would settle it" in warning for warning in aggregate(disguised).warnings)
+    assert figures(aggregate(disguised, gold=gold), truth, gold)[0] > figures(plain_fit(name), truth, gold)[0] - 0.02
+
+
+def test_a_ring_counts_once_but_for_those_who_are_kept():
+    crowd = add_copiers(simulate_crowd(300, experts=6, spammers=0, seed=0), 9)
+    copiers = crowd.kind == "colluder"
+    fit = aggregate(crowd.data)
+    assert fit.used[~copiers].all()
+    assert fit.used[copiers].sum() == 1
+    assert "counted once" in fit.explanation
+    assert figures(fit, crowd.truth)[0] > 0.9
+
+    keep = np.arange(crowd.data.n_annotators) == crowd.data.n_annotators - 1
+    kept = aggregate(crowd.data, keep=keep, rings=fit.rings)
+    assert kept.used[keep].all()
+    assert kept.used[copiers].sum() == 2
+    with pytest.raises(InputError, match="keep"):
+        aggregate(crowd.data, keep=keep[1:])
+
+
+def test_a_few_experts_are_found_among_many_spammers():
+    crowd = simulate_crowd(300, experts=5, spammers=100, seed=1)
+    experts_alone = aggregate(crowd.data.where((crowd.kind == "expert")[crowd.data.annotator]), "majority")
+    assert figures(aggregate(crowd.data), crowd.truth)[0] > figures(experts_alone, crowd.truth)[0] - 0.03
+
+
+def test_shared_doubt_lowers_the_confidence_and_is_explained():
+    rng = np.random.default_rng(0)
+    truth, is_hard = rng.integers(2, size=600), np.arange(600) < 200
+    item, annotator = np.indices((600, 15)).reshape(2, -1)
+    right = rng.random(len(item)) < np.where(is_hard, rng.beta(2, 1.5, 600), 0.92)[item]
+    data = Annotations.from_columns(item, annotator, truth[item] ^ ~right)
+    fit = aggregate(data)
+    assert figures(fit, truth)[1] < figures(aggregate(data, "dawid-skene"), truth)[1] / 2
+    assert 0.15 < 1 - fit.item_kinds.clear < 0.5
+    assert "err on the same items" in fit.explanation
+
+
+def test_corrections_are_not_taken_for_a_random_sample():
+    crowd = simulate_crowd(1500, experts=0, ordinary=12, spammers=0, labels_per_item=3, seed=2)
+    plain = aggregate(crowd.data)
+    wrong = np.flatnonzero(plain.winner != crowd.truth)[:30]
+    gold = np.where(np.isin(np.arange(1500), wrong), crowd.truth, UNKNOWN)
+    fit = aggregate(crowd.data, gold=gold)
+    assert (fit.posterior[wrong, gold[wrong]] == 1).all()
+    assert figures(fit, crowd.truth, gold)[0] > figures(plain, crowd.truth, gold)[0] - 0.01
+    assert any("corrections" in warning for warning in fit.warnings)
+
+
+def test_the_skill_model_stands_in_where_confusion_matrices_do_not_fit(monkeypatch):
+    crowd = simulate_crowd(600, experts=8, spammers=16, classes=6, labels_per_item=8, seed=3)
+    monkeypatch.setattr(difficulty, "_MOST_RESPONSES", 100)
+    fit = aggregate(crowd.data)
+    assert fit.item_kinds is None
+    assert "too large" in fit.explanation
+    assert figures(fit, crowd.truth)[0] > figures(aggregate(crowd.data, "majority"), crowd.truth)[0] + 0.1
+
+
+def test_many_classes_do_not_drown_a_clear_winner():
+    crowd = simulate_crowd(1000, experts=300, spammers=0, classes=200, labels_per_item=5, seed=4)
+    accuracy, error = figures(aggregate(crowd.data), crowd.truth)
+    assert accuracy > 0.97
+    assert error < 0.06
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["a"],
+        ["aaa", "aaa"],
+        ["a", "b", "a", "a", "c"],
+        ["a..", ".b.", "..a"],
+        ["aaa", "bbb", "aab", "bba", "ccc"],
+        ["aaaaa"] * 40 + ["bbbbb"],
+        ["a.."] * 20 + [".a."] * 20 + ["..b"] * 2,
+        ["a"] * 97 + ["b"] * 3,
+        ["a" * 7000 + "b" * 3000, "bbb"],
+    ],
+    ids=range(9),
+)
+def test_plain_cases_follow_the_majority(rows):
+    data = table(rows)
+    fit = aggregate(data)
+    assert (fit.winner == data.votes.argmax(axis=1)).all()
+    assert fit.posterior.sum(axis=1) == pytest.approx(1)
+    assert fit.explanation
+
+
+def test_a_rare_class_survives_where_nobody_can_be_compared():
+    data = simulate_crowd(2000, experts=500, prevalence=0.05, labels_per_item=1, expert_accuracy=(0.9, 0.99)).data
+    assert (aggregate(data).winner == data.votes.argmax(axis=1)).all()
+
+
+def test_a_crowd_that_always_agrees_is_believed():
+    assert aggregate(table(["aaaaa", "bbbbb"] * 100)).confidence.min() > 0.97
+
+
+def test_an_even_split_is_a_tie():
+    assert aggregate(table(["ab", "ba", "aa", "bb"])).tied.tolist() == [True, True, False, False]
+
+
+def test_an_item_without_labels_gets_the_prevalence():
+    crowd = simulate_crowd(500, experts=7, spammers=0, prevalence=0.2, seed=5)
+    fit = aggregate(crowd.data.where(crowd.data.item > 0), gold=np.append([UNKNOWN, 1], np.full(498, UNKNOWN)))
+    assert fit.posterior[0, 1] == pytest.approx(crowd.truth.mean(), abs=0.06)

@@ -1,0 +1,173 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from crowdcore import UNKNOWN, Annotations, aggregate
+from crowdcore.quality.scores import accuracy
+from crowdcore.quality.verdicts import assess_annotators
+from crowdcore.rings import find_rings
+from crowdcore.rings.likeness import measure_likeness
+from crowdcore.rings.pairs import linked_groups
+from crowdcore.simulate import add_colluders, add_copiers, simulate_crowd
+from tests.planted import RING_SETS, plant_ring, plant_spammers, random_gold
+from tests.public_data import BENCHMARK, QUIZZES, load
+
+
+def honest(n_items=300, **options):
+    return simulate_crowd(n_items, **{"experts": 8, "ordinary": 6, **options})
+
+
+def members(rings):
+    return [ring.members.tolist() for ring in rings.rings]
+
+
+@pytest.mark.parametrize("count", [2, 5, 21, 60])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_exact_copiers_are_one_ring_at_any_size_and_count_once(count, classes):
+    data = add_colluders(honest(classes=classes), count).data
+    rings = find_rings(data)
+    assert members(rings) == [list(range(14, 14 + count))]
+    assert rings.camps is None
+    assert rings.weight == pytest.approx([1] * 14 + [1 / count] * count)
+    assert rings.counted_once(data).labels_per_annotator.tolist() == [300] * 15 + [0] * (count - 1)
+
+
+def test_several_rings_are_told_apart():
+    crowd = honest()
+    for seed, count in enumerate((20, 12, 3)):
+        crowd = add_colluders(crowd, count, seed=seed)
+    assert members(find_rings(crowd.data)) == [list(range(14, 34)), list(range(34, 46)), list(range(46, 49))]
+
+
+def test_a_second_account_is_found_with_its_source():
+    crowd = honest()
+    source = int(np.flatnonzero(crowd.kind == "ordinary")[0])
+    assert members(find_rings(add_copiers(crowd, 1, source=source).data)) == [[source, 14]]
+
+
+def test_a_ring_is_found_though_no_two_members_share_many_items():
+    crowd = honest(1500, labels_per_item=5)
+    data = plant_ring(crowd.data, crowd.truth, "random", np.random.default_rng(0), share=0.02)
+    rings = find_rings(data)
+    assert (rings.group[14:] == 0).mean() > 0.98
+    assert (rings.group[:14] == -1).all()
+
+
+def test_a_minority_of_noisy_copiers_is_a_ring():
+    assert members(find_rings(add_colluders(honest(), 3, noise=0.1).data)) == [[14, 15, 16]]
+
+
+@pytest.mark.parametrize(
+    "crowd",
+    [
+        {"experts": 3, "spammers": 20, "expert_accuracy": (0.995, 1)},
+        {"experts": 3, "ordinary": 20, "expert_accuracy": (0.995, 1), "ordinary_accuracy": (0.55, 0.65)},
+        {"experts": 20, "expert_accuracy": (0.98, 1)},
+        {"experts": 14, "adversaries": 3, "expert_accuracy": (0.85, 0.85)},
+        {"spammers": 40},
+        {"n_items": 6000, "experts": 1500, "ordinary": 900, "spammers": 600, "labels_per_item": 5},
+    ],
+    ids=["experts among guessers", "experts among the weak", "easy", "adversaries", "noise", "ten labels each"],
+)
+def test_people_who_merely_agree_are_no_ring(crowd):
+    for seed in range(3):
+        data = simulate_crowd(seed=seed, **crowd).data
+        rings = find_rings(data)
+        assert not rings.warnings
+        assert rings.counted_once(data) is data
+
+
+def test_people_who_always_say_the_same_are_spammers_and_no_ring():
+    data = plant_spammers(honest().data, "constant", 30, np.random.default_rng(0), labels_each=300)
+    assessment = assess_annotators(data)
+    assert not assessment.rings.warnings
+    assert set(assessment.verdict[14:]) == {"spammer"}
+
+
+def test_gold_clears_a_group_that_is_right():
+    data = add_colluders(honest(), 4).data
+    sheet = data.label[-300:]
+    assert not find_rings(data, gold=np.where(np.arange(300) < 20, sheet, UNKNOWN)).rings
+
+
+def test_two_camps_leave_verdicts_open_until_the_named_items_are_answered():
+    crowd = add_colluders(honest(), 21, noise=0.1)
+    data, planted = crowd.data, crowd.kind == "colluder"
+    before = assess_annotators(data)
+    camps = before.rings.camps
+    assert np.array_equal(camps.side == 0, planted)
+    assert (camps.trusted, camps.settled) == (None, False)
+    assert not before.is_bad.any()
+    assert "two camps" in before.evidence(0)
+    assert ", ".join(camps.item_names) in before.rings.warnings[0]
+
+    gold = {name: data.classes[crowd.truth[data.item_index[name]]] for name in camps.item_names}
+    after = assess_annotators(data, gold=gold)
+    assert (after.rings.camps.trusted, after.rings.camps.settled) == (1, True)
+    assert np.array_equal(after.verdict == "colluder", planted)
+    assert not after.is_bad[~planted].any()
+
+
+def test_one_gold_answer_leans_without_naming_anyone():
+    crowd = add_colluders(honest(), 21, noise=0.1)
+    first = find_rings(crowd.data).camps.items[0]
+    rings = find_rings(crowd.data, gold=np.where(np.arange(300) == first, crowd.truth, UNKNOWN))
+    assert (rings.camps.trusted, rings.camps.settled, rings.rings) == (1, False, ())
+    assert first not in rings.camps.items
+    assert rings.weight[14:].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("wrong", [0, 0.25, 0.5, 1])
+def test_likeness_is_the_correlation_of_the_two_truths_whatever_the_skill(wrong):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=5000)
+    sheets = [truth ^ (rng.random(5000) < wrong)] * 3 + [truth] * 6
+    labels = np.array(sheets) ^ (rng.random((9, 5000)) < np.array([0.05] * 3 + [0.3] * 6)[:, None])
+    annotator, item = np.indices(labels.shape).reshape(2, -1)
+    likeness = measure_likeness(Annotations.from_columns(item, annotator, labels.ravel()), np.repeat([0, -1], [3, 6]))
+    assert likeness.error[0] < 0.03
+    assert likeness.value[0] == pytest.approx(1 - 2 * wrong, abs=3 * likeness.error[0])
+
+
+def test_links_join_into_groups():
+    assert linked_groups(8, np.array([6, 1, 4, 3]), np.array([4, 2, 0, 6])).tolist() == [0, 1, 1, 0, 0, -1, 0, -1]
+
+
+@pytest.mark.parametrize(("n_items", "labels_per_item"), [(200, None), (60_000, 5)])
+def test_three_copiers_are_found_among_ten_thousand_without_a_table_of_pairs(n_items, labels_per_item):
+    crowd = simulate_crowd(n_items, experts=7000, spammers=3000, labels_per_item=labels_per_item)
+    data = add_colluders(crowd, 3).data
+    tracemalloc.start()
+    rings = find_rings(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert members(rings) == [[10_000, 10_001, 10_002]]
+    assert peak < 10_000**2 * 2
+
+
+@pytest.mark.parametrize("name", BENCHMARK + QUIZZES)
+def test_no_real_annotator_is_named_in_a_ring_or_loses_weight(name):
+    rings = find_rings(load(name)[0])
+    assert not rings.rings
+    assert (rings.weight == 1).all()
+
+
+def test_gold_finds_the_camp_that_can_tell_ducks_from_grebes():
+    data, truth = load("ducks")
+    camps = find_rings(data, gold=random_gold(truth, 30, np.random.default_rng(0))).camps
+    assert camps.settled
+    assert accuracy(camps.answers[camps.trusted], truth) > 0.9
+
+
+@pytest.mark.parametrize("name", RING_SETS)
+@pytest.mark.parametrize(("sheet", "share"), [("random", 1), ("bad annotator", 0.25), ("wrong", 1)])
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_auto_withstands_a_ring_that_outvotes_a_real_crowd(name, sheet, share, noise):
+    (data, truth), rng = load(name), np.random.default_rng(0)
+    planted = plant_ring(data, truth, sheet, rng, noise=noise, share=share)
+    gold = random_gold(truth, 20 if noise else 0, rng)
+    unseen = np.where(gold == UNKNOWN, truth, UNKNOWN)
+    clean, attacked = (accuracy(aggregate(table, "auto", gold=gold).winner, unseen) for table in (data, planted))
+    assert attacked >= clean - 0.025
+    assert (find_rings(planted).camps is not None) == bool(noise)

@@ -1,0 +1,73 @@
+import csv
+import io
+
+import pandas as pd
+import pytest
+
+from crowdcore import InputError
+from dashboard.exports.mturk import REJECT_REASON, reviewed
+from dashboard.exports.writers import workbook_bytes
+from dashboard.reading.dataset import Source
+from tests import public_data
+from tests.mturk_batch import SPAMMER, mturk_batch, rows_of
+
+BATCH = mturk_batch(n_items=12)
+PAYMENTS = {SPAMMER: "reject", "A4": "approve"}
+
+
+def sent_back(content, payments=PAYMENTS, *reason):
+    return reviewed(Source("batch.csv", content), payments, *reason)
+
+
+def test_only_decided_rows_are_marked_and_every_other_cell_is_as_it_came():
+    result = sent_back(BATCH)
+    (header, *before), (same_header, *after) = rows_of(BATCH), rows_of(result.content)
+    assert same_header == header
+    assert [row[:-2] for row in after] == before
+    marks = {SPAMMER: ["", REJECT_REASON], "A4": ["x", ""]}
+    assert [row[-2:] for row in after] == [marks.get(row[3], ["", ""]) for row in before]
+    assert result.outcomes == {"approve": 12, "reject": 12, "undecided": 48}
+
+
+def test_what_mturk_has_settled_is_left_alone():
+    result = sent_back(BATCH.replace(b'"A4","Submitted"', b'"A4","Rejected"', 5))
+    assert [row[-2] for row in rows_of(result.content) if row[3] == "A4"] == [""] * 5 + ["x"] * 7
+    assert "settled 5 already" in result.summary
+
+
+def test_a_changed_decision_replaces_the_earlier_mark_and_other_marks_stay():
+    again = rows_of(sent_back(sent_back(BATCH).content, {SPAMMER: "approve"}).content)
+    assert {tuple(row[-2:]) for row in again if row[3] in PAYMENTS} == {("x", "")}
+
+
+def test_a_file_that_went_through_excel_goes_back_the_same():
+    header, *rows = rows_of(BATCH)
+    file = io.StringIO()
+    csv.writer(file, delimiter=";").writerows([header[:-2], *rows[:9], [""] * 9, header[:-2], *rows[9:], []])
+    assert sent_back(file.getvalue().encode("utf-8-sig")).content == sent_back(BATCH).content
+
+
+def test_a_batch_that_was_saved_as_a_workbook_goes_back_as_csv():
+    header, *rows = rows_of(BATCH)
+    workbook = workbook_bytes({"Batch": pd.DataFrame(rows, columns=header[:-2])})
+    assert rows_of(sent_back(workbook).content) == rows_of(sent_back(BATCH).content)
+
+
+def test_a_rejection_needs_a_reason_which_is_no_formula():
+    assert rows_of(sent_back(BATCH, PAYMENTS, "=1+1\nsorry").content)[1][-1] == "'=1+1 sorry"
+    with pytest.raises(InputError, match="needs a reason"):
+        sent_back(BATCH, PAYMENTS, " ")
+
+
+def test_a_file_that_mturk_could_not_take_back_is_refused():
+    with pytest.raises(InputError, match="no WorkerId and AssignmentId"):
+        sent_back(BATCH.replace(b"AssignmentId", b"Other"))
+    with pytest.raises(InputError, match="different columns"):
+        sent_back(BATCH + BATCH.replace(b"Input.text", b"Input.url"))
+
+
+@pytest.mark.parametrize("name", ["nine_items_per_hit", "task_answers_json", "with_rejections"])
+def test_real_results_go_back_cell_for_cell(name):
+    content = (public_data.folder() / "exports" / "mturk" / f"{name}.csv").read_bytes()
+    before, after = rows_of(content), rows_of(sent_back(content, {}).content)
+    assert [row[: len(old)] for row, old in zip(after, before, strict=True)] == before

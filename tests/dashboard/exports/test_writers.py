@@ -1,0 +1,59 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from crowdcore import InputError
+from dashboard.exports import writers
+from dashboard.exports.writers import csv_bytes, parquet_bytes, workbook_bytes
+from tests.mturk_batch import rows_of
+
+FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1+1", "\t=1", "\r=1", "\n=1", "＝1+1", "-1e", "-5\n=1", "-inf"]
+PLAIN = ["-5", "-0.25", "-1e-05", "+1", "-", "-9223372036854775807", "007", "a=b", "$$x$$", 'é,"ü"', "a\r=1+1"]
+MARKUP = ["<img src=x onerror=alert(1)>", "<r><t>x</t></r>", "{=1+1}", "http://example.org", "_x000D_"]
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_csv_escapes_formulas_and_nothing_else(dtype):
+    table = pd.DataFrame({"=name": pd.Series(FORMULAS + PLAIN, dtype=dtype)})
+    assert rows_of(csv_bytes(table)) == [["'=name"], *(["'" + text] for text in FORMULAS), *([text] for text in PLAIN)]
+
+
+def test_exact_csv_changes_nothing():
+    table = pd.DataFrame({"=name": FORMULAS + PLAIN})
+    assert rows_of(csv_bytes(table, exact=True)) == [["=name"], *([text] for text in FORMULAS + PLAIN)]
+
+
+def test_csv_writes_numbers_flags_and_gaps_plainly():
+    table = pd.DataFrame({"a": [-1, 2], "b": [-0.5, np.nan], "c": [True, False], "d": ["x", None]})
+    assert csv_bytes(table) == b"a,b,c,d\n-1,-0.5,true,x\n2,,false,\n"
+    assert csv_bytes(table.head(0)) == b"a,b,c,d\n"
+
+
+def test_parquet_is_exact():
+    table = pd.DataFrame({"=name": FORMULAS + PLAIN + MARKUP})
+    assert pd.read_parquet(io.BytesIO(parquet_bytes(table))).to_dict("list") == table.to_dict("list")
+
+
+def test_workbook_holds_text_as_text_and_numbers_as_numbers():
+    texts = [text for text in FORMULAS + PLAIN + MARKUP if "\r" not in text and "_x" not in text]
+    table = pd.DataFrame({"=name": texts, "share": -0.5, "used": True, "gap": np.nan})
+    header, *rows = openpyxl.load_workbook(io.BytesIO(workbook_bytes({"Items": table})))["Items"].rows
+    assert [(row[0].value, row[0].data_type) for row in (header, *rows)] == [(text, "s") for text in ["=name", *texts]]
+    assert [cell.value for cell in rows[0][1:]] == [-0.5, True, None]
+
+
+def test_a_long_table_goes_on_in_further_sheets(monkeypatch):
+    monkeypatch.setattr(writers, "SHEET_ROWS", 2)
+    tables = {"Items": pd.DataFrame({"n": range(5)}), "Empty": pd.DataFrame({"n": []})}
+    sheets = pd.read_excel(io.BytesIO(workbook_bytes(tables)), sheet_name=None, engine="calamine")
+    assert {name: list(sheet["n"]) for name, sheet in sheets.items()} == {
+        "Items": [0, 1], "Items 2": [2, 3], "Items 3": [4], "Empty": [],
+    }  # fmt: skip
+
+
+def test_a_text_too_long_for_excel_is_refused_and_not_cut():
+    with pytest.raises(InputError, match="CSV or Parquet"):
+        workbook_bytes({"Items": pd.DataFrame({"item": ["x" * 40_000]})})

@@ -1,0 +1,222 @@
+import gzip
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from crowdcore import InputError
+from dashboard.reading import Doubt, limits
+from tests.label_files import LONG, ROWS, VOTES, json_lines, left_out, read, votes, warnings, workbook, zipped
+
+FRAME = pd.read_csv(io.StringIO(LONG))
+RECORDS = FRAME.to_dict("records")
+HEADER, BODY = LONG.split("\n", 1)
+FIRST_HALF, SECOND_HALF = ("".join(BODY.splitlines(keepends=True)[part]) for part in (slice(3), slice(3, None)))
+BY_ITEM = {item: {who: label for other, who, label in ROWS[1:] if other == item} for item in "abc"}
+
+SAME_LABELS = {
+    "tabs": LONG.replace(",", "\t"),
+    "semicolons": LONG.replace(",", ";"),
+    "bars": LONG.replace(",", "|"),
+    "aligned with spaces": LONG.replace(",", "   "),
+    "spaces after commas": LONG.replace(",", ", "),
+    "spaces before quotes": "".join(", ".join(f'"{cell}"' for cell in row) + "\n" for row in ROWS),
+    "Excel's hint": "sep=;\r\n" + LONG.replace(",", ";"),
+    "byte-order mark": LONG.encode("utf-8-sig"),
+    "UTF-16": LONG.replace(",", "\t").encode("utf-16"),
+    "Windows line ends": LONG.replace("\n", "\r\n"),
+    "old Mac line ends": LONG.replace("\n", "\r"),
+    "no last line end": LONG.rstrip(),
+    "end-of-file mark": LONG + "\x1a",
+    "title rows": "Pets, round two\nExported:,2024-05-01\n\n" + LONG,
+    "padded title rows": "Pets,,\n,,\n" + LONG,
+    "blank rows": f"\n{HEADER}\n\n{FIRST_HALF},,\n  \n{SECOND_HALF}\n,,\n",
+    "empty columns": "".join(f",{line},,\n" for line in LONG.splitlines()),
+    "footer": LONG + "Total,,6\n\nExported by the lab",
+    "pasted": f"{HEADER}\n{FIRST_HALF}{HEADER}\n{SECOND_HALF}",
+    "pasted with marks": f'\ufeff{HEADER}\n{FIRST_HALF}\ufeff"item","annotator","label"\n{SECOND_HALF}',
+    "pasted with titles": f"Batch one\n{HEADER}\n{FIRST_HALF}Batch two\n{HEADER}\n{SECOND_HALF}",
+    "pasted without a line end": f"{HEADER}\n{FIRST_HALF.rstrip()}{HEADER}\n{SECOND_HALF}",
+    "Excel's text formulas": LONG.replace("\na,", '\n="a",'),
+    "shouted header": HEADER.upper() + "\n" + BODY,
+    "pandas' index": FRAME.to_csv(),
+    "R's row names": HEADER + "\n" + "".join(f"{n},{line}\n" for n, line in enumerate(BODY.splitlines(), 1)),
+    "JSON": json.dumps(RECORDS, indent=1),
+    "JSON Lines": json_lines(RECORDS),
+    "JSON files pasted together": json.dumps(RECORDS[:2]) + "\n\ufeff" + json.dumps(RECORDS[2:]),
+    "JSON under a key": json.dumps({"version": 2, "data": RECORDS}),
+    "JSON under annotations": json.dumps({"annotations": RECORDS}),
+    "JSON columns": json.dumps(FRAME.to_dict("list")),
+    "JSON rows": json.dumps(ROWS),
+    "pandas' JSON": FRAME.to_json(),
+    "pandas' split JSON": FRAME.to_json(orient="split"),
+    "JSON by item": json.dumps(BY_ITEM),
+    "JSON with nested annotations": json_lines(
+        {"id": item, "annotations": [{"worker": who, "label": label} for who, label in given.items()]}
+        for item, given in BY_ITEM.items()
+    ),
+    "JSON with parallel lists": json_lines(
+        {"id": item, "annotators": list(given), "labels": list(given.values())} for item, given in BY_ITEM.items()
+    ),
+    "Parquet": FRAME.to_parquet(),
+    "Parquet of categories": FRAME.astype("category").to_parquet(row_group_size=2),
+    "workbook": workbook({"Labels": [["Pets"], [], *ROWS]}),
+    "gzip": gzip.compress(LONG.encode()),
+    "zip from a Mac": zipped({"a/labels.csv": LONG, "__MACOSX/a/._labels.csv": b"\0\5", "a/.DS_Store": b"\0"}),
+    "zip of a gzip and a workbook": zipped(
+        {"1.csv.gz": gzip.compress(f"{HEADER}\n{FIRST_HALF}".encode()), "2.xlsx": workbook({"S": ROWS[:1] + ROWS[4:]})}
+    ),
+}
+
+
+@pytest.mark.parametrize("form", SAME_LABELS)
+def test_the_form_of_a_file_changes_nothing(form):
+    dataset = read(SAME_LABELS[form])
+    assert votes(dataset) == VOTES
+    assert dataset.warnings == ()
+
+
+def test_rows_that_are_not_data_are_counted_and_listed():
+    dataset = read(f"Pets\n{HEADER}\n{FIRST_HALF}\n{HEADER}\n{SECOND_HALF}Total,,6\n")
+    numbers = {group.reason: [row[1] for row in group.rows(10)] for group in dataset.reading.left_out}
+    assert numbers == {"title": [1], "blank row": [6], "repeated header": [7], "footer": [11]}
+    assert dataset.reading.origins.row.tolist() == [3, 4, 5, 8, 9, 10]
+
+
+@pytest.mark.parametrize("word", ["très", "não", "naïve", "blå", "don’t know – €"])
+def test_western_windows_text_is_read_and_named(word):
+    dataset = read(LONG.replace("cat", word).encode("cp1252"))
+    assert set(dataset.data.classes) == {word, "dog"}
+    assert "Windows-1252" in warnings(dataset)
+
+
+def test_another_encoding_can_be_named():
+    assert "кошка" in read(LONG.replace("cat", "кошка").encode("cp1251"), encoding="cp1251").data.classes
+    with pytest.raises(InputError, match="encoding"):
+        read(LONG, encoding="no such thing")
+
+
+def test_quoted_cells_keep_delimiters_quotes_and_line_breaks():
+    dataset = read('text,rater,label\n"one, ""two""\r\nthree",Ann,x\n"one, ""two""\nthree",Bob,y\n5" nail,Ann,x\n')
+    assert dataset.data.item_ids == ('one, "two"\nthree', '5" nail')
+
+
+def test_half_an_emoji_in_json_is_no_obstacle():
+    assert read(json.dumps(RECORDS).replace('"a"', '"a\\ud83d"')).data.item_ids[0] == "a?"
+
+
+def test_numbers_in_workbooks_and_parquet_read_as_they_were_typed():
+    rows = [["item", "rater", "label"], [1, "Ann", 1.0], [1, "Bob", 0.5], [2, "Ann", None]]
+    for content in (workbook({"S": rows}), pd.DataFrame(rows[1:], columns=rows[0]).to_parquet()):
+        dataset = read(content)
+        assert votes(dataset) == {("1", "Ann", "1"), ("1", "Bob", "0.5")}
+        assert left_out(dataset) == {"blank": 1}
+
+
+def test_an_item_merged_down_its_rows_belongs_to_each():
+    def merge(book):
+        for top in (2, 4, 6):
+            book["S"].merge_cells(f"A{top}:A{top + 1}")
+
+    assert votes(read(workbook({"S": ROWS}, merge))) == VOTES
+
+
+def test_the_only_sheet_with_labels_is_taken():
+    dataset = read(workbook({"About": [["Read this first"], ["Label each pet"]], "Empty": [], "Pets": ROWS}))
+    assert votes(dataset) == VOTES
+    assert "'About'" in warnings(dataset)
+
+
+def test_of_several_sheets_with_labels_the_user_chooses():
+    content = workbook({"May": ROWS[:4], "June": ROWS[:1] + ROWS[4:]})
+    with pytest.raises(Doubt, match=r"--sheet.*'May', 'June'"):
+        read(content)
+    assert read(content, sheet="june").data.n_labels == 3
+    assert votes(read(content, sheet="(all sheets)")) == VOTES
+
+
+def test_a_sheet_can_be_an_annotator():
+    sheets = {who: [["item", "label"], *([i, label] for i, w, label in ROWS if w == who)] for who in ("Ann", "Bob")}
+    with pytest.raises(Doubt, match="all sheets"):
+        read(workbook(sheets))
+    assert votes(read(workbook(sheets), sheet="(all sheets)")) == VOTES
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "is empty"),
+        ("\n,,\n", "is empty"),
+        (HEADER + "\n", "header and no rows"),
+        (LONG + "d,An", "cut off: its last row, 8,"),
+        (LONG + 'd,Ann,"ca', "row 8: a quote is opened and never closed"),
+        (LONG.replace("b,Ann,dog", 'b,Ann,"dog'), "row 4: a quote"),
+        (LONG.replace("b,Ann,dog", "b,Ann,dog, big"), "row 4 has 4 cells"),
+        (LONG + "annotator,item,label\nAnn,d,cat\n", "row 8: the header comes again"),
+        (json.dumps(RECORDS)[:-1], "cut off"),
+        (json.dumps(RECORDS)[:-30], "cut off"),
+        (json_lines(RECORDS).replace('"b"', "b", 1), "line 3, column 10 is not valid JSON"),
+        ("[]", "no records"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not Excel, Parquet, zip, or text"),
+        (gzip.compress(LONG.encode())[:-12], "damaged or cut off"),
+        (zipped({"labels.csv": LONG})[:-12], "damaged or cut off"),
+        (zipped({"photo.jpg": b"\xff"}), "holds no CSV"),
+        (FRAME.to_parquet()[:-12], "cut-off Parquet"),
+        (b"\xd0\xcf\x11\xe0 and no more", "not a workbook"),
+        ("item,truth\na,cat\nb,dog\n", "holds known answers"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_bad_file_gets_a_message_with_its_name_and_the_cause(content, message):
+    with pytest.raises(InputError, match=f"^labels.csv.*{message}"):
+        read(content)
+
+
+def test_the_limits_are_at_least_those_promised():
+    assert limits.MAX_LABELS >= 20_000_000
+    assert limits.MAX_BYTES >= 1024**3
+    assert (
+        read("item,rater,label\n" + "".join(f"{n // 5},{n % 5},c{n % 200}\n" for n in range(2000))).data.n_classes
+        == 200
+    )
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "content"),
+    [
+        ("MAX_BYTES", 500, gzip.compress(LONG.encode() * 50)),
+        ("MAX_BYTES", 500, zipped({f"{n}.csv": LONG for n in range(10)})),
+        ("MAX_BYTES", 6000, workbook({"S": ROWS})),
+        ("MAX_LABELS", 4, LONG),
+        ("MAX_LABELS", 4, FRAME.to_parquet()),
+        ("MAX_LABELS", 4, json.dumps(RECORDS)),
+        ("MAX_LABELS", 5, "item,r1,r2\na,x,y\nb,x,x\nc,y,y\n"),
+        ("MAX_COLUMNS", 2, LONG),
+        ("MAX_FILES", 2, zipped({f"{n}.csv": LONG for n in range(3)})),
+    ],
+    ids=lambda value: value if str(value).startswith("MAX") else "",
+)
+def test_larger_input_is_refused(monkeypatch, limit, value, content):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match="limit"):
+        read(content)
+
+
+def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused_before_it_is_loaded():
+    with pytest.raises(InputError, match="last filled one"):
+        read(workbook({"S": ROWS}, lambda book: book["S"].cell(1_048_576, 16_384, "x")))
+
+
+@pytest.mark.parametrize("depth", [100, 100_000])
+def test_deep_json_is_refused(depth):
+    with pytest.raises(InputError, match="nested more than"):
+        read('{"item":' * depth + "1" + "}" * depth)
+
+
+def test_deep_archives_are_refused():
+    content = LONG.encode()
+    for _ in range(limits.MAX_ARCHIVE_DEPTH + 1):
+        content = gzip.compress(content)
+    with pytest.raises(InputError, match="archives deep"):
+        read(content)
