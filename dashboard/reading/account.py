@@ -1,7 +1,7 @@
 """The account of how a dataset's files were read: what the Data page shows, and what can be overruled."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from crowdcore.arrays import IntArray
 from dashboard.reading.source import Source
@@ -22,6 +22,10 @@ class Roles:
     image: str = ""
     seconds: str = ""
     time: str = ""
+    left: str = ""
+    right: str = ""
+    """The two things that a row compares."""
+    batch: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +44,8 @@ class TablePreview:
     header_row: int
     roles: Roles
     sheets: tuple[str, ...] = ()
+    uses: Mapping[str, str] = field(default_factory=dict)
+    """For every column, in a few words, what became of it."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,10 @@ class QuestionReading:
     """Labels such as NA, which can be a class or mean "no label"."""
     known_as: str
     """What the known answers inside the label files were used for, or "" if there are none."""
+    unmatched: tuple[tuple[str, str, str, str], ...] = ()
+    """Every known answer that matches no item, as its role, file, id and answer."""
+    conflicts: tuple[tuple[str, str, str, str], ...] = ()
+    """Where files of one role disagree on an item, each answer as its role, item, file and answer."""
 
 
 @dataclass(frozen=True, kw_only=True)

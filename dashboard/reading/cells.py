@@ -11,7 +11,7 @@ from dashboard.reading.spelling import SEVERAL
 _NO_CLASS = "\x1e"
 """Starts a cell whose answer is no class. What it holds instead follows."""
 
-_WRAPPERS = ("choices", "taxonomy", "rating", "choice", "label", "labels", "selected", "value")
+_WRAPPERS = ("choices", "taxonomy", "rating", "number", "choice", "label", "labels", "selected", "value")
 _SPAN_KEYS = frozenset({"start", "end", "startOffset", "start_offset", "ranges", "entities"})
 _SHAPE_KEYS = frozenset({"x", "x1", "left", "width", "points", "vertices", "rle", "bbox", "boundingBoxes", "polygons"})
 

@@ -8,6 +8,9 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+OUTER_KEY = "outer key"
+"""The column that holds the keys of a JSON file that is one mapping. They may be items or annotators."""
+
 ITEM = _set(
     "item task question example instance object unit subject doc document sample case record hit stimulus patient "
     "slide post tweet message review article essay clip video audio pair segment utterance query product paper"

@@ -32,6 +32,8 @@ class Table:
     sheet: str = ""
     sheets: tuple[str, ...] = ()
     """In a workbook, this table's sheet and all of them."""
+    wordings: Mapping[str, str] = field(default_factory=dict)
+    """By column, what was asked, where a second header row says so."""
 
     @property
     def has_header(self) -> bool:
