@@ -15,6 +15,18 @@ BENCHMARK = (
     "bluebird", "rte", "trec", "web", "dog", "product", "adult", "weather_cf", "weather_amt", "polarity",
     "polarity_amt", "zencrowd_in", "zencrowd_us", "ducks",
 )  # fmt: skip
+STUDIES = (
+    "music", "labelme", "temp", "wsd", "tweet_sentiment", "face", "barzan", "fact_eval", "trec2011", "medical_cause",
+    "medical_treat",
+)  # fmt: skip
+ALL_SETS = BENCHMARK + STUDIES
+"""The 25-set benchmark."""
+RELATED = (
+    ("bluebird", "ducks"), ("weather_cf", "weather_amt"), ("polarity", "polarity_amt"), ("zencrowd_in", "zencrowd_us"),
+    ("trec", "trec2011"), ("rte", "temp", "wsd"), ("music", "labelme"), ("medical_cause", "medical_treat"),
+    ("face", "barzan"),
+)  # fmt: skip
+"""Sets that share their items or their makers, and so are left out together when constants are chosen."""
 QUIZZES = ("quiz_english", "quiz_medicine", "quiz_science")
 
 
@@ -33,7 +45,7 @@ def _rows(path):
 @cache
 def load(name):
     """A public dataset's labels and its truth codes, read without the product's own file readers."""
-    home = folder() / "datasets" / name
+    home = folder() / ("studies/classes" if name in STUDIES else "datasets") / name
     items, annotators, labels = zip(*_rows(home / "label.csv"), strict=True)
     data = Annotations.from_columns(items, annotators, labels)
     return data, data.encode_answers(dict(_rows(home / "truth.csv")))

@@ -23,12 +23,14 @@ from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.data.ids import as_array
 from crowdcore.data.question import Question
+from crowdcore.estimate import Estimate
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.agreement import Coefficient, measure_agreement
 from crowdcore.quality.held_out import Score, cross_validate, score_on_truth
 from crowdcore.quality.limits import what_cannot_be_known
+from crowdcore.quality.shared_error import SharedError
 from crowdcore.quality.verdicts import Assessment, assess_annotators
 from crowdcore.rings import find_rings
 from crowdcore.settings import Settings
@@ -39,6 +41,17 @@ from crowdcore.tables import Columns, Table, basis_column, text_column
 class ClassAnalysis(Analysis):
     consensus: Consensus
     assessment: Assessment
+    shared_error: SharedError
+
+    @property
+    def estimated_accuracy(self) -> Estimate:
+        """The share of right labels in items.csv, allowing for the error that the whole crowd shares."""
+        return self.shared_error.accuracy
+
+    @property
+    def audit_to_halve(self) -> int:
+        """How many more items, drawn at random and checked, would halve the interval of `estimated_accuracy`."""
+        return self.shared_error.audit_to_halve
 
     @cached_property
     def agreement(self) -> Coefficient:
@@ -97,11 +110,16 @@ class ClassAnalysis(Analysis):
 
     def kind_summary(self) -> dict[str, Any]:
         """`accuracy` is given truth. Gold alone gives `gold_accuracy`, by cross-validation."""
-        score = self.score
+        score, share = self.score, self.estimated_accuracy
+        entries: dict[str, Any] = {
+            "estimated_accuracy": share.value,
+            "estimated_accuracy_interval": [share.low, share.high],
+            "audit_to_halve": self.audit_to_halve,
+        }
         if score is None:
-            return {}
+            return entries
         prefix = "gold_" if self.truth is None else ""
-        entries: dict[str, Any] = {"scored_items": score.n_items, "scored_by": score.basis}
+        entries |= {"scored_items": score.n_items, "scored_by": score.basis}
         for measure, estimate in (("accuracy", score.accuracy), ("auc", score.auc)):
             if estimate:
                 entries[f"{prefix}{measure}"] = estimate.value
@@ -142,9 +160,19 @@ def analyze_question(
         consensus=consensus,
         rings=rings,
         assessment=assessment,
+        shared_error=_shared_error(consensus, known, question.audit, settings),
         score=score,
         warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _shared_error(fit: Consensus, known: IntArray | None, audit: IntArray | None, settings: Settings) -> SharedError:
+    model = fit if fit.method == "auto" else aggregate(fit.data, gold=known, seed=settings.seed)
+    chance = model.posterior[np.arange(fit.data.n_items), fit.winner]
+    labelled, given = fit.data.labels_per_item > 0, is_known(fit.data, known)
+    audited = labelled & ~given & is_known(fit.data, audit)
+    right = (fit.winner == audit)[audited]
+    return SharedError.of(chance[labelled & ~given], int((labelled & given).sum()), chance[audited], right)
 
 
 def fit_consensus(
