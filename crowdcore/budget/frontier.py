@@ -12,13 +12,13 @@ from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.budget.allocation import allocate_labels
 from crowdcore.budget.hiring import edge_over_crowd
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
-from crowdcore.budget.recorded import RecordedCrowd
 from crowdcore.budget.sweeps import vary
 from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.online import Policy, replay_many
+from crowdcore.online.recorded import RecordedCrowd
 from crowdcore.progress import Progress, silent, stage
 
 FEWEST_TRUTHS = 30

@@ -8,6 +8,7 @@ import numpy as np
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.errors import InputError
+from crowdcore.online.recorded import RecordedCrowd
 
 NO_FOLD = -1
 
@@ -46,10 +47,8 @@ class Folds:
         self.sizes = np.bincount(self.fold[known], minlength=self.n_folds)
         self.n_steps = int(self.sizes.max())
         self.n_slots = self.n_folds * (data.n_annotators + 1)
-        self.draws = rng.random(data.n_labels)
+        self.crowd = RecordedCrowd(data, rng)
         self.query_draws = rng.random((self.n_steps, self.n_folds))
-        self._rows_by_item = np.argsort(data.item, kind="stable")
-        self._first_row = np.cumsum(data.labels_per_item) - data.labels_per_item
         self._seat_streams(known)
 
     def _seat_streams(self, known: IntArray) -> None:
@@ -63,7 +62,7 @@ class Folds:
         self.step_of_seat = np.repeat(np.arange(self.n_steps), n_seats)
         seat = (np.arange(self.first_seat[-1]) - self.first_seat[self.step_of_seat])[:, None]
         self.taken = seat < widths[self.step_of_seat]
-        self.rows = self._rows_by_item[(self._first_row[self.items][self.step_of_seat] + seat) * self.taken]
+        self.rows = self.crowd.rows(self.items[self.step_of_seat] * self.taken, seat * self.taken)
 
     def steps(self) -> Iterator[Step]:
         data = self.data
@@ -71,7 +70,7 @@ class Folds:
         slots = slots + np.arange(self.n_folds) * (data.n_annotators + 1)
         labels = data.label[self.rows].astype(np.intp)
         wrong = labels != self.truth[self.items][self.step_of_seat]
-        draws = self.draws[self.rows]
+        draws = self.crowd.draws[self.rows]
         # A fold that has run out of items keeps one seat for its spare record, so that no weights sum to 0.
         present = self.taken.copy()
         present[self.first_seat[:-1]] = True
@@ -89,4 +88,4 @@ class Folds:
                 size = max(n_cells // max(width, self.data.n_classes), 1)
                 for start in range(0, len(alike), size):
                     items = alike[start : start + size]
-                    yield items, self._rows_by_item[self._first_row[items] + np.arange(width)[:, None]]
+                    yield items, self.crowd.rows(items, np.arange(width)[:, None])

@@ -30,7 +30,7 @@ class Run:
 
     def complete(self, progress: Progress) -> None:
         self._learn(stage(progress, 0, 0.5, "Learning whom to trust"))
-        self._label_held_out(stage(progress, 0.5, 1, "Labelling the held-out items"))
+        self._label_held_out(stage(progress, 0.5, 1, "Labelling new items"))
 
     def _learn(self, progress: Progress) -> None:
         for number, step in enumerate(self.folds.steps()):
@@ -69,7 +69,7 @@ class Run:
             progress(done / data.n_labels, "")
             done += rows.size
             annotators, labels = data.annotator[rows].astype(np.intp), data.label[rows].astype(np.intp)
-            draws, truth, home = folds.draws[rows], folds.truth[items], folds.fold[items]
+            draws, truth, home = folds.crowd.draws[rows], folds.truth[items], folds.fold[items]
             for fold in range(folds.n_folds):
                 asked = who.ask(batch, risks[fold].take(annotators, axis=-1), draws)
                 probabilities = forecasters.forecast(batch, says[fold].take(annotators, axis=-1), labels, asked)

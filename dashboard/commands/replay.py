@@ -41,7 +41,7 @@ def run(
     out: Out = DEFAULT_OUT,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")] = 0,
 ) -> None:
-    """Replay the labels as if each had to be bought, and report a policy's held-out accuracy and its spending."""
+    """Replay the labels as if each had to be bought, and report what a policy spends and how it does on new items."""
     chosen = Policy.named(
         policy,
         eta=eta,
@@ -68,9 +68,9 @@ def run(
     summary = {**_summary(result), "simulated_cheaters": cheaters, "seed": seed, "warnings": list(dataset.all_warnings)}
     warn(dataset.all_warnings)
     typer.echo(
-        f"{result.policy.name} is right on {percent(result.accuracy)} of held-out items. It reads "
-        f"{result.label_share:.1%} of the labels, and asks for the truth of {result.query_share:.1%} of the training "
-        "items."
+        f"{result.policy.name} is right on {percent(result.accuracy)} of the items that it did not learn from. It "
+        f"reads {result.label_share:.1%} of the labels, and asks the reviewer about {result.query_share:.1%} of the "
+        "items that it learns from."
     )
     write_results(out, {"summary.json": json_bytes(summary)}, inputs=(*inputs.paths, inputs.gold, inputs.truth))
 

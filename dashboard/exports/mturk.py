@@ -1,4 +1,4 @@
-"""The MTurk results file, with Approve and Reject filled in, to upload back to the platform.
+"""The two files that MTurk takes back: the results with Approve and Reject filled in, and the workers to block.
 
 Only the user's confirmed decisions reach this module: it never sees a score or a verdict.
 """
@@ -6,7 +6,7 @@ Only the user's confirmed decisions reach this module: it never sees a score or 
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -24,7 +24,9 @@ from dashboard.reading.formats.text import decode
 from dashboard.reading.options import ReadOptions
 
 REJECT_REASON = "Your answers did not meet the instructions of this task."
+BLOCK_REASON = "Blocked after a review of the quality of their work."
 MOST_REASON_CHARACTERS = 1024
+WORKERS_FILE = "mturk_workers.csv"
 
 _WORKER, _ASSIGNMENT, _STATUS = "WorkerId", "AssignmentId", "AssignmentStatus"
 _MARKS = ("Approve", "Reject")
@@ -37,11 +39,12 @@ class Reviewed:
     outcomes: Counter[str]
     """How many assignments got "approve" or "reject", are "undecided", or were "settled" on the platform before."""
 
+    settled: Counter[tuple[str, str]]
+    """Those that were settled before, by worker and by status: "approved" or "rejected"."""
+
     @property
     def content(self) -> bytes:
-        file = io.StringIO()
-        csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=self.line_end).writerows(self.rows)
-        return file.getvalue().encode()
+        return _as_csv(self.rows, self.line_end)
 
     @property
     def summary(self) -> str:
@@ -62,15 +65,41 @@ def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_R
     names = _names(header)
     worker, approve, reject = (names.index(name.lower()) for name in (_WORKER, *_MARKS))
     outcomes: Counter[str] = Counter()
+    settled: Counter[tuple[str, str]] = Counter()
     for row in rows:
         row += [""] * (len(header) - len(row))
-        is_open = _STATUS.lower() not in names or row[names.index(_STATUS.lower())].strip().lower() in ("submitted", "")
+        status = row[names.index(_STATUS.lower())].strip().lower() if _STATUS.lower() in names else ""
+        is_open = status in ("submitted", "")
+        if not is_open:
+            settled[row[worker].strip(), status] += 1
         outcome = payments.get(row[worker].strip(), "undecided") if is_open else "settled"
         outcomes[outcome] += 1
         if outcome in marks:
             row[approve], row[reject] = marks[outcome]
     line_end = "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
-    return Reviewed([header, *rows], line_end, outcomes)
+    return Reviewed([header, *rows], line_end, outcomes, settled)
+
+
+def workers_to_block(sources: Iterable[Source], blocked: Iterable[str], encoding: str = "") -> list[str]:
+    """Those of `blocked` who worked in one of the MTurk files. MTurk would not know anyone else."""
+    workers = set()
+    for source in sources:
+        header, *rows = reviewed(source, {}, encoding=encoding).rows
+        column = _names(header).index(_WORKER.lower())
+        workers.update(row[column].strip() for row in rows)
+    return sorted(workers.intersection(blocked))
+
+
+def workers_csv(workers: Iterable[str]) -> bytes:
+    """The file for Manage, Workers, Upload CSV, which blocks these workers from all of the requester's tasks."""
+    rows = ([worker, "Block", BLOCK_REASON] for worker in workers)
+    return _as_csv([["Worker ID", "UPDATE BlockStatus", "BlockReason"], *rows], "\r\n")
+
+
+def _as_csv(rows: Iterable[list[str]], line_end: str) -> bytes:
+    file = io.StringIO()
+    csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator=line_end).writerows(rows)
+    return file.getvalue().encode()
 
 
 def _cells(source: Source, encoding: str) -> Iterator[list[str]]:

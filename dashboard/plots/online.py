@@ -15,8 +15,11 @@ from dashboard.plots.theme import BLUE, GREY, SERIES, VERMILION, as_tick, framed
 
 Budget = Literal["label_share", "query_share"]
 
-_SPENT = {"label_share": "Share of all labels bought", "query_share": "Share of training truths bought"}
-_SEEN = "Training items seen"
+_SPENT = {
+    "label_share": "Share of all labels bought",
+    "query_share": "Share of items sent to the reviewer while learning",
+}
+_SEEN = "Items seen while learning"
 _NAMED_WEIGHTS = 3
 _DRAWN_WEIGHTS = 24
 _LONGEST_NAME = 10
@@ -39,7 +42,7 @@ def regret_layers(replay: Replay) -> Layers:
     trace = replay.trace
     bound = "Theorem 1's bound" if replay.policy.keeps_bound else "Bound (not promised here)"
     lines = [
-        *(_Line("Each fold", trace.steps, fold, BLUE, width=1, alpha=0.35) for fold in trace.regret),
+        *(_Line("Each run", trace.steps, fold, BLUE, width=1, alpha=0.35) for fold in trace.regret),
         _Line("Mean", trace.steps, trace.regret.mean(axis=0), BLUE),
         _Line(bound, trace.steps, trace.bound, VERMILION, "dashed"),
     ]
@@ -92,16 +95,18 @@ def budget_layers(
         spent, folds, policy = getattr(curve, budget)[order], curve.fold_accuracy[order], curve.outcomes[0].policy
         dash = "dashed" if (policy.who if budget == "label_share" else policy.when) == "random" else "solid"
         alpha = 0.3 if outdated else 1.0
-        lines.append(_Line(name, spent, folds.mean(axis=1), colour, dash, alpha=alpha, hover=policy.name))
+        lines.append(_Line(name, spent, folds.mean(axis=1), colour, dash, alpha=alpha))
         bands["xs"].append([[_rounded(np.r_[spent, spent[::-1]])]])
         bands["ys"].append([[_rounded(np.r_[folds.min(axis=1), folds.max(axis=1)[::-1]])]])
         bands["colour"].append(colour)
     if majority is not None:
-        lines.append(_Line("Majority", [0, 1], [majority] * 2, GREY, "dotted", hover="Majority vote on all labels"))
+        lines.append(
+            _Line("Majority vote", [0, 1], [majority] * 2, GREY, "dotted", hover="Majority vote on all labels")
+        )
     return {f"{budget} spread": bands, budget: _columns(lines), f"{budget} marks": _marks(current, settings, budget)}
 
 
-def budget_plot(layers: Layers, budget: Budget, measure: str = "Held-out accuracy") -> hv.Overlay:
+def budget_plot(layers: Layers, budget: Budget, measure: str = "Accuracy on new items") -> hv.Overlay:
     """Draws what `budget_layers` gave."""
     hover = HoverTool(tooltips=[("Policy", "@name"), ("Bought", "@x{0.0%}"), (measure, "@y{0.0%}")])
     spread = hv.Polygons([]).opts(fill_alpha=0.14, line_alpha=0)
@@ -115,7 +120,7 @@ def budget_plot(layers: Layers, budget: Budget, measure: str = "Held-out accurac
 
 
 def _marks(current: Outcome | None, settings: Mapping[str, Outcome] | None, budget: Budget) -> Columns:
-    marked = {**(settings or {}), **({current.policy.name: current} if current else {})}
+    marked = {**(settings or {}), **({"This policy": current} if current else {})}
     return {
         "x": [getattr(outcome, budget) for outcome in marked.values()],
         "y": [outcome.accuracy.value for outcome in marked.values()],

@@ -8,10 +8,10 @@ import param
 from crowdcore.budget.sweeps import SMALLEST_PUBLISHED_SIGMA
 from crowdcore.online import Policy
 
-_WHO = {"all": "all labels", "reliable": "trusted people", "random": "random people"}
-_WHEN = {"always": "all truths", "margin": "close calls", "difference": "weight gap", "random": "random truths"}
+_WHO = {"all": "everybody", "reliable": "trusted people", "random": "random people"}
+_WHEN = {"always": "every item", "margin": "close calls", "difference": "weight gaps", "random": "random items"}
 
-RULES = {f"{who}-{when}": f"{_WHO[who]}, {_WHEN[when]}" for who, when in product(_WHO, _WHEN)}
+RULES = {f"{who}-{when}": f"{_WHO[who]}, and the reviewer on {_WHEN[when]}" for who, when in product(_WHO, _WHEN)}
 """Each pair of a who-rule and a when-rule, in words."""
 
 
@@ -29,7 +29,7 @@ class PolicyState(param.Parameterized):
         objects=list(RULES),
         label="Policy",
         doc="Whom to ask for labels (everybody, trusted people by σ, or random people), and which items' truth to "
-        "buy from an expert (all, close calls by δ, weight gaps by β, or random ones). A random rule spends as "
+        "buy from the reviewer (all, close calls by δ, weight gaps by β, or random ones). A random rule spends as "
         "much as σ or δ would.",
     )
     eta = param.Number(
@@ -37,7 +37,7 @@ class PolicyState(param.Parameterized):
         bounds=(1e-3, 10),
         label="Learning rate η",
         doc="How much weight an annotator loses with each mistake. Left alone, it is √(8 ln N / T) for N "
-        "annotators and T training items. LO has no use for it.",
+        "annotators and T items to learn from. LO has no use for it.",
     )
     sigma = param.Number(
         Policy.sigma,
@@ -51,14 +51,14 @@ class PolicyState(param.Parameterized):
         Policy.delta,
         bounds=(1e-3, 10),
         label="Query close calls δ",
-        doc="The expert is asked with chance δ / (δ + margin), where the margin is the lead of the top class. "
+        doc="The reviewer is asked with chance δ / (δ + margin), where the margin is the lead of the top class. "
         "Raise δ to buy more truths.",
     )
     beta = param.Number(
         Policy.beta,
         bounds=(1e-3, 1),
         label="Weight gap allowed β",
-        doc="The expert is asked when the truths skipped so far could have moved this forecast by more than β. "
+        doc="The reviewer is asked when the truths skipped so far could have moved this forecast by more than β. "
         "Lower β to buy more truths.",
     )
     published_margin = param.Boolean(

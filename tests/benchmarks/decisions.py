@@ -13,7 +13,7 @@ from crowdcore import UNKNOWN, aggregate
 from crowdcore.analysis import Settings
 from crowdcore.budget import ReviewQueue, audit_accuracy, measure_frontier, next_batch
 from crowdcore.budget.plan import FIXED
-from crowdcore.budget.recorded import RecordedCrowd
+from crowdcore.online.recorded import RecordedCrowd
 from crowdcore.simulate import simulate_crowd
 from tests.public_data import BENCHMARK, load, reference
 
@@ -34,18 +34,17 @@ def replay_batches(data, truth, share, seed, *, way="items", start=2, rounds=4):
     """
     rng = np.random.default_rng(seed)
     crowd = RecordedCrowd(data, rng)
-    crowd.buy(start)
+    bought = crowd.buy(start)
     for left in range(rounds, 0, -1):
-        bought = crowd.bought
         size = (int(share * data.n_labels) - bought.n_labels) // left
         if size <= 0:
             continue
         if way == "evenly":
-            crowd.buy(_evenly(bought.labels_per_item, data.labels_per_item, size, rng))
+            bought = crowd.buy(_evenly(bought.labels_per_item, data.labels_per_item, size, rng))
             continue
         batch = next_batch(bought, size, max_per_item=int(data.labels_per_item.max()))
-        crowd.buy(batch.n_more, batch.hiring.rank if way == "annotators" else None)
-    return accuracy(aggregate(crowd.bought), truth), crowd.bought.n_labels / data.n_labels
+        bought = crowd.buy(batch.n_more, batch.hiring.rank if way == "annotators" else None)
+    return accuracy(aggregate(bought), truth), bought.n_labels / data.n_labels
 
 
 def _evenly(held, recorded, size, rng):

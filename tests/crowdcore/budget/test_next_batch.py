@@ -7,7 +7,7 @@ from crowdcore import UNKNOWN, Annotations, InputError
 from crowdcore.analysis import Settings
 from crowdcore.budget import next_batch
 from crowdcore.budget.allocation import apportion
-from crowdcore.budget.recorded import RecordedCrowd
+from crowdcore.online.recorded import RecordedCrowd
 from crowdcore.simulate import simulate_crowd
 from tests.benchmarks.decisions import REPLAYED, replay_batches
 from tests.public_data import load
