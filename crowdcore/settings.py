@@ -1,28 +1,32 @@
 """The user's choices for an analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 from typing import Any
 
-from crowdcore.models.classes.registry import DEFAULT_METHOD, METHODS
+from crowdcore.models.classes.registry import DEFAULT_METHOD, METHODS, OPTIONS
+
+# A keyword and an attribute for each option that a method declares.
+_MethodOptions: Any = make_dataclass(
+    "_MethodOptions",
+    [(name, option.kind, False if option.kind is bool else None) for name, option in OPTIONS.items()],
+    frozen=True,
+    kw_only=True,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The user's choices. Each method takes those that it has an option for, and None leaves its default."""
+class Settings(_MethodOptions):  # type: ignore[misc]
+    """The user's choices.
+
+    Beside the fields below there is one for each option that a method offers, such as ExpertS's `phi` and
+    Dawid-Skene's `smoothing`. A method takes those that are its own, and None leaves its default.
+
+    Example:
+        >>> Settings(method="dawid-skene", smoothing=0.5, phi=0.1).method_options()
+        {'smoothing': 0.5}
+    """
 
     method: str = DEFAULT_METHOD
-    phi: float | None = None
-    """ExpertS's spammer threshold φ."""
-    lam: float | None = None
-    """ExpertS's entropy threshold λ."""
-    k: int | None = None
-    """The number of annotators K that ExpertS adds in a round."""
-    prevalence: float | tuple[float, ...] | None = None
-    """The known share of the second of two classes, or of each class."""
-    as_published: bool = False
-    """Whether ExpertS applies φ alone, without asking that the score be significant."""
-    smoothing: float | None = None
-    """Dawid-Skene's count added to each confusion cell."""
     blocked: frozenset[Any] = frozenset()
     """The ids of annotators whose labels must not count."""
     kept: frozenset[Any] = frozenset()
@@ -35,8 +39,7 @@ class Settings:
 
     def method_options(self) -> dict[str, Any]:
         """The keywords that `aggregate` takes for this method."""
-        names = ("phi", "lam", "k", "prevalence", "as_published", "smoothing")
-        return {name: getattr(self, name) for name in names if self.offers(name) and getattr(self, name) is not None}
+        return {name: value for name in OPTIONS if self.offers(name) and (value := getattr(self, name)) is not None}
 
     def offers(self, option: str) -> bool:
         return self.method in METHODS and option in METHODS[self.method].options

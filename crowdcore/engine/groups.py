@@ -76,11 +76,11 @@ class _GridPasses:
         n_classes = posterior.shape[1]
         # Annotators run fastest in memory, which makes sums over the short class axes several times quicker.
         counts = np.empty((n_classes, n_classes, self._grid.shape[1]))
-        belief = np.where(posterior.T > 1e-100, posterior.T, 0)  # subnormal numbers stall the processor
+        weight = np.where(posterior.T > 1e-100, posterior.T, 0)  # subnormal numbers stall the processor
         for given, layer in enumerate(self._grid, self._first_layer):
-            counts[:, given] = belief @ layer.T
+            counts[:, given] = weight @ layer.T
         if self._first_layer:
-            counts[:, 0] = np.maximum(belief.sum(axis=1)[:, None] - counts[:, 1:].sum(axis=1), 0)
+            counts[:, 0] = np.maximum(weight.sum(axis=1)[:, None] - counts[:, 1:].sum(axis=1), 0)
         return counts.transpose(2, 0, 1)
 
     def evidence(self, table: FloatArray) -> FloatArray:

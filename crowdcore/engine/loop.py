@@ -1,4 +1,4 @@
-"""The fitting loop that the iterative methods share."""
+"""The fitting loop that every iterative model shares."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -18,9 +18,9 @@ from crowdcore.progress import Progress, silent
 _ROUNDING = 1e-8
 # A fall in the objective is worth a warning only if it moves some probability by this much.
 _HARMLESS_MOVE = 1e-4
-# Leaping holds several copies of the state, which is too much beyond this many numbers.
-_MAX_LEAPING_STATE = 2**24
-# `believe` makes its passes over one block of items after another, while the block is in the cache.
+# SQUAREM holds several copies of the state, which is too much beyond this many numbers.
+_MAX_EXTRAPOLATED_STATE = 2**24
+# `bayes_rule` makes its passes over one block of items after another, while the block is in the cache.
 _CACHED_NUMBERS = 2**16
 
 
@@ -32,7 +32,7 @@ class FitOptions:
     """Per item, the class code that the fit may take as known, or `UNKNOWN`."""
     max_iter: int = 100
     tol: float = 1e-5
-    """Stop once no class probability moves by this much in an iteration. 0 runs all `max_iter`, with no leaps."""
+    """Stop once no class probability moves by this much in an iteration. 0 runs all `max_iter`, without SQUAREM."""
     seed: int = 0
     progress: Progress = silent
 
@@ -48,13 +48,37 @@ class Step(NamedTuple):
     state: FloatArray
     """All that the next iteration starts from: the posterior again, or the model's parameters."""
     posterior: FloatArray
+    """The estimates whose movement decides when to stop, in an array that no later iteration overwrites."""
     objective: float = 0.0
-    """What the model maximises, at the state that this iteration started from."""
+    """What the model maximises, at the state that this iteration started from. Leave it out if there is none."""
+    may_stop: bool = True
+    """False while the model knows that it has more to do, however still the posterior stands."""
 
 
 Advance = Callable[[FloatArray], Step]
 Repair = Callable[[FloatArray, FloatArray], FloatArray]
 """Given an extrapolated state and the last proper one, returns a state that the model can take."""
+
+
+class Criterion(NamedTuple):
+    """How the change between two posteriors is measured against `tol`, and what a warning calls it."""
+
+    measure: Callable[[FloatArray], float]
+    words: str
+
+
+def _largest(change: FloatArray) -> float:
+    return float(max(change.max(initial=0), -change.min(initial=0)))
+
+
+def _mean_total_variation(change: FloatArray) -> float:
+    return float(np.abs(change, out=change).sum() / (2 * len(change)))
+
+
+EVERY_PROBABILITY = Criterion(_largest, "a probability by up to")
+EVERY_SCORE = Criterion(_largest, "a score by up to")
+AVERAGE_ITEM = Criterion(_mean_total_variation, "the average item's probabilities by")
+"""Unlike the others, it does not take longer to meet the more items there are."""
 
 
 def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
@@ -66,7 +90,7 @@ def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
     return posterior
 
 
-def believe(
+def bayes_rule(
     log_joint: FloatArray, gold: IntArray | None, class_of_state: IntArray | None = None
 ) -> tuple[FloatArray, FloatArray]:
     """Bayes' rule, in place: the items × states posterior, and each item's log-likelihood, its gold included."""
@@ -103,55 +127,77 @@ def _normalise_pairs(block: FloatArray) -> FloatArray:
     return peak - np.log(np.maximum(first, second))
 
 
-def as_shares(leap: FloatArray, last: FloatArray) -> FloatArray:
+def as_shares(proposed: FloatArray, last: FloatArray) -> FloatArray:
     """The `Repair` for a posterior. A share shrinks tenfold at most, since EM never brings one back from zero."""
-    np.maximum(leap, last / 10, out=leap)
-    leap /= leap.sum(axis=1, keepdims=True)
-    return leap
+    np.maximum(proposed, last / 10, out=proposed)
+    proposed /= proposed.sum(axis=1, keepdims=True)
+    return proposed
 
 
-def within_reach(leap: FloatArray, last: FloatArray) -> FloatArray:
+def within_reach(proposed: FloatArray, last: FloatArray) -> FloatArray:
     """The `Repair` for parameters that have no bounds and are of the order of 1: none moves by more."""
-    move = leap - last
+    move = proposed - last
     return last + move / max(1.0, np.abs(move).max())
 
 
-def maximise(advance: Advance, start: FloatArray, options: FitOptions, doing: str, repair: Repair) -> tuple[Step, Stop]:
-    """Advance from the state `start` until the posterior settles or the iterations run out."""
-    leaping = options.tol > 0 and start.size <= _MAX_LEAPING_STATE
-    return _settle(_leap(advance, start, repair) if leaping else _walk(advance, start), options, doing)
+def maximise(
+    advance: Advance,
+    start: FloatArray,
+    options: FitOptions,
+    doing: str,
+    repair: Repair | None = None,
+    until: Criterion = EVERY_PROBABILITY,
+) -> tuple[Step, Stop]:
+    """Iterate until the posterior settles or the iterations run out.
 
+    Args:
+        advance: One iteration of EM, variational Bayes or any other fixed-point update.
+        start: The first state.
+        options: `max_iter`, `tol` and the callback for progress.
+        doing: What the callback is told.
+        repair: Turns on SQUAREM steps, which need an objective and an `advance` that leaves its argument unchanged.
+        until: How the posterior's movement is measured.
 
-def _settle(steps: Iterator[Step], options: FitOptions, doing: str) -> tuple[Step, Stop]:
+    Returns:
+        The last step, and why it was the last.
+
+    Example:
+        >>> def halve(x):
+        ...     return Step(x / 2, x / 2)
+        >>> maximise(halve, np.ones(1), FitOptions(tol=0.01), "Halving")[1].reason
+        'converged'
+        >>> maximise(halve, np.ones(1), FitOptions(tol=0.01, max_iter=3), "Halving")[1].reason
+        'max_iter'
+    """
+    if repair and options.tol and start.size <= _MAX_EXTRAPOLATED_STATE:
+        steps = _squarem_steps(advance, start, repair)
+    else:
+        steps = _plain_steps(advance, start)
+    del start  # It can be as large as the posterior, and only the first step needs it.
     options.progress(0, doing)
     last, moved, fell = next(steps), 1.0 if options.tol else 0.0, False
     for iteration, step in enumerate(islice(steps, options.max_iter - 1), start=2):
         gain = (step.objective - last.objective) / (abs(last.objective) + 1)
-        if gain < -_ROUNDING and _largest_move(last, step) > _HARMLESS_MOVE:
+        if gain < -_ROUNDING and _largest(step.posterior - last.posterior) > _HARMLESS_MOVE:
             fell = True
         if options.tol:
-            moved = _largest_move(last, step)
+            moved = until.measure(step.posterior - last.posterior)
             # A posterior of zeros and ones stands still while the parameters are yet on their way.
-            if max(moved, gain) < options.tol:
+            if step.may_stop and max(moved, gain) < options.tol:
                 return step, Stop("converged", iteration, fell=fell)
         last = step
         options.progress(iteration / options.max_iter, doing)
-    return last, Stop("max_iter", options.max_iter, moving=moved if moved >= options.tol else 0.0, fell=fell)
+    return last, Stop("max_iter", options.max_iter, moved if moved >= options.tol else 0.0, fell, until.words)
 
 
-def _largest_move(before: Step, after: Step) -> float:
-    difference = after.posterior - before.posterior
-    return float(max(difference.max(), -difference.min()))
-
-
-def _walk(advance: Advance, state: FloatArray) -> Iterator[Step]:
+def _plain_steps(advance: Advance, state: FloatArray) -> Iterator[Step]:
     while True:
         yield (step := advance(state))
         state = step.state
 
 
-def _leap(advance: Advance, state: FloatArray, repair: Repair) -> Iterator[Step]:
-    """SQUAREM (Varadhan and Roland, 2008): two steps, then a leap along their path, kept if the objective holds."""
+def _squarem_steps(advance: Advance, state: FloatArray, repair: Repair) -> Iterator[Step]:
+    """SQUAREM (Varadhan and Roland, 2008): two steps, then an extrapolation, kept if the objective holds."""
     longest = 4.0
     while True:
         yield (first := advance(state))
@@ -176,3 +222,6 @@ def _leap(advance: Advance, state: FloatArray, repair: Repair) -> Iterator[Step]
 def _square(array: FloatArray) -> float:
     flat = array.ravel(order="K")
     return float(flat @ flat)
+
+
+believe = bayes_rule

@@ -9,7 +9,7 @@ from crowdcore.engine.loop import pin_gold
 from crowdcore.errors import InputError
 
 
-def first_belief(data: Annotations, gold: IntArray | None, start: FloatArray | None = None) -> FloatArray:
+def first_posterior(data: Annotations, gold: IntArray | None, start: FloatArray | None = None) -> FloatArray:
     """The vote shares, or for a warm start a copy of an earlier posterior, with the gold answers made certain."""
     if start is None:
         return pin_gold(LabelPasses(data).vote_shares(), gold)
@@ -43,3 +43,6 @@ def item_kinds(data: Annotations, rng: np.random.Generator) -> IntArray:
         of_cells = colours(of_cells + passes.at_cells(passes.annotator_totals(of_cells)))
         of_items = colours(passes.sum_of_cells(of_cells))
     return ranks(of_items)
+
+
+first_belief = first_posterior

@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
 from crowdcore.data.ids import as_array
+from crowdcore.engine.ties import leaders
 from crowdcore.models.fit import Fit
-
-# Wide enough for the rounding of methods that work in single precision.
-_TIE_TOLERANCE = 1e-7
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Consensus(Fit):
-    """A method's belief about each item's class. Methods that learn more return a subclass."""
+    """A method's probabilities for each item's class. Methods that learn more return a subclass."""
 
     posterior: FloatArray
     """Items × classes, in the order of `data.item_ids` and `data.classes`. Each row sums to 1."""
@@ -29,7 +27,7 @@ class Consensus(Fit):
     @cached_property
     def winner(self) -> IntArray:
         """Each item's most probable class, as a position in `data.classes`. A tie goes to the first."""
-        return read_only(self._leaders.argmax(axis=1))
+        return read_only(leaders(self.posterior).argmax(axis=1))
 
     @cached_property
     def labels(self) -> NDArray[Any]:
@@ -44,8 +42,4 @@ class Consensus(Fit):
     @cached_property
     def tied(self) -> BoolArray:
         """The items on which two or more classes share the lead."""
-        return read_only(np.count_nonzero(self._leaders, axis=1) > 1)
-
-    @property
-    def _leaders(self) -> BoolArray:
-        return self.posterior >= self.confidence[:, None] - _TIE_TOLERANCE
+        return read_only(np.count_nonzero(leaders(self.posterior), axis=1) > 1)

@@ -24,6 +24,7 @@ from crowdcore.engine.checks import check_number
 from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import FitOptions, Step, maximise, pin_gold
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 # A crowd that never disagrees would otherwise have infinite precision.
 _LEAST_ERROR_RATE = 1e-6
@@ -56,8 +57,8 @@ def bwa(data: Annotations, options: FitOptions, *, prior_labels: float = 15.0) -
         score = pin_gold((mean + passes.weighted_votes(weight)) / (1 + passes.sum_by_item(weight)), options.gold)
         return Step(score, score, float(objective))
 
-    def repair(leap: FloatArray, _: FloatArray) -> FloatArray:
-        return np.clip(leap, 0, 1)
+    def repair(proposed: FloatArray, _: FloatArray) -> FloatArray:
+        return np.clip(proposed, 0, 1)
 
     last, stop = maximise(advance, pin_gold(shares, options.gold), options, "BWA", repair)
     return BwaFit(
@@ -68,3 +69,6 @@ def bwa(data: Annotations, options: FitOptions, *, prior_labels: float = 15.0) -
         stop=stop,
         weight=read_only(trials / errors(last.state)),
     )
+
+
+METHOD = Method(bwa, "BWA", "Weighs each vote by how close the annotator stays to the consensus.")

@@ -18,17 +18,24 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.checks import check_number
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, Step, as_shares, believe, maximise
-from crowdcore.engine.start import first_belief
+from crowdcore.engine.loop import FitOptions, Step, as_shares, bayes_rule, maximise
+from crowdcore.engine.start import first_posterior
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method, Option
 
 # Keeps logarithms finite where a count is zero, so that no single label can rule a class out for good.
 _FLOOR = 1e-10
 # Data is thin if this share of it is from annotators with fewer labels than their matrix has free numbers.
 _THIN_SHARE = 0.25
 _LABELS_ADDED_TO_THIN_ROWS = 0.5
+
+SMOOTHING = Option(
+    "smoothing",
+    "Smoothing",
+    "A count added to each cell of each annotator's confusion matrix. It steadies annotators with few labels.",
+    slider=(5, 0.05),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -67,9 +74,9 @@ def dawid_skene(
         smoothing = _LABELS_ADDED_TO_THIN_ROWS / data.n_classes
         explanation = f"Annotators gave few labels each, so their counts were smoothed by {smoothing:.2g}."
     smoothing = 0.0 if smoothing is None else smoothing
-    check_number("smoothing", smoothing, zero_allowed=True)
+    SMOOTHING.check(smoothing)
     advance = partial(_em_step, data, smoothing=smoothing, gold=options.gold)
-    last, stop = maximise(advance, first_belief(data, options.gold, start), options, "Dawid-Skene", as_shares)
+    last, stop = maximise(advance, first_posterior(data, options.gold, start), options, "Dawid-Skene", as_shares)
     return DawidSkeneFit(
         data=data,
         method="dawid-skene",
@@ -84,7 +91,7 @@ def dawid_skene(
 
 
 def _em_step(
-    data: Annotations, belief: FloatArray, smoothing: float, gold: IntArray | None, *, with_prior: bool = True
+    data: Annotations, current: FloatArray, smoothing: float, gold: IntArray | None, *, with_prior: bool = True
 ) -> Step:
     """The objective is the log-likelihood, plus the log of the Dirichlet prior that smoothing amounts to."""
     passes = LabelPasses(data)
@@ -96,9 +103,9 @@ def _em_step(
         log_prior = smoothing * (log_counts.sum() - data.n_classes * log_totals.sum()) if with_prior else 0.0
         return log_counts - passes.at_cells(log_totals), log_prior
 
-    log_joint, left_out = passes.reweigh(belief, log_confusion)
-    log_joint += np.log(_prevalence(passes, belief))
-    posterior, log_evidence = believe(log_joint, gold)
+    log_joint, left_out = passes.reweigh(current, log_confusion)
+    log_joint += np.log(_prevalence(passes, current))
+    posterior, log_evidence = bayes_rule(log_joint, gold)
     return Step(posterior, posterior, float(passes.total(log_evidence)) + left_out)
 
 
@@ -116,3 +123,6 @@ def _thinness(data: Annotations) -> tuple[str, ...]:
         f"{share:.0%} of the labels come from annotators with fewer labels than the {n_rates:,} error rates that "
         "Dawid-Skene learns for each, so it may be too sure of them. IBCC and auto allow for this.",
     )
+
+
+METHOD = Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses.", offered=(SMOOTHING,))

@@ -19,12 +19,13 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.engine.checks import MAX_TABLE, check_table_size, check_whole
 from crowdcore.engine.dirichlet import dirichlet_update
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import Advance, FitOptions, Step, as_shares, believe, maximise, pin_gold
-from crowdcore.engine.start import first_belief, item_kinds
+from crowdcore.engine.loop import Advance, FitOptions, Step, as_shares, bayes_rule, maximise, pin_gold
+from crowdcore.engine.start import first_posterior, item_kinds
 from crowdcore.engine.stop import Stop
 from crowdcore.errors import InputError
 from crowdcore.models.classes.ibcc import ConfusionPrior
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 from crowdcore.progress import stage
 
 _SUBTYPE_PRIOR = 0.1
@@ -56,11 +57,11 @@ def ebcc(
     _check_size(data, subtypes)
     advance = _updates(data, options, ConfusionPrior(prior_right, prior_wrong), subtypes)
     rng = np.random.default_rng(options.seed)
-    belief, kinds = first_belief(data, options.gold), item_kinds(data, rng)
+    current, kinds = first_posterior(data, options.gold), item_kinds(data, rng)
 
     def restart(number: int) -> tuple[Step, Stop]:
         split = rng.dirichlet(np.ones(subtypes), kinds.max() + 1).T[:, kinds] if number else np.eye(subtypes, 1)
-        joint = (belief.T[:, None, :] * split).reshape(-1, data.n_items).T
+        joint = (current.T[:, None, :] * split).reshape(-1, data.n_items).T
         progress = stage(options.progress, number / (restarts + 1), (number + 1) / (restarts + 1))
         return maximise(advance, joint, replace(options, progress=progress), "EBCC", as_shares)
 
@@ -90,17 +91,20 @@ def _updates(data: Annotations, options: FitOptions, prior: ConfusionPrior, subt
     passes = LabelPasses(data)
     prior_prevalence = np.maximum(passes.total(passes.vote_shares()), _UNSEEN_CLASS)
 
-    def advance(belief: FloatArray) -> Step:
-        counts = passes.total(belief).reshape(data.n_classes, subtypes)
+    def advance(current: FloatArray) -> Step:
+        counts = passes.total(current).reshape(data.n_classes, subtypes)
         log_mixture, mixture_term = dirichlet_update(counts, _SUBTYPE_PRIOR / subtypes)
         log_prevalence, prevalence_term = dirichlet_update(counts.sum(axis=1), prior_prevalence)
         alive = np.flatnonzero(counts >= _EXTINCT * counts.max(axis=1, keepdims=True))
-        log_joint, left_out = prior.evidence(data, belief[:, alive], alive // subtypes)
+        log_joint, left_out = prior.evidence(data, current[:, alive], alive // subtypes)
         log_joint += (log_mixture + log_prevalence[:, None]).ravel()[alive]
-        joint = np.zeros(belief.shape, order="F")
-        joint[:, alive], log_evidence = believe(log_joint, options.gold, alive // subtypes)
+        joint = np.zeros(current.shape, order="F")
+        joint[:, alive], log_evidence = bayes_rule(log_joint, options.gold, alive // subtypes)
         posterior = np.minimum(joint.T.reshape(data.n_classes, subtypes, -1).sum(axis=1).T, 1)
         bound = float(passes.total(log_evidence)) + mixture_term + prevalence_term + left_out
         return Step(joint, pin_gold(posterior, options.gold), bound)
 
     return advance
+
+
+METHOD = Method(ebcc, "EBCC", "Allows for kinds of item on which annotators go wrong together.")

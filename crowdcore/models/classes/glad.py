@@ -20,9 +20,10 @@ import numpy as np
 from crowdcore.arrays import FloatArray, IntArray, read_only
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.kernels import Run, item_runs
-from crowdcore.engine.loop import FitOptions, Step, believe, maximise, within_reach
+from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise, within_reach
 from crowdcore.engine.special import sigmoid
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 _PRIOR_MEAN = 1.0
 # Where the logistic curve is flat, a full Newton step would overshoot.
@@ -80,7 +81,7 @@ def _expect(
     vote = run.label * np.intp(n_items) + run.item
     log_joint = np.zeros(n_classes * n_items)
     np.add.at(log_joint, vote, log_odds + np.log(max(n_classes - 1, 1)))
-    posterior, log_evidence = believe(log_joint.reshape(n_classes, n_items).T, gold)
+    posterior, log_evidence = bayes_rule(log_joint.reshape(n_classes, n_items).T, gold)
     log_all_wrong = -(np.maximum(log_odds, 0) + np.log(1 + np.exp(-np.abs(log_odds)))).sum()
     return posterior, posterior.T.take(vote), float(log_evidence.sum() + log_all_wrong)
 
@@ -99,3 +100,6 @@ def _refit_items(run: Run, log_easiness: FloatArray, log_odds: FloatArray, right
 def _newton_step(value: FloatArray, gradient: FloatArray, curvature: FloatArray) -> None:
     """Move `value` in place, given the likelihood's derivatives. The prior's are added here."""
     value += np.clip((gradient - (value - _PRIOR_MEAN)) / (curvature + 1), -_LONGEST_STEP, _LONGEST_STEP)
+
+
+METHOD = Method(glad, "GLAD", "Learns each annotator's ability and each item's difficulty.")

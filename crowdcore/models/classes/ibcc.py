@@ -22,9 +22,10 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.engine.checks import check_number
 from crowdcore.engine.dirichlet import cell_dirichlet_update, dirichlet_update
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, Step, as_shares, believe, maximise
-from crowdcore.engine.start import first_belief
+from crowdcore.engine.loop import FitOptions, Step, as_shares, bayes_rule, maximise
+from crowdcore.engine.start import first_posterior
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ConfusionPrior:
         check_number("prior_right", self.right)
         check_number("prior_wrong", self.wrong)
 
-    def evidence(self, data: Annotations, belief: FloatArray, class_of_state: IntArray) -> tuple[FloatArray, float]:
+    def evidence(self, data: Annotations, current: FloatArray, class_of_state: IntArray) -> tuple[FloatArray, float]:
         """`reweigh` with the weights E ln π, and the matrices' term in the bound."""
         passes = LabelPasses(data)
         row_prior = self.right + (data.n_classes - 1) * self.wrong
@@ -52,7 +53,7 @@ class ConfusionPrior:
             of_cells = is_right.sum() * lgamma(self.right) + (~is_right).sum() * lgamma(self.wrong)
             return mean_log, term - of_cells + data.n_annotators * len(states) * lgamma(row_prior)
 
-        return passes.reweigh(belief, learn)
+        return passes.reweigh(current, learn)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -77,14 +78,14 @@ def ibcc(
 ) -> IbccFit:
     passes, prior = LabelPasses(data), ConfusionPrior(prior_right, prior_wrong)
 
-    def advance(belief: FloatArray) -> Step:
-        log_joint, left_out = prior.evidence(data, belief, np.arange(data.n_classes))
-        log_prevalence, prevalence_term = dirichlet_update(passes.total(belief), 1.0)
+    def advance(current: FloatArray) -> Step:
+        log_joint, left_out = prior.evidence(data, current, np.arange(data.n_classes))
+        log_prevalence, prevalence_term = dirichlet_update(passes.total(current), 1.0)
         log_joint += log_prevalence
-        posterior, log_evidence = believe(log_joint, options.gold)
+        posterior, log_evidence = bayes_rule(log_joint, options.gold)
         return Step(posterior, posterior, float(passes.total(log_evidence)) + left_out + prevalence_term)
 
-    last, stop = maximise(advance, first_belief(data, options.gold, start), options, "IBCC", as_shares)
+    last, stop = maximise(advance, first_posterior(data, options.gold, start), options, "IBCC", as_shares)
     return IbccFit(
         data=data,
         method="ibcc",
@@ -94,3 +95,6 @@ def ibcc(
         prior=prior,
         prevalence=read_only(normalise(passes.total(last.posterior) + 1)),
     )
+
+
+METHOD = Method(ibcc, "IBCC", "Dawid-Skene that is cautious about annotators with few labels.")

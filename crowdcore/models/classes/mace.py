@@ -23,9 +23,10 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.engine.checks import check_number
 from crowdcore.engine.dirichlet import cell_dirichlet_update, dirichlet_update
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, Step, believe, maximise
+from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise
 from crowdcore.engine.special import sigmoid
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -55,13 +56,13 @@ def mace(
         log_knows, log_guesses = passes.at_cells(log_competence).T
         log_guessed = log_guesses + log_habit[:, 0]
         log_odds = log_knows - log_guessed
-        posterior, log_evidence = believe(passes.cell_votes(np.logaddexp(0, log_odds)), options.gold)
+        posterior, log_evidence = bayes_rule(passes.cell_votes(np.logaddexp(0, log_odds)), options.gold)
         bound = passes.total(log_evidence) + passes.cells.size @ log_guessed + competence_term + habit_term
         known = passes.cell_hits(posterior) * sigmoid(log_odds)
         return Step(np.maximum(given - known[:, None], 0), posterior, float(bound))
 
-    def repair(leap: FloatArray, last: FloatArray) -> FloatArray:
-        return np.clip(leap, last / 10, given - (given - last) / 10)
+    def repair(proposed: FloatArray, last: FloatArray) -> FloatArray:
+        return np.clip(proposed, last / 10, given - (given - last) / 10)
 
     last, stop = maximise(advance, given / 2, options, "MACE", repair)
     habit = np.full((data.n_annotators, data.n_classes), float(prior_habit))
@@ -75,3 +76,6 @@ def mace(
         competence=read_only(normalise(known_and_guessed(last.state) + prior_competence)[:, 0]),
         habit=read_only(normalise(habit)),
     )
+
+
+METHOD = Method(mace, "MACE", "Learns how often each annotator guesses, and what they then say.")

@@ -4,9 +4,10 @@ import numpy as np
 
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.loop import FitOptions
-from crowdcore.engine.start import first_belief
+from crowdcore.engine.start import first_posterior
 from crowdcore.engine.stop import Stop
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 
 def majority(data: Annotations, options: FitOptions) -> Consensus:
@@ -15,7 +16,10 @@ def majority(data: Annotations, options: FitOptions) -> Consensus:
     return Consensus(
         data=data,
         method="majority",
-        posterior=first_belief(data, options.gold),
+        posterior=first_posterior(data, options.gold),
         used=np.ones(data.n_annotators, dtype=bool),
         stop=Stop("direct"),
     )
+
+
+METHOD = Method(majority, "Majority vote", "Every vote counts the same.")

@@ -16,11 +16,12 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray, read_only
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.checks import check_number
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, Step, as_shares, believe, maximise
-from crowdcore.engine.start import first_belief
+from crowdcore.engine.loop import FitOptions, Step, as_shares, bayes_rule, maximise
+from crowdcore.engine.start import first_posterior
+from crowdcore.models.classes.dawid_skene import SMOOTHING
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 # Keeps the odds of an annotator who is never wrong finite.
 _FLOOR = 1e-10
@@ -36,25 +37,25 @@ def one_coin(
     data: Annotations, options: FitOptions, *, smoothing: float = 1.0, start: FloatArray | None = None
 ) -> OneCoinFit:
     """`smoothing` is a count of right labels, and of wrong ones, added to each annotator's own."""
-    check_number("smoothing", smoothing, zero_allowed=True)
+    SMOOTHING.check(smoothing)
     passes = LabelPasses(data)
     extra = max(smoothing, _FLOOR)
     n_labels = data.labels_per_annotator
 
-    def rates(belief: FloatArray) -> tuple[FloatArray, FloatArray]:
-        hits = np.bincount(passes.cells.annotator, passes.cell_hits(belief), data.n_annotators)
+    def rates(current: FloatArray) -> tuple[FloatArray, FloatArray]:
+        hits = np.bincount(passes.cells.annotator, passes.cell_hits(current), data.n_annotators)
         return (hits + extra) / (n_labels + 2 * extra), (np.maximum(n_labels - hits, 0) + extra) / (
             n_labels + 2 * extra
         )
 
-    def advance(belief: FloatArray) -> Step:
-        log_right, log_wrong = np.log(rates(belief))
+    def advance(current: FloatArray) -> Step:
+        log_right, log_wrong = np.log(rates(current))
         log_each_wrong = log_wrong - np.log(max(data.n_classes - 1, 1))
-        posterior, log_odds = believe(passes.weighted_votes((log_right - log_each_wrong)[:, None]), options.gold)
+        posterior, log_odds = bayes_rule(passes.weighted_votes((log_right - log_each_wrong)[:, None]), options.gold)
         log_likelihood = passes.total(log_odds) + n_labels @ log_each_wrong
         return Step(posterior, posterior, float(log_likelihood + extra * (log_right + log_wrong).sum()))
 
-    last, stop = maximise(advance, first_belief(data, options.gold, start), options, "One-coin", as_shares)
+    last, stop = maximise(advance, first_posterior(data, options.gold, start), options, "One-coin", as_shares)
     return OneCoinFit(
         data=data,
         method="one-coin",
@@ -63,3 +64,6 @@ def one_coin(
         stop=stop,
         accuracy=read_only(rates(last.posterior)[0]),
     )
+
+
+METHOD = Method(one_coin, "One-coin", "Learns one accuracy for each annotator.", offered=(SMOOTHING,))

@@ -1,45 +1,28 @@
 """The consensus methods by name, and `aggregate`, which runs one."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.loop import FitOptions
 from crowdcore.errors import InputError, NeedsTwoClasses
+from crowdcore.models.classes import (
+    bwa,
+    dawid_skene,
+    ebcc,
+    experts,
+    glad,
+    ibcc,
+    mace,
+    majority,
+    one_coin,
+    spem,
+    welinder,
+)
 from crowdcore.models.classes.auto import auto
-from crowdcore.models.classes.bwa import bwa
-from crowdcore.models.classes.dawid_skene import dawid_skene
-from crowdcore.models.classes.ebcc import ebcc
-from crowdcore.models.classes.experts import experts
-from crowdcore.models.classes.glad import glad
-from crowdcore.models.classes.ibcc import ibcc
-from crowdcore.models.classes.mace import mace
-from crowdcore.models.classes.majority import majority
-from crowdcore.models.classes.one_coin import one_coin
-from crowdcore.models.classes.spem import spem
-from crowdcore.models.classes.welinder import welinder
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method, Option
 from crowdcore.progress import Progress, silent
-
-
-@dataclass(frozen=True)
-class Method:
-    fit: Callable[..., Consensus]
-    title: str
-    summary: str
-    two_classes_only: bool = False
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        """The names of the method's own keyword options."""
-        return tuple(inspect.signature(self.fit).parameters)[2:]
-
-    def suits(self, data: Annotations) -> bool:
-        return not self.two_classes_only or data.n_classes == 2
-
 
 METHODS: dict[str, Method] = {
     "auto": Method(
@@ -47,23 +30,25 @@ METHODS: dict[str, Method] = {
         "Automatic",
         "Allows for hard items and shared mistakes, counts a ring of copiers once, and calibrates its confidence.",
     ),
-    "majority": Method(majority, "Majority vote", "Every vote counts the same."),
-    "dawid-skene": Method(dawid_skene, "Dawid-Skene", "Learns which classes each annotator confuses."),
-    "experts": Method(experts, "ExpertS", "Finds the experts among spammers, and counts only their votes."),
-    "spem": Method(spem, "SpEM", "Dawid-Skene that drops spammers as it goes.", two_classes_only=True),
-    "one-coin": Method(one_coin, "One-coin", "Learns one accuracy for each annotator."),
-    "ibcc": Method(ibcc, "IBCC", "Dawid-Skene that is cautious about annotators with few labels."),
-    "ebcc": Method(ebcc, "EBCC", "Allows for kinds of item on which annotators go wrong together."),
-    "bwa": Method(bwa, "BWA", "Weighs each vote by how close the annotator stays to the consensus."),
-    "mace": Method(mace, "MACE", "Learns how often each annotator guesses, and what they then say."),
-    "glad": Method(glad, "GLAD", "Learns each annotator's ability and each item's difficulty."),
-    "welinder": Method(
-        welinder,
-        "Welinder (BIAS)",
-        "Learns each annotator's skill and lean, and how clear each item is.",
-        two_classes_only=True,
-    ),
+    "majority": majority.METHOD,
+    "dawid-skene": dawid_skene.METHOD,
+    "experts": experts.METHOD,
+    "spem": spem.METHOD,
+    "one-coin": one_coin.METHOD,
+    "ibcc": ibcc.METHOD,
+    "ebcc": ebcc.METHOD,
+    "bwa": bwa.METHOD,
+    "mace": mace.METHOD,
+    "glad": glad.METHOD,
+    "welinder": welinder.METHOD,
 }
+"""In the order in which they are offered."""
+
+OPTIONS: dict[str, Option] = {option.name: option for method in METHODS.values() for option in method.offered}
+"""What users may set about the methods, by keyword."""
+
+MAIN_METHODS = ("auto", "majority", "dawid-skene", "experts")
+"""The few that come first wherever the methods are listed."""
 
 DEFAULT_METHOD = "auto"
 
@@ -81,8 +66,23 @@ def aggregate(
 ) -> Consensus:
     """Estimate each item's class with one of `METHODS`.
 
-    `gold` gives answers that the fit may use. `tol=0` runs all `max_iter` iterations. Any other keyword is
-    an option of the method, such as `smoothing` for Dawid-Skene or `phi` for ExpertS.
+    Args:
+        data: The labels.
+        method: A key of `METHODS`.
+        gold: Known answers that the fit may use, as `{item id: class}`.
+        max_iter: The most iterations.
+        tol: The fit stops once its probabilities move by less. 0 runs all `max_iter` iterations.
+        seed: The same seed gives the same result.
+        progress: Called with the share done. It cancels the fit by raising `Cancelled`.
+        **method_options: The method's own, such as `smoothing` for Dawid-Skene or `phi` for ExpertS.
+
+    Returns:
+        Each item's class probabilities, and why the fit stopped. A method that learns more returns a subclass.
+
+    Example:
+        >>> data = Annotations.from_columns("xxxyyy", "abcabc", ["cat", "cat", "dog", "dog", "dog", "dog"])
+        >>> aggregate(data, "majority").labels.tolist()
+        ['cat', 'dog']
     """
     if not isinstance(data, Annotations):
         raise InputError(

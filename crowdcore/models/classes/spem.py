@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, normalise, softmax
+from crowdcore.arrays import BoolArray, FloatArray, normalise
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.groups import LabelsByAnnotator, checked_keep
-from crowdcore.engine.loop import FitOptions, pin_gold
-from crowdcore.engine.stop import Stop
+from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise, pin_gold
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 _EM_STEPS = 3
 _NEWTON_STEPS = 6
@@ -51,33 +51,30 @@ def spem(data: Annotations, options: FitOptions, *, keep: BoolArray | None = Non
     penalty = 1 / np.maximum(n_labels, 1)
     rates = np.full((data.n_annotators, 2), 0.5)
     shares = pin_gold(normalise(data.votes), options.gold)
-    posterior, labelled = shares, data.labels_per_item > 0
+    labelled = data.labels_per_item > 0
     active: list[int] = []
-    for iteration in range(options.max_iter):
-        options.progress(iteration / options.max_iter, "SpEM")
+
+    def advance(posterior: FloatArray) -> Step:
+        nonlocal members, passes
         active.append(len(members))
-        previous, old_penalty = posterior, penalty[members]
+        old_penalty = penalty[members]
         for _ in range(_EM_STEPS):
             fitted, variance = map_rates(passes.tally(posterior) + _SMOOTHING, old_penalty)
             confusion = np.where(np.eye(2, dtype=bool), fitted[:, :, None], 1 - fitted[:, :, None])
             log_joint = passes.evidence(np.log(confusion)) + np.log(labelled @ posterior + _SMOOTHING)
-            posterior = pin_gold(softmax(log_joint), options.gold)
+            posterior = bayes_rule(log_joint, options.gold)[0]
         rates[members] = fitted
         score = (fitted.sum(axis=1) - 1) ** 2
         penalty[members] = np.maximum(penalty_factor(old_penalty) / (score + variance), _LEAST_PENALTY)
         penalty[keep] = _LEAST_PENALTY
         dropped = penalty[members] > _DROP_PER_LABEL * n_labels[members]
         settled = np.all(penalty[members] <= old_penalty * (1 + _SETTLED_PENALTY))
-        moved = float(np.abs(posterior - previous).max())
         if dropped.any():
             members = members[~dropped]
             passes = labels.of(members)
-        elif settled and moved < options.tol:
-            stop = Stop("converged", iteration + 1)
-            break
-    else:
-        stop = Stop("max_iter", options.max_iter, moving=moved if 0 < options.tol <= moved else 0.0)
+        return Step(posterior, posterior, may_stop=bool(settled and not dropped.any()))
 
+    last, stop = maximise(advance, shares, options, "SpEM")
     used = np.isin(np.arange(data.n_annotators), members)
     fallback = np.bincount(data.item[used[data.annotator]], minlength=data.n_items) == 0
     if options.gold is not None:
@@ -85,7 +82,7 @@ def spem(data: Annotations, options: FitOptions, *, keep: BoolArray | None = Non
     return SpemFit(
         data=data,
         method="spem",
-        posterior=np.where(fallback[:, None], shares, posterior),
+        posterior=np.where(fallback[:, None], shares, last.posterior),
         used=used,
         stop=stop,
         explanation=f"SpEM kept {len(members):,} of {data.n_annotators:,} annotators.",
@@ -126,3 +123,6 @@ def _warn(fallback: BoolArray) -> tuple[str, ...]:
     if not fallback.any():
         return ()
     return (f"SpEM dropped all who labelled {fallback.sum():,} of the items, so everyone's vote was counted there.",)
+
+
+METHOD = Method(spem, "SpEM", "Dawid-Skene that drops spammers as it goes.", two_classes_only=True)

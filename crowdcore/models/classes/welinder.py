@@ -2,7 +2,7 @@
 
 Model: item i carries a signal x[i], drawn from Normal(−1, 0.8²) or Normal(+1, 0.8²) by its class. Annotator j names
 the second class with probability Φ(w[j] · x[i] − τ[j]). The skill w is Normal(1, 1), and the threshold τ, which is
-their lean toward the first class, is Normal(0, 3²).
+their bias toward the first class, is Normal(0, 3²).
 
 Steps toward the most probable w and τ, from the priors' means:
     E: each item's posterior over a grid of signals, and from it the posterior of its class.
@@ -23,9 +23,10 @@ from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, Step, believe, maximise, pin_gold, within_reach
+from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise, pin_gold, within_reach
 from crowdcore.engine.special import log_probit, sigmoid
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 
 _SIGNAL_SPREAD = 0.8
 _THRESHOLD_PRECISION = 1 / 3.0**2
@@ -41,7 +42,7 @@ class WelinderFit(Consensus):
     skill: FloatArray
     """Per annotator, w: at 0 their labels ignore the item, and below 0 they are inverted."""
     threshold: FloatArray
-    """Per annotator, τ: above 0 they lean toward the first class."""
+    """Per annotator, τ: above 0 they favour the first class."""
     prevalence: FloatArray
 
 
@@ -56,9 +57,9 @@ def welinder(data: Annotations, options: FitOptions) -> WelinderFit:
         # Cells × signals: w·x − τ, turned so that it is positive where it favours the cell's label.
         margin = sign * passes.at_cells(skill[:, None] * _SIGNALS - threshold[:, None])
         log_chance, slope = log_probit(margin)
-        belief, posterior, log_evidence = _expect(passes.sum_of_cells(log_chance), prevalence, options.gold)
-        signal[:] = belief @ _SIGNALS
-        counts = passes.sum_by_cell(belief)
+        of_signal, posterior, log_evidence = _expect(passes.sum_of_cells(log_chance), prevalence, options.gold)
+        signal[:] = of_signal @ _SIGNALS
+        counts = passes.sum_by_cell(of_signal)
         pull, firmness = (passes.annotator_totals(counts * term) for term in (sign * slope, slope * (slope + margin)))
         log_prior = np.log(prevalence).sum() - ((skill - 1) ** 2 + _THRESHOLD_PRECISION * threshold**2).sum() / 2
         log_odds = np.diff(np.log(passes.total(posterior) + 1))
@@ -95,9 +96,9 @@ def _expect(
     # A column for each gold class, and a last one, which UNKNOWN picks.
     log_prior = np.log([*joint, joint.sum(axis=0)]).T
     evidence += log_prior.take([UNKNOWN] if gold is None else gold, axis=1).T
-    belief, log_evidence = believe(evidence, None)
-    posterior = np.minimum(normalise(joint, axis=0) @ belief.T, 1).T
-    return belief, pin_gold(posterior, gold), log_evidence
+    of_signal, log_evidence = bayes_rule(evidence, None)
+    posterior = np.minimum(normalise(joint, axis=0) @ of_signal.T, 1).T
+    return of_signal, pin_gold(posterior, gold), log_evidence
 
 
 def _newton_step(skill: FloatArray, threshold: FloatArray, pull: FloatArray, firmness: FloatArray) -> FloatArray:
@@ -109,3 +110,11 @@ def _newton_step(skill: FloatArray, threshold: FloatArray, pull: FloatArray, fir
     across = -firmness @ _SIGNALS
     move = np.array([in_threshold * by_skill - across * by_threshold, in_skill * by_threshold - across * by_skill])
     return np.array([skill, threshold]) + move / (in_skill * in_threshold - across**2)
+
+
+METHOD = Method(
+    welinder,
+    "Welinder (BIAS)",
+    "Learns each annotator's skill and bias, and how clear each item is.",
+    two_classes_only=True,
+)

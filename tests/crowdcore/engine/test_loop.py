@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, aggregate
-from crowdcore.engine.loop import FitOptions, Step, believe, maximise, within_reach
+from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise, within_reach
 from tests.synthetic import crowd
 
 HARD, _ = crowd(400, 30, 2, 3)
@@ -49,7 +49,7 @@ def test_bayes_rule_across_blocks_with_gold_and_huge_scores():
     scores = np.random.default_rng(0).normal(-5000, 400, (50_000, 3))
     gold = np.full(50_000, UNKNOWN)
     gold[-1] = 2
-    posterior, log_likelihood = believe(scores.copy(order="F"), gold)
+    posterior, log_likelihood = bayes_rule(scores.copy(order="F"), gold)
     np.testing.assert_allclose(posterior, [*special.softmax(scores[:-1], axis=1), [0, 0, 1]], atol=1e-12)
     np.testing.assert_allclose(log_likelihood, [*special.logsumexp(scores[:-1], axis=1), scores[-1, 2]])
 

@@ -10,7 +10,7 @@ from crowdcore.arrays import FloatArray, IntArray, normalise, read_only
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.groups import LabelsByAnnotator, Passes
-from crowdcore.engine.loop import FitOptions, Step, as_shares, believe, maximise, pin_gold
+from crowdcore.engine.loop import FitOptions, Step, as_shares, bayes_rule, maximise, pin_gold
 from crowdcore.models.classes.experts.entropy import asymmetric_entropy
 from crowdcore.models.classes.experts.result import Evaluation
 from crowdcore.models.classes.experts.spammer_score import chance_score, spammer_score
@@ -71,21 +71,21 @@ def _run_em(passes: Passes, members: IntArray, n_classes: int, options: FitOptio
     votes = passes.evidence(np.broadcast_to(np.eye(n_classes), (len(members), n_classes, n_classes)))
     labelled = votes.any(axis=1).astype(float)
 
-    def advance(belief: FloatArray) -> Step:
-        counts = passes.tally(belief) + _SMOOTHING
+    def advance(current: FloatArray) -> Step:
+        counts = passes.tally(current) + _SMOOTHING
         log_confusion = np.log(counts / counts.sum(axis=2, keepdims=True))
-        log_prevalence = np.log(normalise(labelled @ belief + _SMOOTHING))
-        posterior, log_likelihood = believe(passes.evidence(log_confusion) + log_prevalence, options.gold)
+        log_prevalence = np.log(normalise(labelled @ current + _SMOOTHING))
+        posterior, log_likelihood = bayes_rule(passes.evidence(log_confusion) + log_prevalence, options.gold)
         log_prior = _SMOOTHING * (log_confusion.sum() + log_prevalence.sum())
         return Step(posterior, posterior, float(labelled @ log_likelihood + log_prior))
 
     start = pin_gold(np.asfortranarray(normalise(votes)), options.gold)
     # Only the scores are used, and they settle long before the last digits of the posterior do.
-    (_, posterior, _), stop = maximise(advance, start, replace(options, tol=options.tol**0.5), "ExpertS", as_shares)
-    counts = passes.tally(posterior)
+    last, stop = maximise(advance, start, replace(options, tol=options.tol**0.5), "ExpertS", as_shares)
+    counts = passes.tally(last.posterior)
     return Evaluation(
         members=read_only(members),
-        posterior=read_only(posterior),
+        posterior=read_only(last.posterior),
         stop=stop,
         counts=read_only(counts),
         score=read_only(spammer_score(counts)),

@@ -14,14 +14,15 @@ import numpy as np
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.data.prevalence import Prevalence, class_shares
-from crowdcore.engine.checks import check_number, check_table_size, check_whole
+from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.groups import checked_keep
 from crowdcore.engine.loop import FitOptions, pin_gold
 from crowdcore.engine.stop import Stop
-from crowdcore.errors import InputError
 from crowdcore.models.classes.experts.evaluation import Evaluator, evaluator_of
+from crowdcore.models.classes.experts.options import AS_PUBLISHED, LAM, PHI, PREVALENCE, K
 from crowdcore.models.classes.experts.result import ExpertsFit, Round
 from crowdcore.models.classes.experts.spammer_score import chance_score, confusion_rows, spammer_score
+from crowdcore.models.method import Method
 from crowdcore.progress import stage
 
 _BATCH_SHARE = 0.3
@@ -80,7 +81,7 @@ def experts(
         method="experts",
         posterior=pin_gold(normalise(np.where(fallback[:, None], data.votes, votes)), options.gold),
         used=used,
-        stop=_overall_stop(rounds),
+        stop=Stop.of_stages([each.evaluation.stop for each in rounds]),
         explanation=_explain(used, inverted, rounds),
         warnings=_warn(used, fallback & (data.labels_per_item > 0), len(queue), lam),
         entropy=entropy,
@@ -103,11 +104,8 @@ def experts(
 def _checked_settings(phi: float | None, lam: float, k: int | None, n_annotators: int) -> tuple[float, int]:
     phi = 1 / n_annotators if phi is None else phi
     k = max(1, round(_BATCH_SHARE * n_annotators)) if k is None else k
-    check_number("The spammer threshold φ", phi, zero_allowed=True)
-    check_number("The entropy threshold λ", lam, zero_allowed=True)
-    check_whole("The batch size K", k, least=1)
-    if phi > 1:
-        raise InputError(f"The spammer threshold φ must be at most 1, the highest score, and it is {phi}.")
+    for option, value in ((PHI, phi), (LAM, lam), (K, k)):
+        option.check(value)
     return phi, min(k, n_annotators)
 
 
@@ -172,12 +170,6 @@ def _mostly_labelled_by(group: BoolArray, data: Annotations) -> BoolArray:
     return 2 * np.bincount(data.item[group[data.annotator]], minlength=data.n_items) > data.labels_per_item
 
 
-def _overall_stop(rounds: list[Round]) -> Stop:
-    if not rounds:
-        return Stop("direct")
-    return Stop(rounds[-1].evaluation.stop.reason, sum(each.evaluation.stop.iterations for each in rounds))
-
-
 def _explain(used: BoolArray, inverted: BoolArray, rounds: list[Round]) -> str:
     evaluated = sum(len(each.added) for each in rounds)
     flipped = f", {inverted.sum():,} of them with their votes turned round" if inverted.any() else ""
@@ -198,3 +190,11 @@ def _warn(used: BoolArray, fallback: BoolArray, n_candidates: int, lam: float) -
             "labelled them, or most who did gave too few labels to be judged.",
         )
     return ()
+
+
+METHOD = Method(
+    experts,
+    "ExpertS",
+    "Drops the annotators who look like spammers, and counts the votes of the rest.",
+    offered=(PHI, LAM, K, PREVALENCE, AS_PUBLISHED),
+)
