@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Columns = Mapping[str, NDArray[Any] | list[Any]]
 
 _TEXT_LENGTH = 500
+_ROWS_AT_ONCE = 4096
 _PRINTED_ROWS, _PRINTED_COLUMNS, _PRINTED_CELL = 5, 8, 20
 
 
@@ -63,6 +64,24 @@ def item_table(analysis: Analysis) -> Table:
         table = table.take(np.flatnonzero(data.labels_per_item))
     table.update(text_column(analysis.question, table.codes))
     return table
+
+
+def with_top_classes(table: Table, n_top: int) -> Table:
+    """In place of a `p_` column for every class, the likeliest classes as `top_1`, `top_1_p`, `top_2`…"""
+    names = [name for name in table if name.startswith("p_")]
+    if not names:
+        return table
+    n_top, rows = min(n_top, len(names)), range(0, table.n_rows, _ROWS_AT_ONCE)
+    best, chances = np.empty((table.n_rows, n_top), dtype=np.intp), np.empty((table.n_rows, n_top))
+    for span in (slice(start, start + _ROWS_AT_ONCE) for start in rows):
+        block = np.column_stack([table[name][span] for name in names])
+        best[span] = np.argsort(-block, axis=1, kind="stable")[:, :n_top]
+        chances[span] = np.take_along_axis(block, best[span], axis=1)
+    classes = np.array([name.removeprefix("p_") for name in names], dtype=object)
+    columns = {name: column for name, column in table.items() if not name.startswith("p_")}
+    for rank in range(n_top):
+        columns |= {f"top_{rank + 1}": classes[best[:, rank]], f"top_{rank + 1}_p": chances[:, rank]}
+    return Table(columns, table.codes)
 
 
 def basis_column(analysis: Analysis) -> NDArray[Any]:

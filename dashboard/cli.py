@@ -1,12 +1,29 @@
 """The `crowdcore` command. Subcommands import Panel and the plots only when they run."""
 
+from typing import Any
+
 import typer
+from typer.core import TyperCommand
 
 from crowdcore import InputError
-from dashboard.commands import analyze, convert, export, fetch, learners, replay, reproduce, serve
+from dashboard.commands import analyze, check, convert, export, fetch, learners, replay, reproduce, serve
 from dashboard.commands import next as next_labels
 
 BAD_INPUT = 2
+
+
+class _GroupedHelp(TyperCommand):
+    """Lists the flags under the headings that they name, with the everyday ones first."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[Any]] = {"Everyday": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "rich_help_panel", None) or "Everyday", []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
 
 app = typer.Typer(
     help="Learn who to trust in a crowd, what the labels are, how sure they are, and what to buy next.",
@@ -16,8 +33,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"max_content_width": 110},
 )
-for module in (serve, analyze, next_labels, replay, export, convert, fetch, reproduce, learners):
-    app.command(module.__name__.rpartition(".")[2], short_help=(module.run.__doc__ or "").split("\n\n")[0])(module.run)
+for module in (serve, analyze, check, export, next_labels, replay, convert, fetch, reproduce, learners):
+    summary = (module.run.__doc__ or "").split("\n\n")[0]
+    app.command(module.__name__.rpartition(".")[2], cls=_GroupedHelp, short_help=summary)(module.run)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from crowdcore import tables
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.data.question import Question
+from crowdcore.estimate import Estimate
 from crowdcore.models.fit import Fit
 from crowdcore.quality.agreement import Coefficient
 from crowdcore.quality.held_out import Score
@@ -95,6 +96,11 @@ class Analysis(ABC):
     @abstractmethod
     def doubt(self) -> FloatArray:
         """Per item, from 0 to 1, how much another look at it would be worth."""
+
+    @property
+    def share_right(self) -> Estimate | None:
+        """The estimated share of right labels. None for a kind that has no right answers."""
+        return getattr(self, "estimated_accuracy", None)
 
     @abstractmethod
     def findings(self) -> list[str]:

@@ -6,8 +6,9 @@ import typer
 
 from crowdcore import METHODS
 from crowdcore.progress import stage
+from dashboard.commands.choices import Block, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
-from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
+from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, save_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import Bundle
@@ -36,12 +37,14 @@ def run(
     prevalence: Annotated[float | None, typer.Option(help="ExpertS: the known share of the positive class.")] = None,
     as_published: Annotated[bool, typer.Option("--as-published", help="ExpertS: apply φ alone.")] = False,
     smoothing: Annotated[float | None, typer.Option(help="Dawid-Skene: a count added to each cell.")] = None,
-    block: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="An annotator whose labels must not count.")
+    block: Block = None,
+    model: Model = None,
+    seed: Seed = None,
+    top_classes: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Give each item's N likeliest classes, and not a column for each."),
     ] = None,
-    model: Annotated[list[str] | None, typer.Option(metavar="ID", help="An annotator that is a model.")] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same result.  [default: 0]")] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Write cells such as '=1+1' without an escape.")] = False,
+    exact: Exact = False,
 ) -> None:
     """Find each item's label and judge each annotator, from label files or a project.
 
@@ -69,8 +72,7 @@ def run(
             for name, flag in _FLAGS.items()
             if given[name] is not None and not settings.offers(name)
         ]
-        bundle = Bundle(project, results, exact, tuple(warnings))
-        files = {name: build(progress) for name, build in bundle.files("results").items()}
+        bundle = Bundle(project, results, exact, top_classes=top_classes, notes=tuple(warnings))
+        written = save_results(out, bundle.contents(["results"], stage(progress, 0.9, 1)), inputs=inputs.every_path)
     warn(bundle.warnings)
-    typer.echo(bundle.findings)
-    write_results(out, files, inputs=inputs.every_path)
+    typer.echo(f"{bundle.findings}\n{written}")

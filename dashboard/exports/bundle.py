@@ -1,24 +1,26 @@
 """Every file that can be exported, by name. The page and the command both choose from here."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
 from pathlib import PurePosixPath
 
 from crowdcore import Analysis, StudyAnalysis, Table
-from crowdcore.progress import Progress
-from crowdcore.tables import option_table
+from crowdcore.progress import Progress, stage
+from crowdcore.tables import option_table, with_top_classes
+from dashboard.atomic import Content
 from dashboard.exports.frames import as_frame
 from dashboard.exports.mturk import REJECT_REASON, Reviewed, reviewed
-from dashboard.exports.writers import csv_bytes, json_bytes, parquet_bytes, workbook_bytes
+from dashboard.exports.writers import csv_pieces, json_bytes, parquet_bytes, workbook_bytes
 from dashboard.projects import SUFFIX, Project, project_bytes
 from dashboard.reading.source import Source
 
 KINDS = ("csv", "parquet", "workbook", "block-list", "mturk", "report", "project")
 
 Build = Callable[[Progress], bytes]
+Stream = Callable[[Progress], Content]
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,13 @@ class Bundle:
     results: StudyAnalysis
     exact: bool = False
     """Whether CSV files leave would-be formulas as they are."""
+    decimals: int = 6
+    top_classes: int | None = None
+    """If set, items.csv names so many of each item's likeliest classes, in place of a column for every class."""
     notes: tuple[str, ...] = ()
     """Warnings about the run itself."""
 
-    def files(self, kind: str) -> dict[str, Build]:
+    def files(self, kind: str) -> dict[str, Stream]:
         """The files of one of `KINDS`, or the "results" of `crowdcore analyze`. None is built until it is called."""
         if kind in ("csv", "parquet"):
             return {f"{path}.{kind}": partial(self._encode, kind, table) for path, table in self.tables.items()}
@@ -46,6 +51,15 @@ class Bundle:
             "report": {"report.html": self._report},
             "project": {f"project{SUFFIX}": partial(project_bytes, self.project)},
         }[kind]  # type: ignore[return-value]
+
+    def contents(self, kinds: Iterable[str], progress: Progress) -> dict[str, Content]:
+        """The files of these kinds. Each is built when its pieces are asked for."""
+        files = {name: build for kind in kinds for name, build in self.files(kind).items()}
+        spans = (
+            stage(progress, done / len(files), (done + 1) / len(files), f"Writing {name}")
+            for done, name in enumerate(files)
+        )
+        return {name: _pieces(build, span) for (name, build), span in zip(files.items(), spans, strict=True)}
 
     @cached_property
     def lead(self) -> Analysis | None:
@@ -115,9 +129,12 @@ class Bundle:
         payments, reason = dataset.decisions.payments_in(source.checksum), dataset.decisions.reject_reason
         return reviewed(source, payments, reason or REJECT_REASON, dataset.options.encoding)
 
-    def _encode(self, kind: str, table: Callable[[], Table], _progress: Progress) -> bytes:
-        frame = as_frame(table())
-        return csv_bytes(frame, exact=self.exact) if kind == "csv" else parquet_bytes(frame)
+    def _encode(self, kind: str, build: Callable[[], Table], progress: Progress) -> Iterator[bytes]:
+        table = build() if self.top_classes is None else with_top_classes(build(), self.top_classes)
+        if kind == "csv":
+            yield from csv_pieces(table, exact=self.exact, decimals=self.decimals, progress=progress)
+        else:
+            yield parquet_bytes(as_frame(table))
 
     def _workbook(self, progress: Progress) -> bytes:
         tables = {path: table for path, table in self.tables.items() if "/" not in path}
@@ -136,6 +153,15 @@ class Bundle:
         from dashboard.exports.report import report_html  # The plots are slow to import.
 
         return report_html(self.project, self.results, progress).encode()
+
+
+def _pieces(build: Stream, progress: Progress) -> Iterator[bytes]:
+    content = build(progress)
+    yield from [content] if isinstance(content, bytes) else content
+
+
+def whole(build: Stream) -> Build:
+    return lambda progress: b"".join(_pieces(build, progress))
 
 
 def _tables_of(analysis: Analysis) -> dict[str, Callable[[], Table]]:

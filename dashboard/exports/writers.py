@@ -1,23 +1,26 @@
 """Tables as CSV, Parquet and Excel, in which a user's text is never taken for a formula."""
 
-import csv
 import io
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from itertools import count
 from typing import Any
 
 import pandas as pd
-import xlsxwriter
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from crowdcore import InputError
+from crowdcore.data.ids import is_missing
 from crowdcore.progress import Progress, silent
 
 # Some spreadsheets trim a cell before they look at it, and some accept the full-width signs.
-_FORMULA_START = r"[\t\r]|\s*[-+=@－＋＝＠]"
-_HARMLESS = r"[-+](?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)?"
+_FORMULA_START = r"^(?:[\t\r]|[\s\v\pZ]*[-+=@－＋＝＠])"
+_HARMLESS = r"^[-+](?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)?$"
+_NEEDS_QUOTES = r'[,"\r\n]'
+_CELLS_AT_ONCE = 2_000_000
 
 SHEET_ROWS = 1_048_575
 """The rows that fit under the header of one Excel sheet."""
@@ -25,37 +28,60 @@ _CELL_CHARACTERS = 32_767
 _COLUMN_WIDTHS = (10, 70)
 
 
-def csv_bytes(table: pd.DataFrame, *, exact: bool = False) -> bytes:
-    """UTF-8 CSV. A cell or header that would be a formula gets an apostrophe in front, unless `exact`."""
-    header = pd.Series([str(name) for name in table.columns], dtype="string")
-    columns = [_csv_column(column, exact) for _, column in table.items()]
-    texts = [header, *(column for column in columns if isinstance(column.dtype, pd.StringDtype))]
-    # Before Python 3.13 a bare carriage return is left unquoted, and would start a new row with any text.
-    has_return = any(text.str.contains("\r", regex=False).any() for text in texts)
-    file = io.BytesIO()
-    pd.DataFrame(dict(enumerate(columns))).to_csv(
-        file,
-        index=False,
-        header=list(header if exact else escape_formulas(header)),
-        lineterminator="\n",
-        quoting=csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL,
-    )
-    return file.getvalue()
+def csv_bytes(table: Any, *, exact: bool = False) -> bytes:
+    """A whole file, as `csv_pieces` makes it."""
+    return b"".join(csv_pieces(table, exact=exact))
 
 
-def escape_formulas(texts: pd.Series) -> pd.Series:
+def csv_pieces(
+    table: Any, *, exact: bool = False, decimals: int | None = None, progress: Progress = silent
+) -> Iterator[bytes]:
+    """UTF-8 CSV of a pandas frame or a dict of columns, some rows at a time, so that no table is held as text.
+
+    A cell or header that would be a formula gets an apostrophe in front, unless `exact`.
+    """
+    names, columns = zip(*table.items(), strict=True)
+    yield _lines([_cells([str(name)], exact, None) for name in names])
+    columns, n_rows = tuple(getattr(column, "array", column) for column in columns), len(columns[0])
+    step = max(1, _CELLS_AT_ONCE // len(columns))
+    for start in range(0, n_rows, step):
+        progress(start / n_rows, "Writing the rows")
+        yield _lines([_cells(column[start : start + step], exact, decimals) for column in columns])
+
+
+def _cells(values: Any, exact: bool, decimals: int | None) -> pa.Array:
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # Ids may be of any type, and of several.
+        array = pa.array([None if is_missing(value) else str(value) for value in values])
+    if pa.types.is_floating(array.type) and decimals is not None:
+        array = pa.array(array.to_numpy(zero_copy_only=False).astype(float).round(decimals) + 0.0, from_pandas=True)
+    texts = array.cast(pa.string())
+    if isinstance(texts, pa.ChunkedArray):
+        texts = texts.combine_chunks()
+    if (
+        pa.types.is_primitive(array.type)
+        or not pc.any(pc.match_substring_regex(texts, f"{_FORMULA_START}|{_NEEDS_QUOTES}")).as_py()
+    ):
+        return texts
+    texts = texts if exact else _escaped(texts)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(texts, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(texts, _NEEDS_QUOTES), quoted, texts)
+
+
+def _escaped(texts: pa.Array) -> pa.Array:
+    risky = pc.and_not(pc.match_substring_regex(texts, _FORMULA_START), pc.match_substring_regex(texts, _HARMLESS))
+    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+
+
+def escape_formulas(texts: Iterable[str]) -> list[str]:
     """Put an apostrophe before each text that a spreadsheet would run. Signed numbers and lone signs stay."""
-    risky = texts.str.match(f"(?:{_FORMULA_START})", na=False) & ~texts.str.fullmatch(_HARMLESS, na=False)
-    return texts.mask(risky, "'" + texts[risky]) if risky.any() else texts
+    return _escaped(pa.array(list(texts), pa.string())).to_pylist()
 
 
-def _csv_column(column: pd.Series, exact: bool) -> pd.Series:
-    if pd.api.types.is_bool_dtype(column):
-        return column.map({True: "true", False: "false"})
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    texts = column.astype("string")
-    return texts if exact else escape_formulas(texts)
+def _lines(columns: list[pa.Array]) -> bytes:
+    rows = pc.binary_join_element_wise(*columns, ",", null_handling="replace")
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "\n")[0].as_buffer().to_pybytes() + b"\n"
 
 
 def json_bytes(content: Mapping[str, Any]) -> bytes:
@@ -69,6 +95,8 @@ def parquet_bytes(table: pd.DataFrame) -> bytes:
 
 def workbook_bytes(sheets: Mapping[str, pd.DataFrame], progress: Progress = silent) -> bytes:
     """One Excel workbook, all text in text cells. A table too long for a sheet goes on in "Name 2", "Name 3"…"""
+    import xlsxwriter  # Few runs need it.
+
     file, n_rows, written = io.BytesIO(), sum(map(len, sheets.values())), count()
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same tables give the same bytes

@@ -16,7 +16,7 @@ from dashboard.components.controls import Toggle
 from dashboard.components.downloads import FileSaver
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.exports.bundle import Bundle, file_stem
+from dashboard.exports.bundle import Bundle, file_stem, whole
 from dashboard.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON
 from dashboard.projects import SUFFIX, project_bytes
 from dashboard.reading.source import Source
@@ -178,7 +178,7 @@ class ExportView(View):
 
     def _download(self, kind: str, name: str) -> None:
         if build := self._bundle().files(kind).get(name):
-            self._saver.save(name, build)
+            self._saver.save(name, whole(build))
 
     def _download_project(self) -> None:
         project = self.workspace.project

@@ -4,9 +4,10 @@ from hashlib import sha256
 import openpyxl
 import pandas as pd
 import pytest
-from dashboard.exports.tables import annotators_table, items_table
 
-from dashboard.exports.writers import csv_bytes
+from crowdcore import Decisions
+from crowdcore.data.decisions import Step
+from dashboard.exports.writers import csv_pieces
 from dashboard.projects import project_bytes, read_project
 from dashboard.reading import read_dataset
 from dashboard.reading.dataset import Source
@@ -37,8 +38,8 @@ def page(batch, tmp_path):
     workspace = Workspace()
     workspace.open(read_dataset([Source(batch.name, batch.read_bytes())]))
     workspace.fit.param.update(method="dawid-skene", smoothing=2.5, seed=4)
-    workspace.review.param.update(blocked=frozenset({"A5"}), payments={"A4": "approve"})
-    workspace.review.rule(workspace.dataset.data.item_ids[3], HOSTILE[2])
+    workspace.decisions = Decisions(blocked=frozenset({"A5"}), payments={"A4": "approve"})
+    workspace.record(workspace.review.then(Step(workspace.question.data.item_ids[3], HOSTILE[2])))
     workspace.start()
     (tmp_path / "work.crowdcore").write_bytes(project_bytes(workspace.project))
     return workspace
@@ -74,11 +75,15 @@ def test_the_report_has_the_checksum_and_no_markup_of_a_users(results, batch):
     assert "<img src=x" not in report
 
 
+def rounded(table):
+    return b"".join(csv_pieces(table, decimals=6))
+
+
 def test_analyze_and_export_give_the_pages_numbers_for_a_project(page, tmp_path):
     for command, *flags in (("analyze",), ("export", "--only", "csv")):
         assert crowdcore(command, tmp_path / "work.crowdcore", "--out", tmp_path / command, *flags).code == 0
-        assert (tmp_path / command / "annotators.csv").read_bytes() == csv_bytes(annotators_table(page.analysis))
-    assert (tmp_path / "analyze" / "items.csv").read_bytes() == csv_bytes(items_table(page.analysis))
+        assert (tmp_path / command / "annotators.csv").read_bytes() == rounded(page.analysis.annotator_table())
+    assert (tmp_path / "analyze" / "items.csv").read_bytes() == rounded(page.analysis.item_table())
     assert json.loads((tmp_path / "analyze" / "summary.json").read_bytes())["method"] == "dawid-skene"
 
 
@@ -90,8 +95,8 @@ def test_a_batch_is_added_to_a_project_without_losing_a_decision(page, tmp_path)
     assert "Batch_2_reviewed.csv: 0 assignments approved and 10 rejected" in result.out
     assert "Batch 2.csv was added after the pay of 1 worker was decided" in result.err
     grown = read_project(Source("p", (tmp_path / "project.crowdcore").read_bytes()))
-    assert (grown.dataset.data.n_items, grown.work.settings) == (100, page.project.work.settings)
-    assert grown.work.decisions.rulings == page.review.rulings
+    assert (grown.dataset.n_items, grown.work.settings) == (100, page.project.work.settings)
+    assert grown.dataset.decisions.reviews == page.decisions.reviews
     for flags, n_approved in (((), 0), (("--approve", "A4"), 10)):
         again = crowdcore("export", tmp_path / "project.crowdcore", "--out", tmp_path, "--only", "mturk", *flags)
         assert f"Batch_2_reviewed.csv: {n_approved} assignments approved and 10 rejected" in again.out

@@ -3,6 +3,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
+from crowdcore.data.decisions import Decisions, Review, Step
 from dashboard.catalog.samples import load_sample
 from dashboard.state.link import apply_query, linked_parameters, query_of
 from dashboard.state.workspace import Workspace
@@ -26,15 +27,16 @@ def test_a_slider_refits_only_a_method_that_reads_it(workspace):
 
 
 def test_other_data_clears_the_decisions_and_a_revision_keeps_them(workspace):
-    item = workspace.dataset.data.item_ids[0]
-    workspace.review.param.update(rulings={item: "carcinoma", "gone": "carcinoma"}, blocked=frozenset({"A", "gone"}))
+    item = workspace.question.data.item_ids[0]
+    workspace.decisions = Decisions(blocked=frozenset({"A", "gone"}))
+    workspace.record(Review((Step(item, "carcinoma"), Step("gone", "carcinoma"))))
     workspace.revise(replace(workspace.dataset))
     assert workspace.analysis.consensus.labels[0] == "carcinoma"
     assert workspace.analysis.settings.blocked == {"A"}
     assert "gone" in workspace.review.rulings
     workspace.open(load_sample("caries"))
-    assert (workspace.review.rulings, workspace.review.blocked) == ({}, frozenset())
-    assert workspace.analysis.data is workspace.dataset.data
+    assert workspace.decisions == Decisions()
+    assert workspace.analysis.data is workspace.question.data
 
 
 def test_a_method_that_cannot_run_says_so_and_leaves_no_stale_result(workspace):
@@ -49,9 +51,9 @@ def test_a_method_that_cannot_run_says_so_and_leaves_no_stale_result(workspace):
 
 def test_tabs_share_nothing(workspace):
     workspace.fit.phi = 0.3
-    workspace.review.blocked = frozenset({"A"})
+    workspace.decisions = Decisions(blocked=frozenset({"A"}))
     other = Workspace(load_sample("carcinoma"))
-    assert (other.fit.phi, other.review.blocked) == (None, frozenset())
+    assert (other.fit.phi, other.decisions.blocked) == (None, frozenset())
 
 
 def test_a_link_carries_the_page_the_sample_and_the_sliders(workspace):

@@ -1,0 +1,26 @@
+"""The flags that several subcommands share, for what the user decides about an analysis."""
+
+from typing import Annotated
+
+import typer
+
+_ANNOTATORS = "Annotators and groups"
+
+Block = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ID", help="An annotator whose labels must not count. Repeatable.", rich_help_panel=_ANNOTATORS
+    ),
+]
+Model = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="ID",
+        help="An annotator that is a model. Repeatable.",
+        rich_help_panel=_ANNOTATORS,
+    ),
+]
+Seed = Annotated[
+    int | None,
+    typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.  [default: 0]"),
+]

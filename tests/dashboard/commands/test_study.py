@@ -1,0 +1,82 @@
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests import public_data
+from tests.command import crowdcore
+from tests.studies import write_study
+
+
+@pytest.fixture(scope="module")
+def labels(tmp_path_factory):
+    return write_study(tmp_path_factory.mktemp("study") / "labels.csv")
+
+
+def run(command, *arguments):
+    result = crowdcore(command, *arguments)
+    assert result.code == 0, result.err
+    return result
+
+
+def test_each_question_gets_a_folder_with_what_it_would_get_alone(labels, tmp_path):
+    run("analyze", labels, "--out", tmp_path / "all")
+    questions = pd.read_csv(tmp_path / "all/questions.csv").set_index("question")
+    assert questions.loc[
+        ["tone", "topic/../x"], ["kind", "items", "annotators", "labels", "folder"]
+    ].values.tolist() == [
+        ["class", 120, 6, 720, "tone"],
+        ["class", 120, 6, 720, "topic_x"],
+    ]
+    assert "one class" in questions.loc["legible", "reason"]
+    run("analyze", labels, "--question", "tone", "--out", tmp_path / "one")
+    assert sorted(path.name for path in (tmp_path / "one").iterdir()) == ["annotators.csv", "items.csv", "summary.json"]
+    for name in ("items.csv", "annotators.csv"):
+        assert (tmp_path / "all/tone" / name).read_bytes() == (tmp_path / "one" / name).read_bytes()
+    everyone = pd.read_csv(tmp_path / "all/annotators.csv").set_index("annotator")
+    assert (everyone["n_labels"] == 240).all()
+    assert everyone.index[everyone["verdict"] == "spammer"].tolist() == ["sim-6"]
+
+
+def test_every_question_that_is_named_is_read(labels, tmp_path):
+    run("analyze", labels, "--question", "tone", "--question", "topic/../x", "--out", tmp_path)
+    assert pd.read_csv(tmp_path / "questions.csv")["question"].tolist() == ["tone", "topic/../x"]
+
+
+def test_a_method_that_one_question_cannot_take_does_not_stop_the_rest(labels, tmp_path):
+    run("analyze", labels, "--method", "spem", "--out", tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_bytes())
+    assert summary["questions"] == ["tone"]
+    assert "needs two classes" in summary["set_aside"]["topic/../x"]
+
+
+def test_a_study_has_one_block_list_one_workbook_one_report_and_one_project(labels, tmp_path):
+    run("export", labels, "--block", "sim-1", "--out", tmp_path)
+    assert pd.read_csv(tmp_path / "block_list.csv")[["annotator", "status"]].values.tolist() == [
+        ["sim-1", "blocked"],
+        ["sim-6", "suggested"],
+    ]
+    assert {"Questions", "Annotators", "Items tone", "Items topic x"} < {
+        *openpyxl.load_workbook(tmp_path / "results.xlsx").sheetnames
+    }
+    assert all(
+        name in (tmp_path / "report.html").read_text(encoding="utf-8") for name in ("tone", "topic/../x", "legible")
+    )
+    run("analyze", tmp_path / "project.crowdcore", "--out", tmp_path / "again")
+    assert (tmp_path / "again/annotators.csv").read_bytes() == (tmp_path / "annotators.csv").read_bytes()
+
+
+def test_the_top_classes_can_stand_in_for_a_column_each(labels, tmp_path):
+    for name, flags in (("every", ()), ("top", ("--top-classes", "2"))):
+        run("analyze", labels, "--question", "topic/../x", *flags, "--out", tmp_path / name)
+    every, top = (pd.read_csv(tmp_path / name / "items.csv") for name in ("every", "top"))
+    assert top.filter(regex="^p_").empty
+    assert top["top_1"].equals(every["label"])
+    assert top["top_2_p"].equals(every.filter(regex="^p_").median(axis=1))
+
+
+def test_a_toloka_export_of_many_questions_needs_no_flag(tmp_path):
+    run("analyze", public_data.folder() / "exports/toloka/blank_separator_rows.tsv", "--out", tmp_path)
+    row = pd.read_csv(tmp_path / "questions.csv").set_index("question").loc["result"]
+    assert row[["items", "annotators", "labels"]].tolist() == [110, 30, 290]
