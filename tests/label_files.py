@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 
 from dashboard.reading import ReadOptions, read_dataset
-from dashboard.reading.dataset import Source
+from dashboard.reading.source import SIDE_ROLES, Source
 
 LONG = "item,annotator,label\na,Ann,cat\na,Bob,cat\nb,Ann,dog\nb,Bob,cat\nc,Ann,dog\nc,Bob,dog\n"
 ROWS = [line.split(",") for line in LONG.splitlines()]
@@ -19,34 +19,36 @@ def source(name, content):
     return Source(name, content if isinstance(content, bytes) else content.encode())
 
 
-def read(files, *, gold=None, truth=None, **options):
-    """`files` is one file's content, or {name: content}."""
+def read(files, *, question="", **options):
+    """`files` is one file's content, or {name: content}. A side file is given by its role, or several as a list."""
     files = files if isinstance(files, dict) else {"labels.csv": files}
-    return read_dataset(
-        [source(*pair) for pair in files.items()],
-        ReadOptions(**options),
-        gold=gold if gold is None else source("gold.csv", gold),
-        truth=truth if truth is None else source("truth.csv", truth),
-    )
+    beside = [
+        (role, source(f"{role}{number or ''}.csv", content))
+        for role in SIDE_ROLES
+        if (given := options.pop(role, None)) is not None
+        for number, content in enumerate(given if isinstance(given, list) else [given])
+    ]
+    options = ReadOptions(**{"questions": (question,) if question else (), **options})
+    return read_dataset([source(*pair) for pair in files.items()], options, side_files=beside)
 
 
-def votes(dataset):
-    data = dataset.data
+def votes(dataset, question=""):
+    data = dataset.question(question).data
     rows = zip(data.item, data.annotator, data.label, strict=True)
     return {(data.item_ids[item], data.annotator_ids[who], data.classes[label]) for item, who, label in rows}
 
 
 def answers(dataset, use):
-    data, codes = dataset.data, getattr(dataset, use)
+    data, codes = dataset.question().data, getattr(dataset.question(), use)
     return {item: data.classes[code] for item, code in zip(data.item_ids, codes, strict=True) if code >= 0}
 
 
 def left_out(dataset):
-    return {group.reason: group.count for group in dataset.reading.left_out}
+    return {group.reason: group.count for group in dataset.reading.questions[dataset.question().name].left_out}
 
 
 def warnings(dataset):
-    return "\n".join(dataset.warnings)
+    return "\n".join(dataset.all_warnings)
 
 
 def delimited(rows, delimiter=","):

@@ -39,7 +39,7 @@ def run(
     warn(dataset.all_warnings)
     typer.echo(f"{dataset.size}.")
     files = {name: csv_bytes(table, exact=exact) for name, table in tables.items()}
-    write_results(out, files, inputs=(*inputs.paths, inputs.gold, inputs.truth))
+    write_results(out, files, inputs=inputs.every_path)
 
 
 def _stacked(

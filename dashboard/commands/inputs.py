@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,28 +10,41 @@ from typing import Annotated, Any
 import typer
 
 from crowdcore import InputError
+from crowdcore.data.question import KINDS
 from crowdcore.progress import Progress, silent
 from dashboard.reading import limits, read_dataset
 from dashboard.reading.dataset import Dataset, Source
 from dashboard.reading.options import KNOWN_USES, REPEAT_RULES, ReadOptions
-from dashboard.reading.source import side_files
+
+EVERYDAY, COLUMNS, CLASSES, RARELY = (
+    "What to read",
+    "Columns, where the reading is wrong",
+    "Classes (write QUESTION::VALUE for one question alone)",
+    "Files and rows",
+)
+"""The groups of the flags in the help."""
+_FOR_ONE = "::"
 
 
-def _option(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, show_default=False, rich_help_panel="Reading the files")
+def _option(flag: str, metavar: str, help: str, panel: str = EVERYDAY) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, show_default=False, rich_help_panel=panel)
 
 
+def _column(flag: str, help: str) -> Any:
+    return _option(flag, "COLUMN", help, COLUMNS)
+
+
+Texts = list[str] | None
+Paths = list[Path] | None
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Label files, as they were exported or saved.")]
-Item = Annotated[list[str] | None, _option("--item", "COLUMN", "The item's column. Repeat it to join several.")]
-Annotator = Annotated[
-    list[str] | None, _option("--annotator", "COLUMN", "The annotator's column, or one for each --label.")
-]
-Label = Annotated[
-    list[str] | None, _option("--label", "COLUMN", "The label's column. Repeat it for one column per annotator.")
-]
-Question = Annotated[list[str] | None, _option("--question", "NAME", "Read only this question. Repeat it for several.")]
-Gold = Annotated[Path | None, _option("--gold", "FILE", "Known answers that a fit may use: item and answer.")]
-Truth = Annotated[Path | None, _option("--truth", "FILE", "Known answers that only score a fit: item and answer.")]
+Item = Annotated[Texts, _column("--item", "The item's column. Repeat it to join several.")]
+Annotator = Annotated[Texts, _column("--annotator", "The annotator's column, or one for each --label.")]
+Label = Annotated[Texts, _column("--label", "The label's column. Repeat it for one column per annotator.")]
+Question = Annotated[Texts, _option("--question", "NAME", "Read only this question. Repeat it for several.")]
+_GOLD = _option("--gold", "FILE", "Known answers that a fit may use: item and answer.")
+_TRUTH = _option("--truth", "FILE", "Known answers that only score a fit: item and answer.")
+Gold = Annotated[Path | None, _GOLD]
+Truth = Annotated[Path | None, _TRUTH]
 
 _GUESS_ALL = ReadOptions()
 
@@ -44,13 +57,24 @@ class Inputs:
     options: ReadOptions = _GUESS_ALL
     gold: Path | None = None
     truth: Path | None = None
+    others: tuple[tuple[str, Path], ...] = ()
+    """Further files beside the labels, each after its role."""
+
+    @property
+    def side_files(self) -> tuple[tuple[str, Path], ...]:
+        first = (("gold", self.gold), ("truth", self.truth))
+        return (*((role, path) for role, path in first if path), *self.others)
 
     @property
     def every_path(self) -> list[Path]:
-        return [*self.paths, *filter(None, (self.gold, self.truth))]
+        return [*self.paths, *(path for _, path in self.side_files)]
 
     def load(self, progress: Progress = silent) -> Dataset:
-        return load_dataset(self.paths, self.options, gold=self.gold, truth=self.truth, progress=progress)
+        # Files of one name, as in ann/labels.csv and bob/labels.csv, are told apart by their folders.
+        alike = len({path.name for path in self.paths}) < len(self.paths)
+        sources = [read_source(path, f"{path.resolve().parent.name}/{path.name}" * alike) for path in self.paths]
+        beside = [(role, read_source(path)) for role, path in self.side_files]
+        return read_dataset(sources, self.options, side_files=beside, progress=progress)
 
 
 def load_dataset(
@@ -61,13 +85,7 @@ def load_dataset(
     truth: Path | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    # Files of one name, as in ann/labels.csv and bob/labels.csv, are told apart by their folders.
-    alike = len({path.name for path in paths}) < len(paths)
-    sources = [read_source(path, f"{path.resolve().parent.name}/{path.name}" if alike else "") for path in paths]
-    gold_source, truth_source = (None if path is None else read_source(path) for path in (gold, truth))
-    return read_dataset(
-        sources, options, side_files=side_files(gold=gold_source, truth=truth_source), progress=progress
-    )
+    return Inputs(tuple(paths), options, gold, truth).load(progress)
 
 
 def read_source(path: Path, name: str = "") -> Source:
@@ -97,41 +115,76 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
 def _inputs(
     files: Files,
+    question: Question = None,
+    kind: Annotated[
+        Texts,
+        _option(
+            "--kind", "|".join(KINDS), "One right answer (the default), opinions, numbers on a scale, or which of two."
+        ),
+    ] = None,
+    gold: Annotated[Paths, _GOLD] = None,
+    truth: Annotated[Paths, _TRUTH] = None,
+    audit: Annotated[
+        Paths, _option("--audit", "FILE", "Item and answer, for items that were drawn at random and checked.")
+    ] = None,
+    probabilities: Annotated[
+        Paths, _option("--probabilities", "FILE", "A classifier's output: the item, and a column for each class.")
+    ] = None,
+    annotators: Annotated[
+        Paths, _option("--annotators", "FILE", "A row for each annotator, with attributes to group them by.")
+    ] = None,
     item: Item = None,
     annotator: Annotator = None,
     label: Label = None,
-    question: Question = None,
-    gold: Gold = None,
-    truth: Truth = None,
-    known: Annotated[str, _option("--known", "COLUMN", "The column of known answers.")] = "",
-    question_column: Annotated[str, _option("--question-column", "COLUMN", "The column that names the question.")] = "",
-    known_as: Annotated[
-        str, _option("--known-as", "|".join(KNOWN_USES), "The use of known answers inside the label files.")
+    left: Annotated[str, _column("--left", "For comparisons, the column of the thing shown first.")] = "",
+    right: Annotated[str, _column("--right", "For comparisons, the column of the other thing.")] = "",
+    question_column: Annotated[str, _column("--question-column", "The column that names the question.")] = "",
+    known: Annotated[str, _column("--known", "The column of known answers.")] = "",
+    batch_column: Annotated[
+        str, _column("--batch-column", "The column that names the batch. Else each file is one.")
     ] = "",
-    sheet: Annotated[str, _option("--sheet", "NAME", "The sheet of a workbook, or '(all sheets)'.")] = "",
-    encoding: Annotated[str, _option("--encoding", "NAME", "For text that is not Unicode or Windows-1252.")] = "",
-    header_row: Annotated[int | None, _option("--header-row", "N", "The row of column names; 0 for none.")] = None,
-    repeats: Annotated[
-        str, _option("--repeats", "|".join(REPEAT_RULES), "Which of an annotator's rows for an item counts: the last.")
-    ] = "last",
-    keep: Annotated[
-        list[str] | None, _option("--keep", "WORD", "Count rows left out as 'rejected' or the like, or a class 'NA'.")
-    ] = None,
-    missing: Annotated[list[str] | None, _option("--missing", "LABEL", "A label that means 'no label'.")] = None,
-    rename: Annotated[list[str] | None, _option("--rename", "OLD=NEW", "Rename a label, or merge two.")] = None,
-    exact_labels: Annotated[bool, _option("--exact-labels", "", "Keep 'Cat' and 'cat' apart.")] = False,
     order: Annotated[
-        list[str] | None, _option("--order", "A,B,C", "The classes as a scale, from the lowest to the highest.")
+        Texts, _option("--order", "A,B,C", "The classes as a scale, from the lowest to the highest.", CLASSES)
     ] = None,
-    positive: Annotated[str, _option("--positive", "CLASS", "The class that counts as 'yes'.")] = "",
+    positive: Annotated[Texts, _option("--positive", "CLASS", "The class that counts as 'yes'.", CLASSES)] = None,
+    rename: Annotated[Texts, _option("--rename", "OLD=NEW", "Rename a label, or merge two.", CLASSES)] = None,
+    missing: Annotated[Texts, _option("--missing", "LABEL", "A label that means 'no label'.", CLASSES)] = None,
+    keep: Annotated[
+        Texts, _option("--keep", "WORD", "Count rows left out as 'rejected' or the like, or a class 'NA'.", CLASSES)
+    ] = None,
+    classes: Annotated[
+        Texts, _option("--classes", "A,B,C", "Classes that exist even if nobody chose them.", CLASSES)
+    ] = None,
+    exact_labels: Annotated[bool, _option("--exact-labels", "", "Keep 'Cat' and 'cat' apart.", CLASSES)] = False,
+    sheet: Annotated[str, _option("--sheet", "NAME", "The sheet of a workbook, or '(all sheets)'.", RARELY)] = "",
+    header_row: Annotated[
+        int | None, _option("--header-row", "N", "The row of column names; 0 for none.", RARELY)
+    ] = None,
+    encoding: Annotated[
+        str, _option("--encoding", "NAME", "For text that is not Unicode or Windows-1252.", RARELY)
+    ] = "",
+    repeats: Annotated[
+        str,
+        _option(
+            "--repeats", "|".join(REPEAT_RULES), "Which of an annotator's rows for an item counts: the last.", RARELY
+        ),
+    ] = "last",
+    known_as: Annotated[
+        str, _option("--known-as", "|".join(KNOWN_USES), "The use of known answers inside the label files.", RARELY)
+    ] = "",
+    same_question: Annotated[
+        Texts, _option("--same-question", "NEW=OLD", "A later file's name for a question.", RARELY)
+    ] = None,
 ) -> Inputs:
-    if unpaired := [pair for pair in rename or () if "=" not in pair]:
-        raise InputError(f"--rename takes OLD=NEW, and '{unpaired[0]}' has no '='.")
     options = ReadOptions(
         item=tuple(item or ()),
         annotator=tuple(annotator or ()),
         label=tuple(label or ()),
+        left=left,
+        right=right,
+        batch=batch_column,
         questions=tuple(question or ()),
+        same_questions=_pairs("--same-question", "NEW=OLD", same_question or ()),
         question_column=question_column,
         known=known,
         known_as=known_as,
@@ -139,11 +192,46 @@ def _inputs(
         encoding=encoding,
         header_row=header_row,
         repeats=repeats,
-        keep=tuple(keep or ()),
-        missing=tuple(missing or ()),
-        rename=tuple(pair.rpartition("=")[::2] for pair in rename or ()),
         merge_spellings=not exact_labels,
-        order=tuple(order[0].split(",") if order and len(order) == 1 else order or ()),
-        positive=positive,
     )
-    return Inputs(tuple(files), options, gold, truth)
+    typed = {
+        "kind": kind,
+        "order": order,
+        "positive": positive,
+        "rename": rename,
+        "missing": missing,
+        "keep": keep,
+        "classes": classes,
+    }
+    for option, values in typed.items():
+        options = _with_class_option(options, option, values or ())
+    by_role = {"gold": gold, "truth": truth, "audit": audit, "probabilities": probabilities, "annotators": annotators}
+    beside = [(role, path) for role, paths in by_role.items() for path in paths or ()]
+    first = [
+        beside.pop(beside.index((role, paths[0])))[1] if paths else None
+        for role, paths in (("gold", gold), ("truth", truth))
+    ]
+    return Inputs(tuple(files), options, *first, others=tuple(beside))
+
+
+def _with_class_option(options: ReadOptions, option: str, typed: Sequence[str]) -> ReadOptions:
+    by_question: dict[str, list[str]] = {}
+    for text in typed:
+        question, _, value = text.partition(_FOR_ONE) if _FOR_ONE in text else ("", "", text)
+        by_question.setdefault(question, []).append(value)
+    for question, values in by_question.items():
+        change: dict[str, Any] = {option: tuple(values)}
+        if option in ("kind", "positive"):
+            change[option] = values[-1]
+        elif option == "rename":
+            change[option] = _pairs("--rename", "OLD=NEW", values)
+        elif option in ("order", "classes") and len(values) == 1:
+            change[option] = tuple(values[0].split(","))
+        options = options.with_question(question, **change) if question else replace(options, **change)
+    return options
+
+
+def _pairs(flag: str, form: str, typed: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    if unpaired := [pair for pair in typed if "=" not in pair]:
+        raise InputError(f"{flag} takes {form}, and '{unpaired[0]}' has no '='.")
+    return tuple(pair.rpartition("=")[::2] for pair in typed)

@@ -1,36 +1,28 @@
 """From files to a dataset."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from crowdcore import Annotations, InputError, Question
-from crowdcore.arrays import FloatArray
+from crowdcore import InputError
 from crowdcore.progress import Progress, silent, stage
-from dashboard.reading import names
-from dashboard.reading.account import Origins, QuestionReading, Reading
-from dashboard.reading.cautions import cautions
-from dashboard.reading.classes import misfits_of_order, order_classes, positive_class
-from dashboard.reading.clocks import as_seconds, as_timestamps
-from dashboard.reading.column import Column
+from dashboard.reading import limits
+from dashboard.reading.account import Reading
+from dashboard.reading.building import build_question
+from dashboard.reading.classes import are_numbers, find_class, order_classes
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import Doubt
+from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.gather import Gathered, answers_by_question, gather
-from dashboard.reading.gold_and_truth import Matcher, merged
 from dashboard.reading.mapping import preview
 from dashboard.reading.options import ReadOptions
-from dashboard.reading.questions import NO, YES, Choice, choose_questions
-from dashboard.reading.responses import Responses
+from dashboard.reading.questions import Choice, Chosen, choose_questions
+from dashboard.reading.side_files import SideFiles
 from dashboard.reading.source import Source
-from dashboard.reading.table import Mapped
-from dashboard.reading.votes import account_for, find_votes
 
 _GUESS_ALL = ReadOptions()
-
-SideFiles = tuple[tuple[str, Source], ...]
 
 
 def read_dataset(
@@ -43,7 +35,9 @@ def read_dataset(
     """The study in all the sources. Raises `Doubt` where the user has to choose."""
     gathered = gather(sources, options, stage(progress, 0, 0.7))
     try:
-        return _assemble(sources, gathered, options, tuple(side_files), stage(progress, 0.7, 1))
+        return _assemble(
+            sources, gathered, options, SideFiles(tuple(side_files), options.encoding), stage(progress, 0.7, 1)
+        )
     except Doubt as doubt:
         doubt.tables = tuple(map(preview, gathered.mapped))
         raise
@@ -71,101 +65,75 @@ def _assemble(
 ) -> Dataset:
     name = sources[0].name + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
     progress(0, "Sorting the answers by question")
-    chosen = choose_questions(name, answers_by_question(gathered.mapped), options.questions, gathered.mapped)
+    chosen = choose_questions(name, answers_by_question(gathered.mapped), options, gathered.mapped)
+    if strays := [
+        own
+        for own, _ in options.per_question
+        if not any(own in (one.name, one.whole) for one in chosen.choices) and own not in chosen.available
+    ]:
+        chosen = replace(
+            chosen,
+            notes=(
+                *chosen.notes,
+                f"There is no question {listed(strays)}, so its options were not used. "
+                f"The questions are {listed(chosen.available, 8)}.",
+            ),
+        )
     questions, accounts, refusals = [], {}, {}
+    people: dict[str, dict[str, str]] = defaultdict(dict)
     for done, choice in enumerate(chosen.choices):
         span = stage(progress, done / len(chosen.choices), (done + 1) / len(chosen.choices))
         try:
-            question, accounts[choice.name] = _question(name, choice, gathered, options, side_files, span)
-            questions.append(question)
+            own = _options_for(choice, chosen, options)
+            question, accounts[choice.name], about = build_question(name, choice, gathered, own, side_files, span)
         except InputError as refusal:
             if choice.name == chosen.lead or options.questions:
                 raise
             refusals[choice.name] = refusal
+            continue
+        questions.append(question)
+        for attribute, values in about.items():
+            people[attribute] |= values
     if not questions:
         raise next(iter(refusals.values()))
+    attributes, notes = side_files.annotator_attributes(questions)
+    side_files.check_all_fit()
     return Dataset(
         name=name,
         questions=tuple(questions),
         lead=chosen.lead,
         set_aside={**chosen.set_aside, **{key: f"what cannot be read ({why})" for key, why in refusals.items()}},
-        warnings=(*gathered.notes, *chosen.notes),
+        annotator_attributes={**people, **attributes},
+        warnings=(
+            *gathered.notes,
+            *chosen.notes,
+            *notes,
+            *(f"'{key}' was set aside. {why}" for key, why in refusals.items()),
+        ),
         sources=tuple(sources),
-        side_files=side_files,
+        side_files=side_files.given,
         options=options,
         reading=Reading(tables=tuple(map(preview, gathered.mapped)), questions=accounts, available=chosen.available),
     )
 
 
-def _question(
-    name: str, choice: Choice, gathered: Gathered, options: ReadOptions, side_files: SideFiles, progress: Progress
-) -> tuple[Question, QuestionReading]:
-    mapped, tables = gathered.mapped, [one.table for one in gathered.mapped]
-    progress(0.2, "Settling spellings and repeats")
-    from_list = any(one.platform not in ("", "MACE") for one in mapped)
-    responses, spellings = find_votes(choice.responses, options, tables, from_list)
-    left_out, left_out_notes = account_for(responses, tables)
-    votes = responses.take(~responses.status.filled) if responses.status.n_filled else responses
-    if not len(votes):
-        raise InputError(f"{name} has no label that counts. {' '.join([*left_out_notes[:1], *spellings.notes])}")
+def _options_for(choice: Choice, chosen: Chosen, options: ReadOptions) -> ReadOptions:
+    """The study's class options hold for the questions that they fit, or for all if they fit none."""
 
-    progress(0.6, "Numbering items and annotators")
-    item, annotator = votes.item.compact(), votes.annotator.compact()
-    classes, ordered = _classes(votes, choice, spellings.class_of, options, mapped)
-    label = votes.label.positions_in(Column.of(classes))
-    item_ids, annotator_ids = tuple(item.values.to_pylist()), tuple(annotator.values.to_pylist())
-    data = Annotations(item.codes, annotator.codes, label, item_ids, annotator_ids, classes)
+    def fits(one: Choice, option: str) -> bool:
+        labels = one.responses.label.counts(10 * limits.MAX_CLASSES)
+        if option == "kind":
+            return options.kind != "rating" or are_numbers(labels) or order_classes([*labels], options, False)[1]
+        words = {"rename": [old for old, _ in options.rename], "positive": [options.positive]}
+        known = [*labels, *(new for old, new in options.rename if find_class(old, [*labels]))]
+        return any(find_class(word, known) for word in words.get(option) or getattr(options, option))
 
-    progress(0.9, "Matching known answers")
-    matcher = Matcher(choice, item, classes, spellings.class_of, options)
-    own, known_as = matcher.from_label_files(responses, gathered)
-    known: dict[str, Any] = {
-        use: merged(
-            [own if known_as == use else None, *(matcher.from_file(one) for role, one in side_files if role == use)]
-        )
-        for use in ("gold", "truth", "audit")
+    unfit: dict[str, Any] = {
+        option: getattr(_GUESS_ALL, option)
+        for option in ("kind", "rename", "classes", "order", "positive")
+        if getattr(options, option)
+        and len(chosen.choices) > 1
+        and not fits(choice, option)
+        and any(fits(one, option) for one in chosen.choices)
     }
-    notes = [*spellings.notes, *left_out_notes, *matcher.notes]
-    question = Question(
-        name=choice.name,
-        option_of=choice.whole if choice.option else "",
-        data=data,
-        **known,
-        ordered=ordered,
-        positive=positive_class(classes, options.positive),
-        item_text=_per_item(votes.text, item),
-        item_image=_per_item(votes.image, item),
-        seconds=_if_any(None if votes.seconds is None else as_seconds(votes.seconds)),
-        timestamps=_if_any(None if votes.time is None else as_timestamps(votes.time)),
-        warnings=(*notes, *misfits_of_order(classes, options.order), *cautions(data, item, annotator)),
-    )
-    return question, QuestionReading(
-        left_out=left_out,
-        origins=Origins(votes.table, votes.row),
-        class_of=spellings.class_of,
-        label_counts=spellings.counts,
-        doubtful_words=spellings.doubtful,
-        known_as=known_as,
-    )
-
-
-def _classes(
-    votes: Responses, choice: Choice, class_of: Mapping[str, str], options: ReadOptions, mapped: Sequence[Mapped]
-) -> tuple[tuple[str, ...], bool]:
-    # An option that everybody ticked is still a yes/no question.
-    found = {*votes.label.counts(), *(class_of.get(word, word) for word in (NO, YES) if choice.option)}
-    is_rating = names.says(choice.whole, names.SCALE) or any(choice.whole in one.scales for one in mapped)
-    return order_classes(sorted(found - {""}), options, is_rating)
-
-
-def _per_item(column: Column | None, item: Column) -> tuple[str, ...] | None:
-    if column is None or not column.n_filled:
-        return None
-    filled = np.flatnonzero(column.filled)
-    row = np.full(len(item.values), -1)
-    row[item.codes[filled]] = filled
-    return tuple(column.take(row).only(row >= 0).cells())
-
-
-def _if_any(numbers: FloatArray | None) -> FloatArray | None:
-    return None if numbers is None or np.isnan(numbers).all() else numbers
+    return replace(options, **unfit).for_question(choice.whole).for_question(choice.name)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from crowdcore import Annotations
+from crowdcore import Question
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import listed
 
 
-def cautions(data: Annotations, item: Column, annotator: Column) -> Iterator[str]:
+def cautions(question: Question, item: Column, annotator: Column) -> Iterator[str]:
+    data = question.data
     if data.n_annotators == 1:
         yield "There is only one annotator, so agreement and skill cannot be known: the consensus is their labels."
-    elif data.n_labels == data.n_items:
+    elif data.n_labels == data.n_items and not question.pairs:
         yield (
             "There is no overlap: no item has labels from two annotators, so agreement and skill cannot be known "
             "without known answers. Check the item column, or have some items labelled twice."
@@ -20,7 +21,7 @@ def cautions(data: Annotations, item: Column, annotator: Column) -> Iterator[str
             f"There is only one class, '{data.classes[0]}', so a careful annotator cannot be told from one who "
             "always says the same."
         )
-    if data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
+    if question.kind != "rating" and data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
         yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is right."
     for role, ids in (("item", item), ("annotator", annotator)):
         if (rounded := ids.matches(r"^-?\d([.,]\d+)?e\+\d\d$")).any():

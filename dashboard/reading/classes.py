@@ -1,5 +1,6 @@
 """From labels as they were typed to classes: merged, renamed, ordered, and with one that counts as "yes"."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -45,6 +46,12 @@ class Spellings:
     counts: Mapping[str, int]
     doubtful: tuple[str, ...]
     notes: tuple[str, ...]
+
+
+def are_numbers(counts: Mapping[str, int]) -> bool:
+    """Whether the labels are numbers, but for a few such as "can't tell"."""
+    given = {label: n for label, n in counts.items() if label.strip() and not spelling.is_usually_missing(label)}
+    return sum(n for label, n in given.items() if not math.isnan(spelling.as_number(label))) > 0.8 * sum(given.values())
 
 
 def settle_spellings(counts: Mapping[str, int], options: ReadOptions, chosen_from_list: bool) -> Spellings:
@@ -99,6 +106,8 @@ def order_classes(found: Sequence[str], options: ReadOptions, is_rating: bool) -
     if options.order:
         given = (find_class(typed, found) for typed in options.order)
         return tuple(dict.fromkeys([*filter(None, given), *in_natural_order(found)])), options.ordered is not False
+    if options.kind == "rating" and not any(math.isnan(spelling.as_number(name)) for name in found):
+        return tuple(sorted(found, key=spelling.as_number)), True
     keys = {name: spelling.key(name).replace("_", " ") for name in found}
     for scale in _SCALES:
         if len(found) > 2 and set(keys.values()) <= set(scale):
@@ -117,7 +126,10 @@ def misfits_of_order(classes: Sequence[str], order: Sequence[str]) -> list[str]:
     placed = {typed: find_class(typed, classes) for typed in order}
     notes = []
     if unused := [typed for typed, name in placed.items() if not name]:
-        notes.append(f"The order of the classes names {listed(unused)}, which no annotator chose.")
+        notes.append(
+            f"The order of the classes names {listed(unused)}, which no annotator chose. "
+            "To keep such a class, declare it (--classes)."
+        )
     if order and (unplaced := [name for name in classes if name not in placed.values()]):
         notes.append(f"The order of the classes leaves out {listed(unplaced)}, which therefore stands last.")
     return notes

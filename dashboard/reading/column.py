@@ -12,7 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from dashboard.reading import spelling
 
 _TEXT = pa.large_string()
 _PADDING = " \t\r\n\v\f\x00\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -91,6 +92,13 @@ class Column:
         """Per row, the code that its value has in the other column, or -1."""
         return _to_numpy(pc.index_in(self.values, other.values).fill_null(-1))[self.codes]
 
+    def rows_in(self, other: Column) -> IntArray:
+        """Per row, the one row of the other column that has its value, or -1 if none or several do."""
+        row = np.full(len(other.values) + 1, -1)
+        row[other.codes] = np.arange(len(other))
+        row[:-1][other.rows_per_value != 1] = -1
+        return row[self.positions_in(other)]
+
     def replaced(self, rows: BoolArray, by: Column | str) -> Column:
         """This column, but for the chosen rows."""
         if not rows.any():
@@ -123,6 +131,11 @@ class Column:
     @property
     def filled(self) -> BoolArray:
         return ~self.equals("")
+
+    @property
+    def numbers(self) -> FloatArray:
+        """Per row, the number that it holds, or NaN."""
+        return np.array([*map(spelling.as_number, self.values.to_pylist())], dtype=float)[self.codes]
 
     @cached_property
     def rows_per_value(self) -> IntArray:

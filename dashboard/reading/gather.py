@@ -8,13 +8,14 @@ from crowdcore import InputError
 from crowdcore.progress import Progress, stage
 from dashboard.reading import limits
 from dashboard.reading.column import Column
+from dashboard.reading.copies import file_names
 from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.formats import open_files
 from dashboard.reading.known import holds_only_answers
 from dashboard.reading.mapping import given_roles, map_document, preview
 from dashboard.reading.options import ALL_SHEETS, COLUMN_NAME, ROW_NUMBER, ReadOptions
 from dashboard.reading.platforms.label_studio import reconcile
-from dashboard.reading.responses import Responses, file_names, responses_by_question
+from dashboard.reading.responses import Responses, responses_by_question
 from dashboard.reading.source import Source
 from dashboard.reading.table import Mapped, Records, Table
 

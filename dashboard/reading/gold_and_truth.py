@@ -2,20 +2,27 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from crowdcore import UNKNOWN
-from crowdcore.arrays import IntArray
+from crowdcore import UNKNOWN, InputError, Question
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.wording import count
 from dashboard.reading import names
+from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
-from dashboard.reading.formats import open_key
+from dashboard.reading.doubt import listed
 from dashboard.reading.gather import Gathered
-from dashboard.reading.known import MARKED, Known, encode_known, read_known
+from dashboard.reading.known import MARKED, Known, encode_known, located, read_known
 from dashboard.reading.options import ReadOptions
+from dashboard.reading.pairs import sides_of
 from dashboard.reading.questions import NO, YES, Choice, ticked
 from dashboard.reading.responses import Responses
-from dashboard.reading.source import Source
+from dashboard.reading.side_files import SideFiles
+from dashboard.reading.table import Table
+
+USES = ("gold", "truth", "audit")
 
 
 @dataclass
@@ -23,26 +30,118 @@ class Matcher:
     """Turns known answers into class codes for one question's items, and keeps what there is to say about them."""
 
     choice: Choice
+    question: Question
     items: Column
-    classes: Sequence[str]
     class_of: Mapping[str, str]
+    side_files: SideFiles
     options: ReadOptions
     notes: list[str] = field(default_factory=list)
+    unmatched: list[tuple[str, str, str, str]] = field(default_factory=list)
+    conflicts: list[tuple[str, str, str, str]] = field(default_factory=list)
+    known_as: str = ""
+    """The use of the answers that came with the labels: one of KNOWN_USES, or "" if there are none."""
+    true_scores: FloatArray | None = None
 
-    def from_label_files(self, responses: Responses, gathered: Gathered) -> tuple[IntArray | None, str]:
-        """The answers that came with the labels, and their use: one of KNOWN_USES, or "" if there are none."""
-        codes = merged([self._encode(known, must_fit=False) for known in self._beside_labels(responses, gathered)])
-        return codes, "" if codes is None else self.options.known_as or self._likely_use(codes, gathered)
+    def answered(self, responses: Responses, gathered: Gathered) -> Question:
+        """The question with its gold, truth and audit."""
+        beside = list(self._beside_labels(responses, gathered))
+        own = [(known.origin, self._encode(known, "gold", self.notes)) for known in beside]
+        if (codes := merged([codes for _, codes in own])) is not None:
+            self.known_as = self.options.known_as or self._likely_use(codes, gathered)
+        if beside and (self.options.known_as or self.known_as or "truth") == "truth":
+            for known in beside:
+                self._score(known)
+        answers: dict[str, Any] = {}
+        for use in USES:
+            found = own * (self.known_as == use) + [
+                self._from_file(use, table) for table in self.side_files.tables(use)
+            ]
+            answers[use] = self._merged(use, {origin: codes for origin, codes in found if codes is not None})
+        return replace(self.question, **answers, true_scores=self.true_scores)
 
-    def from_file(self, source: Source | None) -> IntArray | None:
-        if source is None:
+    def _from_file(self, use: str, table: Table) -> tuple[str, IntArray | None]:
+        notes: list[str] = []
+        try:
+            known = self._for_option(read_known(table, self.choice.whole))
+        except InputError as misfit:
+            self.side_files.misfit(use, table, str(misfit))
+            return table.name, None
+        is_scored = use == "truth" and self._score(known)
+        if is_scored and self.question.pairs:
+            codes = None
+            self._locate(known, use, Column.of(self.question.pairs.thing_ids), notes)
+        else:
+            codes = self._encode(known, use, notes, numbers_count=is_scored)
+        if codes is None and not is_scored:
+            problem = " ".join(notes) or f"{table.name} holds no known answer. Check that it is the right file."
+            self.side_files.misfit(use, table, problem)
+        else:
+            self.side_files.fits(use, table)
+            self.notes += notes
+        return table.name, codes
+
+    def _locate(self, known: Known, use: str, ids: Column, notes: list[str]) -> tuple[Known, IntArray]:
+        texts = self.question.item_text if ids is self.items else None
+        known, position = located(known, ids, None if texts is None or not known.heading else Column.of(texts))
+        if (lost := position < 0).any():
+            strays = known.item.take(lost)
+            rows = dict.fromkeys(zip(strays.cells(), known.answer.take(lost).cells(), strict=True))
+            self.unmatched += [(use, known.origin, *row) for row in rows]
+            notes.append(
+                f"{known.origin}: {strays.n_distinct:,} of {count(known.item.n_distinct, 'known answer')} match no "
+                f"labelled item, such as {listed(strays.counts(3))}. Item ids look like {listed(ids.counts(2))}."
+            )
+        return known, position
+
+    def _encode(self, known: Known, use: str, notes: list[str], numbers_count: bool = False) -> IntArray | None:
+        data = self.question.data
+        known, position = self._locate(known, use, self.items, notes)
+        if pairs := self.question.pairs:
+            known = replace(known, answer=sides_of(known.answer, pairs, position))
+        codes, misfits = encode_known(known, position, data.n_items, data.classes, self.class_of)
+        # A true score need not be a point of the scale. Those that happen to be one are no fair sample of the items.
+        if numbers_count and misfits and (self.question.kind == "rating" or (known.answer.numbers % 1 > 0).any()):
             return None
-        known = read_known(open_key(source, self.options.encoding), self.choice.whole)
-        return self._encode(self._for_option(known), must_fit=True)
+        notes += misfits
+        return codes
 
-    def _encode(self, known: Known, must_fit: bool) -> IntArray | None:
-        codes, misfits = encode_known(known, self.items, self.classes, self.class_of, must_fit)
-        self.notes += misfits
+    def _score(self, known: Known) -> bool:
+        """Take the answers as true scores, if they and the question are numeric; and say whether they were."""
+        question = self.question
+        if not (
+            question.pairs or (question.scale is not None and are_numbers(dict.fromkeys(question.data.classes, 1)))
+        ):
+            return False
+        ids = Column.of(question.pairs.thing_ids) if question.pairs else self.items
+        known, position = located(known, ids, None)
+        numbers = known.answer.numbers
+        fits = (position >= 0) & ~np.isnan(numbers)
+        if not fits.any() or not (
+            question.pairs
+            or question.kind == "rating"
+            or (numbers[fits] % 1).any()
+            or np.isin(numbers[fits], question.scale).any()
+        ):
+            return False
+        if self.true_scores is None:
+            self.true_scores = np.full(len(ids.values), np.nan)
+        self.true_scores[position[fits]] = numbers[fits]
+        return True
+
+    def _merged(self, use: str, by_origin: Mapping[str, IntArray]) -> IntArray | None:
+        codes, data = merged(list(by_origin.values())), self.question.data
+        torn = np.flatnonzero(np.any([(own != UNKNOWN) & (own != codes) for own in by_origin.values()], axis=0))
+        self.conflicts += [
+            (use, data.item_ids[item], origin, data.classes[own[item]])
+            for item in torn
+            for origin, own in by_origin.items()
+            if own[item] != UNKNOWN
+        ]
+        if len(torn):
+            self.notes.append(
+                f"The {use} files conflict on {count(len(torn), 'item')}, such as "
+                f"{listed(data.item_ids[item] for item in torn[:3])}. The answer of the later file counts."
+            )
         return codes
 
     def _beside_labels(self, responses: Responses, gathered: Gathered) -> Iterator[Known]:

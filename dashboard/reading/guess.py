@@ -19,6 +19,7 @@ _IMAGE_ADDRESS = r"^data:image/|\.(jpe?g|png|gif|webp|bmp|tiff?|svg)(\?\S*)?$"
 def guess_roles(table: Table, given: Roles, among_others: bool) -> Roles:
     """Fill in the roles that the user has not given. `among_others` is true where a file can be an annotator."""
     taken = {*given.item, *given.annotator, *given.label, *given.known, given.question, given.seconds, given.time}
+    taken |= {given.left, given.right, given.batch}
     free = [name for name in table.columns if name not in taken and table[name].n_filled]
     roles = given if given.annotator else _guess_annotator(table, given, free, among_others)
     free = [name for name in free if name not in (*roles.annotator, *roles.label)]
@@ -27,6 +28,8 @@ def guess_roles(table: Table, given: Roles, among_others: bool) -> Roles:
     elif len(roles.annotator) > 1 and not roles.label:
         # Several annotator columns and no label column: they are the annotators' own columns.
         roles = replace(roles, annotator=(COLUMN_NAME,), label=roles.annotator)
+    if roles.left and not roles.item:
+        roles = replace(roles, item=(ROW_NUMBER,))
     if not roles.item:
         roles = _guess_item(table, roles, [name for name in free if name not in roles.label])
     free = [name for name in free if name not in (*roles.item, *roles.label, roles.question)]

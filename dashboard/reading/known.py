@@ -9,7 +9,6 @@ from crowdcore import UNKNOWN, InputError
 from crowdcore.arrays import IntArray
 from crowdcore.wording import count
 from dashboard.reading import names, spelling
-from dashboard.reading.classes import find_class
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import listed
 from dashboard.reading.table import Table
@@ -42,6 +41,15 @@ def holds_only_answers(table: Table) -> bool:
 def read_known(table: Table, question: str) -> Known:
     """An item column and an answer column, or answers alone, line for line with a file that has no ids."""
     columns = [name for name in table.columns if table[name].n_filled]
+    asked = [name for name in columns if names.words(name) == ("question",)]
+    if (
+        asked
+        and len(columns) > 2
+        and table[asked[0]].n_distinct < len(table)
+        and not names.says(columns[0], names.LABEL)
+    ):
+        table = table.take(table[asked[0]].equals(question)) if table[asked[0]].equals(question).any() else table
+        columns = [name for name in columns if name != asked[0] or table[name].n_distinct > 1]
     if len(columns) == 1:
         if table.has_header and (len(table.columns) > 1 or names.says_only(columns[0], names.ITEM | names.ID)):
             raise InputError(f"{table.name} has only the column '{columns[0]}' filled in. It needs items and answers.")
@@ -63,45 +71,46 @@ def read_known(table: Table, question: str) -> Known:
     return Known(table.name, table[items[0]], table[answers[0]], (items[0], answers[0]))
 
 
-def encode_known(
-    known: Known, items: Column, classes: Sequence[str], class_of: Mapping[str, str], must_fit: bool
-) -> tuple[IntArray | None, list[str]]:
-    """A class code for each of `items.values`, and what did not fit. With `must_fit`, a total misfit is an error."""
+def located(known: Known, items: Column, texts: Column | None) -> tuple[Known, IntArray]:
+    """The answers that are filled in, each with the code of its item or -1. `texts` has the text of each code."""
     if known.heading and items.equals(known.heading[0]).any():
         first_item, first_answer = (Column.repeat(cell, 1) for cell in known.heading)
         known = Known(known.origin, Column.stack([first_item, known.item]), Column.stack([first_answer, known.answer]))
+    given = known.answer.tidy.filled & known.item.filled
+    known = Known(known.origin, known.item.take(given), known.answer.tidy.take(given).compact())
+    position = known.item.positions_in(items)
+    if (position < 0).all():
+        # pandas writes a column of whole numbers that has a gap as 1.0, 2.0, and so on.
+        position = known.item.map(lambda name: name[:-2] if name.endswith(".0") else f"{name}.0").positions_in(items)
+    if (position < 0).all() and texts is not None:
+        position = known.item.rows_in(texts)
+    return known, position
+
+
+def encode_known(
+    known: Known, position: IntArray, n_items: int, classes: Sequence[str], class_of: Mapping[str, str]
+) -> tuple[IntArray | None, list[str]]:
+    """A class code for each item, or None if no answer fits; and what did not fit."""
     code_of = {name: code for code, name in enumerate(classes)}
-    by_key = {spelling.key(label): name for label, name in class_of.items()}
+    by_key = {spelling.key(name): name for name in classes} | {
+        spelling.key(label): name for label, name in class_of.items()
+    }
 
     def as_class(typed: str) -> str:
         name = class_of.get(typed, by_key.get(spelling.key(typed)))
-        if name is None and not spelling.is_usually_missing(typed):
-            return find_class(typed, classes) or typed
-        return name or ""
+        return typed if name is None and not spelling.is_usually_missing(typed) else name or ""
 
-    answer = known.answer.tidy.compact().map(as_class)
-    given = answer.filled & known.item.filled
-    item, answer = known.item.take(given), answer.take(given)
-    position = item.positions_in(items)
-    if (position < 0).all():
-        # pandas writes a column of whole numbers that has a gap as 1.0, 2.0, and so on.
-        position = item.map(lambda name: name[:-2] if name.endswith(".0") else f"{name}.0").positions_in(items)
+    item, answer = known.item, known.answer.map(as_class)
     code = np.array([code_of.get(name, UNKNOWN) for name in answer.values.to_pylist()], dtype=np.int32)[answer.codes]
     notes = []
-    if (position < 0).any():
-        strays = item.take(position < 0)
-        notes.append(
-            f"{known.origin}: {strays.n_distinct:,} of {count(item.n_distinct, 'known answer')} match no labelled "
-            f"item, such as {listed(strays.counts(3))}. Item ids look like {listed(items.counts(2))}."
-        )
-    if (misfits := (position >= 0) & (code == UNKNOWN)).any():
+    if (misfits := (position >= 0) & (code == UNKNOWN) & answer.filled).any():
         notes.append(
             f"{known.origin}: the known answers of {count(item.take(misfits).n_distinct, 'item')} name unknown "
             f"classes, {listed(answer.take(misfits).counts(50))}, and are not used. The classes are "
-            f"{listed(classes, 8)}; rename the labels if they mean the same."
+            f"{listed(classes, 8)}; rename the labels if they mean the same, or declare the others (--classes)."
         )
     fits = (position >= 0) & (code != UNKNOWN)
-    codes = np.full(len(items.values), UNKNOWN, dtype=np.int32)
+    codes = np.full(n_items, UNKNOWN, dtype=np.int32)
     codes[position[fits]] = code[fits]
     if (torn := fits & (codes[position] != code)).any():
         codes[position[torn]] = UNKNOWN
@@ -109,8 +118,4 @@ def encode_known(
             f"{known.origin}: the known answers of {count(item.take(torn).n_distinct, 'item')} contradict each "
             f"other and are not used, such as those of {listed(item.take(torn).counts(3))}."
         )
-    if (codes != UNKNOWN).any():
-        return codes, notes
-    if must_fit:
-        raise InputError(" ".join(notes) or f"{known.origin} holds no known answer. Check that it is the right file.")
-    return None, notes
+    return codes if (codes != UNKNOWN).any() else None, notes

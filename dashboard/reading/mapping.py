@@ -12,7 +12,7 @@ from dashboard.reading.cells import readable
 from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.formats.flatten import as_table
 from dashboard.reading.guess import guess_roles
-from dashboard.reading.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ROW_NUMBER, ReadOptions
+from dashboard.reading.options import COLUMN_NAME, NO_COLUMN, STAND_INS, ReadOptions
 from dashboard.reading.platforms import read_platform
 from dashboard.reading.raters import passed_over
 from dashboard.reading.responses import describe_layout
@@ -25,9 +25,11 @@ _SINGLE_COLUMNS = {
     "image": "image",
     "seconds": "seconds",
     "time": "time",
+    "left": "left",
+    "right": "right",
+    "batch": "batch",
 }
 """The roles that one column at most can have, each with the option that names it."""
-_STAND_INS = {"item": (ROW_NUMBER, COLUMN_NAME, FILE_NAME), "annotator": (FILE_NAME, COLUMN_NAME, ROW_NUMBER)}
 
 
 def map_document(document: Table | Records, options: ReadOptions, among_others: bool) -> Mapped:
@@ -89,7 +91,7 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
     """Columns by name in any case, by position from 1, or as a list with commas."""
     if not wanted:
         return ()
-    known = [*table.columns, *_STAND_INS.get(option, ())]
+    known = [*table.columns, *STAND_INS.get(option, ())]
     by_key = {str(position): name for position, name in enumerate(table.columns, start=1)}
     by_key |= {spelling.key(name): name for name in reversed(known)}
     found = []

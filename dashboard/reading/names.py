@@ -24,11 +24,22 @@ ANNOTATOR = _set(
     "annotatorid workerid raterid userid coderid annotators workers raters"
 )
 PERSON = _set("name who person email student expert author doctor member by")
+PEOPLE = _set("coders judges users labelers labellers reviewers participants readers voters turkers experts who")
+PROGRAM = _set("lf lfs labeling labelling function heuristic rule regex")
 LABEL = _set(
     "label labels answer response rating class category annotation judgment judgement vote choice score grade "
     "value decision code tag output sentiment verdict result diagnosis stars classification"
 )
 SCALE = _set("rating score grade stars likert severity level scale")
+CRITERIA = _set(
+    "fluency coherence relevance consistency accuracy adequacy clarity quality grammar style tone novelty toxicity "
+    "toxic offensive hate hateful insult threat obscene abusive spam sarcasm irony humor humour funny rude polite "
+    "stance emotion sentiment topic intent valence arousal dominance anger joy fear sadness surprise disgust trust "
+    "helpful harmful harmless honest faithful factual relevant fluent coherent complete correctness safety bias "
+    "content structure organization organisation vocabulary syntax cohesion mechanics conventions difficulty depth "
+    "impact interest empathy engagement creativity originality severity urgency overall coverage colour color size "
+    "shape taste aroma texture appearance flavour flavor informative natural useful concise readable valid"
+)
 KNOWN = _set("gold golden truth groundtruth goldstandard gt true correct expected reference actual solution")
 DERIVED = _set(
     "majority maj mv final consensus aggregate aggregated agg comb combined mean avg average median mode agreement "
@@ -80,6 +91,10 @@ def is_index(name: str) -> bool:
 def cannot_vote(name: str) -> bool:
     """Whether the name says that the column is about the labels, and is not one of them."""
     return is_known(name) or is_index(name) or says(name, DERIVED | NOTES | SECONDS | TIME) or is_count(name)
+
+
+def is_total(name: str) -> bool:
+    return words(name) in (("total",), ("totals",), ("sum",), ("all",), ("grand", "total"))
 
 
 def is_count(name: str) -> bool:

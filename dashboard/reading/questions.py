@@ -6,11 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crowdcore import InputError
+from crowdcore.data.question import SOLE_QUESTION
 from dashboard.reading import limits, names, spelling
 from dashboard.reading.cells import kind_of
+from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import Doubt, listed
-from dashboard.reading.responses import SOLE_QUESTION, Responses
+from dashboard.reading.options import ReadOptions
+from dashboard.reading.responses import Responses
 from dashboard.reading.spelling import SEVERAL
 from dashboard.reading.table import Mapped
 
@@ -47,10 +50,11 @@ class Chosen:
 
 
 def choose_questions(
-    files: str, answers: Mapping[str, Responses], wanted: Sequence[str], mapped: Sequence[Mapped]
+    files: str, answers: Mapping[str, Responses], options: ReadOptions, mapped: Sequence[Mapped]
 ) -> Chosen:
-    """Each of `wanted` is a question or one option of a multi-select question. With none, all are read."""
-    usable, set_aside = _with_classes(answers, wanted, mapped)
+    """Each of `options.questions` is a question or one option of a multi-select question. With none, all are read."""
+    wanted = options.questions
+    usable, set_aside = _with_classes(answers, options, mapped)
     notes = [
         f"{listed((name for name in set_aside if set_aside[name] == kind), 8)}: set aside as {kind}, not classes."
         for kind in dict.fromkeys(set_aside.values())
@@ -85,18 +89,25 @@ def choose_questions(
 
 
 def _with_classes(
-    answers: Mapping[str, Responses], wanted: Sequence[str], mapped: Sequence[Mapped]
+    answers: Mapping[str, Responses], options: ReadOptions, mapped: Sequence[Mapped]
 ) -> tuple[dict[str, Responses], dict[str, str]]:
     """The questions that are answered with classes, and what the others hold instead."""
     set_aside = {name: kind for one in mapped for name, kind in one.set_aside.items() if name not in answers}
     set_aside |= {name: kind for name, rows in answers.items() if (kind := kind_of(rows.label))}
-    beyond_doubt = {*wanted, *set_aside, *(name for one in mapped for name in one.closed)}
+    beyond_doubt = {*options.questions, *set_aside, *(name for one in mapped for name in one.closed)}
+    beyond_doubt |= {name for name, rows in answers.items() if _is_rating(name, rows.label, options)}
+    beyond_doubt |= answers.keys() if any(one.roles.left for one in mapped) else set()
     prose = [name for name in answers if name not in beyond_doubt and _is_free_text(name, answers[name].label)]
     # A lone column of prose is more likely a wrong mapping, which has a message of its own.
     if len(prose) < len(answers) or set_aside:
         set_aside |= dict.fromkeys(prose, "free text")
     rest = {name: rows for name, rows in answers.items() if name not in set_aside}
     return {name: rows for name, rows in rest.items() if rows.label.tidy.n_filled} or rest, set_aside
+
+
+def _is_rating(name: str, labels: Column, options: ReadOptions) -> bool:
+    is_meant = options.for_question(name).kind == "rating" or names.says(name, names.SCALE | names.CRITERIA)
+    return is_meant and are_numbers(labels.counts(200))
 
 
 def _is_free_text(name: str, labels: Column) -> bool:

@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
+from crowdcore import InputError
 from crowdcore.arrays import BoolArray, IntArray
-from dashboard.reading import limits
+from crowdcore.data.question import SOLE_QUESTION
+from dashboard.reading import limits, names
 from dashboard.reading.account import Roles
+from dashboard.reading.anonymous import counted_votes, crossed_votes
 from dashboard.reading.cells import find_separator, unpacked
 from dashboard.reading.column import Column
-from dashboard.reading.options import COLUMN_NAME, FILE_NAME, ROW_NUMBER
+from dashboard.reading.doubt import listed
+from dashboard.reading.headings import split_names
+from dashboard.reading.lists import entries
+from dashboard.reading.options import (
+    COLUMN_NAME,
+    COUNTS,
+    CROSS_TABLE,
+    FILE_NAME,
+    NAME_END,
+    NAME_START,
+    NOBODY,
+    ROW_NUMBER,
+)
 from dashboard.reading.table import Mapped, Table
-
-SOLE_QUESTION = "label"
-"""The question's name where the file has one question and does not name it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,17 +43,14 @@ class Responses:
     status: Column
     """Why the row is no vote, or ""."""
     table: IntArray
-    row: IntArray
+    position: IntArray
+    """The table that each answer is in, which never falls from one to the next, and its row there, from 0."""
     known: Column | None = None
-    text: Column | None = None
-    image: Column | None = None
-    seconds: Column | None = None
-    time: Column | None = None
 
     def __len__(self) -> int:
-        return len(self.row)
+        return len(self.position)
 
-    def take(self, rows: IntArray | BoolArray) -> Responses:
+    def take(self, rows: IntArray | BoolArray | slice) -> Responses:
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
         taken: dict[str, Any] = {
             name: part.take(rows) if isinstance(part, Column) else part[rows]
@@ -70,41 +79,108 @@ class Responses:
         """With the reason given to those of the rows that have none yet."""
         return replace(self, status=self.status.replaced(rows & ~self.status.filled, reason)) if rows.any() else self
 
+    def by_table(self) -> list[tuple[int, IntArray]]:
+        """Each table that has answers here, with their positions in it."""
+        if not len(self) or self.table[0] == self.table[-1]:
+            return [(int(self.table[0]) if len(self) else 0, self.position)]
+        starts = np.flatnonzero(np.diff(self.table)) + 1
+        return list(zip(self.table[np.r_[0, starts]].tolist(), np.split(self.position, starts), strict=True))
+
+    def row_numbers(self, tables: Sequence[Table]) -> IntArray:
+        return np.concatenate([tables[at].row_numbers[rows] for at, rows in self.by_table()])
+
+    def beside(self, mapped: Sequence[Mapped], name_in: Callable[[Mapped], str]) -> Column | None:
+        """Per answer, what its row holds in the column that `name_in` gives for its table. None if no table has it."""
+        parts = [(mapped[at].table, name_in(mapped[at]), rows) for at, rows in self.by_table()]
+        if not any(name in table for table, name, _ in parts):
+            return None
+        return Column.stack([table.get(name).take(rows) for table, name, rows in parts])
+
 
 def describe_layout(roles: Roles) -> str:
+    by_annotator = {
+        COLUMN_NAME: "one column per annotator",
+        FILE_NAME: "one file per annotator",
+        NOBODY: "anonymous votes",
+        COUNTS: "counts per class",
+        CROSS_TABLE: "two raters' cross table of counts",
+    }
+    layout = "pairs of label and annotator columns" if len(roles.annotator) > 1 else "one row per label"
+    layout = by_annotator.get(next(iter(roles.annotator), ""), layout)
     if roles.item == (COLUMN_NAME,):
-        return "one row per annotator and one column per item"
-    if roles.annotator == (COLUMN_NAME,):
-        return "one column per annotator"
-    if roles.annotator == (FILE_NAME,):
-        return "one file per annotator"
-    return "pairs of label and annotator columns" if len(roles.annotator) > 1 else "one row per label"
+        layout = "one row per annotator and one column per item"
+    if roles.question in (NAME_START, NAME_END):
+        return f"{layout} and question"
+    return layout + ", one file per question" * (roles.question == FILE_NAME) + ", comparing two" * bool(roles.left)
 
 
 def responses_by_question(mapped: Mapped, position: int, file_name: str) -> dict[str, Responses]:
     """The table's answers. `position` is its place among the tables, and `file_name` what FILE_NAME stands for."""
     table, roles = mapped.table, mapped.roles
-    rows = _per_row(mapped, position, file_name)
-    known = [table[name] if name else None for name in roles.known] or [None]
-    if COLUMN_NAME in (*roles.item, *roles.annotator) or len(roles.annotator) > 1:
-        questions = {SOLE_QUESTION: _one_per_cell(table, roles, replace(rows, known=known[0]))}
-    else:
-        known = known if len(known) == len(roles.label) else known[:1] * len(roles.label)
-        questions = {
-            name.removeprefix(mapped.prefix): replace(rows, label=table.columns[name], known=answers)
-            for name, answers in zip(roles.label, known, strict=True)
-        }
-    questions = {name: _with_cells_unpacked(rows, mapped) for name, rows in questions.items()}
-    if not roles.question:
+    questions = _by_column(mapped, _per_row(mapped, position, file_name))
+    if not roles.left:
+        questions = {name: _with_cells_unpacked(rows, mapped) for name, rows in questions.items()}
+    if roles.question == FILE_NAME:
+        return {file_name + f": {name}" * (len(questions) > 1): rows for name, rows in questions.items()}
+    if roles.question not in table:
         return questions
     asked = table[roles.question]
     limits.check_count(table.name, asked.n_distinct, limits.MAX_COLUMNS, "questions")
     # A row that names no question, such as a cancelled one, belongs to them all.
     return {
-        question if len(questions) == 1 else f"{question}: {name}": responses.take(asked.equals(*parts, ""))
+        question if len(questions) == 1 else f"{question}: {name}": rows.take(asked.equals(*parts, "")[rows.position])
         for question, parts in ({**mapped.combined} | {value: (value,) for value in asked.counts()}).items()
-        for name, responses in questions.items()
+        for name, rows in questions.items()
     }
+
+
+def _by_column(mapped: Mapped, rows: Responses) -> dict[str, Responses]:
+    table, roles = mapped.table, mapped.roles
+    known = [table[name] if name else None for name in roles.known] or [None]
+    if roles.annotator == (COUNTS,):
+        at, label = counted_votes(table, roles.label)
+        return {SOLE_QUESTION: replace(replace(rows, known=known[0]).take(at), label=label)}
+    if roles.annotator == (CROSS_TABLE,):
+        at, item, label = crossed_votes(table, roles.label)
+        return {SOLE_QUESTION: replace(rows.take(at), item=item, label=label)}
+    if roles.question in (NAME_START, NAME_END):
+        twins = [name for name in roles.known if name]
+        return {
+            question: _one_per_cell(table, roles, headings, replace(rows, known=_twin(table, twins, question)))
+            for question, headings in _headings_by_question(table, roles).items()
+        }
+    if COLUMN_NAME in (*roles.item, *roles.annotator) or len(roles.annotator) > 1:
+        headings = {name: name if table.has_header else name.removeprefix("column ") for name in roles.label}
+        return {SOLE_QUESTION: _one_per_cell(table, roles, headings, replace(rows, known=known[0]))}
+    known = known if len(known) == len(roles.label) else known[:1] * len(roles.label)
+    questions = {
+        name.removeprefix(mapped.prefix): replace(rows, label=table.columns[name], known=answers)
+        for name, answers in zip(roles.label, known, strict=True)
+    }
+    if roles.annotator == (NOBODY,):
+        for name, answers in questions.items():
+            at, label = entries(answers.label.tidy)
+            questions[name] = replace(answers.take(at), label=label)
+    return questions
+
+
+def _twin(table: Table, known: Sequence[str], question: str) -> Column | None:
+    return next((table[name] for name in known if set(names.words(question)) < set(names.words(name))), None)
+
+
+def _headings_by_question(table: Table, roles: Roles) -> dict[str, dict[str, str]]:
+    """By question, its columns, each with the annotator or the item that the rest of its name gives."""
+    parts = split_names(roles.label)
+    if strays := [name for name in roles.label if name not in parts]:
+        raise InputError(
+            f"{table.name}: the names of {listed(strays)} do not part into a question and something else, as "
+            "'ann_fluency', 'bob_fluency', 'ann_tone' and 'bob_tone' do. Leave them out, or rename them."
+        )
+    headings: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, pair in parts.items():
+        question, heading = pair if roles.question == NAME_START else pair[::-1]
+        headings[question][name] = heading
+    return headings
 
 
 def _with_cells_unpacked(responses: Responses, mapped: Mapped) -> Responses:
@@ -113,39 +189,27 @@ def _with_cells_unpacked(responses: Responses, mapped: Mapped) -> Responses:
     return replace(responses, label=unpacked(responses.label, separator), known=known)
 
 
-def file_names(tables: Sequence[Table]) -> list[str]:
-    """For each table a short name that no other has: its file's without the ending, and its folder if need be."""
-
-    def without_ending(name: str) -> str:
-        path = PurePosixPath(name)
-        return str(path.with_suffix("")) if path.name and path.suffix[1:].isalnum() else name
-
-    paths = [t.name.removeprefix(t.source.name).strip(" []") or without_ending(t.name) for t in tables]
-    for shorten in (lambda path: PurePosixPath(path).name, lambda path: PurePosixPath(path).parent.name, str):
-        short = [shorten(path) for path in paths]
-        if len(set(short)) == len(short) and all(short):
-            return short
-    return [f"{path} ({number})" if path in paths[: number - 1] else path for number, path in enumerate(paths, 1)]
-
-
-def _per_row(mapped: Mapped, position: int, file_name: str) -> Responses:
-    table, roles = mapped.table, mapped.roles
-    nothing = Column.repeat("", len(table))
+def ids_in(table: Table, columns: Sequence[str], file_name: str = "") -> Column:
+    """Per row, the id that the columns, or what stands in for them, give together."""
 
     def column(name: str) -> Column:
         if name == ROW_NUMBER:
             return Column.of_numbers(_numbers_of_items(table))
         return Column.repeat(file_name, len(table)) if name == FILE_NAME else table.get(name)
 
-    extras = {role: table[name] for role in ("text", "image", "seconds", "time") if (name := getattr(roles, role))}
+    return Column.join([column(name) for name in columns])
+
+
+def _per_row(mapped: Mapped, position: int, file_name: str) -> Responses:
+    table, roles = mapped.table, mapped.roles
+    nothing = Column.repeat("", len(table))
     return Responses(
-        item=Column.join([column(name) for name in roles.item]),
-        annotator=column(roles.annotator[0]),
+        item=ids_in(table, roles.item, file_name) if mapped.items is None else mapped.items,
+        annotator=ids_in(table, roles.annotator[:1], file_name),
         label=nothing,
         status=nothing if mapped.status is None else mapped.status,
         table=np.broadcast_to(np.int32(position), len(table)),
-        row=table.row_numbers,
-        **extras,
+        position=np.arange(len(table), dtype=np.int32),
     )
 
 
@@ -156,10 +220,10 @@ def _numbers_of_items(table: Table) -> IntArray:
     return table.row_numbers - (table.row_numbers[0] - 1 if "title" in table.skipped else 0)
 
 
-def _one_per_cell(table: Table, roles: Roles, rows: Responses) -> Responses:
+def _one_per_cell(table: Table, roles: Roles, headings: dict[str, str], rows: Responses) -> Responses:
     """A response for each cell that holds a label, in reading order, and an empty one for a row that has none."""
-    limits.check_count(table.name, sum(table[name].n_filled for name in roles.label), limits.MAX_LABELS, "labels")
-    filled = [np.flatnonzero(table[name].filled).astype(np.int32) for name in roles.label]
+    limits.check_count(table.name, sum(table[name].n_filled for name in headings), limits.MAX_LABELS, "labels")
+    filled = [np.flatnonzero(table[name].filled).astype(np.int32) for name in headings]
     row = np.concatenate(filled)
     empty = np.flatnonzero(np.bincount(row, minlength=len(table)) == 0).astype(np.int32)
     row = np.concatenate([row, empty])
@@ -169,9 +233,9 @@ def _one_per_cell(table: Table, roles: Roles, rows: Responses) -> Responses:
         parts = [column.take(at) for column, at in zip(columns, filled, strict=True)]
         return Column.stack([*parts, Column.repeat("", len(empty))]).take(order)
 
-    cells = replace(rows.take(row[order]), label=gathered([table.columns[name] for name in roles.label]))
+    cells = replace(rows.take(row[order]), label=gathered([table.columns[name] for name in headings]))
     if len(roles.annotator) > 1:
         return replace(cells, annotator=gathered([table[name] for name in roles.annotator]))
-    headings = [name if table.has_header else name.removeprefix("column ") for name in roles.label]
-    heading = gathered([Column.repeat(name, len(table)) for name in headings])
+    of_column = np.repeat(np.arange(len(headings) + 1, dtype=np.int32), [*map(len, filled), len(empty)])
+    heading = Column.of([*headings.values(), ""]).take(of_column[order])
     return replace(cells, item=heading) if roles.item == (COLUMN_NAME,) else replace(cells, annotator=heading)

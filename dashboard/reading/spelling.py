@@ -1,8 +1,10 @@
 """Which spellings are one label, and which words may mean that there is none."""
 
+import math
 import re
 import unicodedata
 from decimal import Decimal
+from functools import lru_cache
 
 SEVERAL = "\x1f"
 """Stands between the options of a multi-select answer. Alone, it says that none was ticked."""
@@ -12,6 +14,9 @@ _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]{1,20})?[eE][-+]0[0-9]")
 _AS_FORMULA = re.compile(r'^="(.*)"$')
 _USUALLY_MISSING = frozenset({"na", "n/a", "n.a", "nan", "null", "<na>", "#n/a", "#na", "\\n", "-", "–", "—", "."})
 _USUALLY_A_CLASS = frozenset({"none", "nil", "?", "missing"})
+_MARKER = re.compile(
+    r"[<\[(](no [a-z ]+|not [a-z]+ed|missing|null)[>\])]|<(empty|blank)>|abstain(ed)?|no (annotation|label)"
+)
 _SPREADSHEET_ERRORS = frozenset({"#ref!", "#value!", "#div/0!", "#name?", "#null!", "#num!"})
 
 
@@ -28,6 +33,7 @@ def plain(label: str) -> str:
     return label
 
 
+@lru_cache(maxsize=16_384)
 def key(label: str) -> str:
     """What the spellings of one label have in common."""
     folded = plain(unicodedata.normalize("NFKC", label)).casefold().replace("’", "'")
@@ -39,7 +45,14 @@ def may_be_missing(label: str) -> bool:
 
 
 def is_usually_missing(label: str) -> bool:
-    return key(label) in _USUALLY_MISSING or key(label) in _SPREADSHEET_ERRORS
+    return key(label) in _USUALLY_MISSING or key(label) in _SPREADSHEET_ERRORS or bool(_MARKER.fullmatch(key(label)))
+
+
+def as_number(label: str) -> float:
+    """The number that a label is, or NaN."""
+    label = plain(label)
+    label = re.sub(r"^(-?)\.(?=\d)", r"\g<1>0.", label)
+    return float(label) if is_number(label) else math.nan
 
 
 def is_number(label: str) -> bool:

@@ -115,6 +115,8 @@ class Mapped:
     platform: str = ""
     status: Column | None = None
     """Per row, the platform's reason for leaving it out, or "" for a vote."""
+    items: Column | None = None
+    """Per row, its item as the other files name it, where this table's own item column names it differently."""
     set_aside: Mapping[str, str] = field(default_factory=dict)
     """The questions that have no classes, each with what it holds instead."""
     scales: frozenset[str] = frozenset()

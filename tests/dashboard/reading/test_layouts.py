@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crowdcore import InputError
-from dashboard.reading import Doubt, ReadOptions, each_option, read_again
+from dashboard.reading import Doubt, ReadOptions, read_again
 from tests.label_files import LONG, ROWS, VOTES, answers, delimited, left_out, read, source, votes, warnings, zipped
 
 BODY = LONG.split("\n", 1)[1]
@@ -53,7 +53,7 @@ def test_the_order_of_columns_does_not_matter():
 def test_other_columns_of_a_long_table_are_passed_over(header, cells):
     dataset = read(with_columns(header, cells))
     assert {(item, who[:3], label) for item, who, label in votes(dataset)} == VOTES
-    assert dataset.gold is dataset.truth is None
+    assert dataset.question().gold is dataset.question().truth is None
 
 
 def test_text_images_and_times_are_kept():
@@ -61,15 +61,15 @@ def test_text_images_and_times_are_kept():
         return [f"A pet called {item}", f"https://example.org/{item}.jpg", f"{n},5", f"2024-01-0{n + 1} 00:00:00"]
 
     dataset = read(with_columns(["text", "image_url", "time_spent", "timestamp"], cells))
-    assert dataset.item_text == tuple(f"A pet called {item}" for item in "abc")
-    assert dataset.item_image[2] == "https://example.org/c.jpg"
-    assert dataset.seconds.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5]
-    assert dataset.timestamps.tolist() == [1_704_067_200 + 86_400 * day for day in range(6)]
+    assert dataset.question().item_text == tuple(f"A pet called {item}" for item in "abc")
+    assert dataset.question().item_image[2] == "https://example.org/c.jpg"
+    assert dataset.question().seconds.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5, 5.5]
+    assert dataset.question().timestamps.tolist() == [1_704_067_200 + 86_400 * day for day in range(6)]
 
 
 def test_days_that_come_first_are_told_by_the_whole_column():
     dataset = read(with_columns(["date"], lambda n, item, who: [f"{n + 10}/02/2024"]))
-    assert np.diff(dataset.timestamps).tolist() == [86_400] * 5
+    assert np.diff(dataset.question().timestamps).tolist() == [86_400] * 5
 
 
 @pytest.mark.parametrize(
@@ -91,16 +91,16 @@ def test_every_layout_gives_the_same_votes(files):
 
 
 def test_numbered_annotators_above_numeric_labels_are_a_header():
-    assert read(",0,1,2\n0,1,1,0\n1,0,0,0\n2,1,1,1\n3,1,0,1\n").data.annotator_ids == ("0", "1", "2")
+    assert read(",0,1,2\n0,1,1,0\n1,0,0,0\n2,1,1,1\n3,1,0,1\n").question().data.annotator_ids == ("0", "1", "2")
 
 
 def test_lettered_annotators_above_lettered_labels_are_a_header():
-    assert read("Frage,A,B,C\nq1,A,A,B\nq2,C,B,C\n").data.annotator_ids == ("A", "B", "C")
+    assert read("Frage,A,B,C\nq1,A,A,B\nq2,C,B,C\n").question().data.annotator_ids == ("A", "B", "C")
 
 
 @pytest.mark.parametrize("header", ["Student,Q1,Q2", "Email,Is it a cat?,Is that a cat?"])
 def test_a_form_has_a_row_for_each_annotator(header):
-    assert read(f"{header}\nAnn,y,n\nBob,y,y\nCy,n,n\n").data.annotator_ids == ("Ann", "Bob", "Cy")
+    assert read(f"{header}\nAnn,y,n\nBob,y,y\nCy,n,n\n").question().data.annotator_ids == ("Ann", "Bob", "Cy")
 
 
 def test_one_rater_column_is_enough():
@@ -113,12 +113,12 @@ def test_the_raters_of_a_second_question_are_reported():
 
 
 def test_a_wide_table_without_ids_numbers_its_rows():
-    assert read("Ann,Bob\ncat,cat\n\ndog,cat\ncat,cat\n").data.item_ids == ("1", "2", "3")
+    assert read("Ann,Bob\ncat,cat\n\ndog,cat\ncat,cat\n").question().data.item_ids == ("1", "2", "3")
 
 
 def test_a_further_batch_without_ids_holds_further_items():
     dataset = read({"may.csv": "Ann,Bob\ncat,cat\ndog,cat\n", "june.csv": "Ann,Bob\ndog,dog\ndog,cat\n"})
-    assert dataset.data.item_ids == ("1", "2", "june 1", "june 2")
+    assert dataset.question().data.item_ids == ("1", "2", "june 1", "june 2")
 
 
 @pytest.mark.parametrize("raters", [("rater1", "rater2", "rater3"), ("Ann", "Bob", "Cy"), ("A", "B", "C")])
@@ -126,21 +126,21 @@ def test_columns_that_are_plainly_not_raters_do_not_vote(raters):
     header = ["", "id", *raters, "gold", "majority", "Final label", "n_yes", "count_no", "notes", "agreement"]
     rows = [[n, f"i{n}", n % 2, n % 2, 1, n % 2, n % 2, n % 2, n % 2, 1 - n % 2, n % 2, 1] for n in range(10)]
     dataset = read(delimited([header, *rows]))
-    assert dataset.data.annotator_ids == raters
-    assert dataset.data.item_ids[0] == "i0"
+    assert dataset.question().data.annotator_ids == raters
+    assert dataset.question().data.item_ids[0] == "i0"
     assert len(answers(dataset, "truth")) == 10
 
 
 def test_a_column_about_the_item_does_not_vote_beside_numbered_raters():
     rows = [[f"i{n}", n % 2, 1 + n % 2, n % 3, n % 3] for n in range(9)]
     dataset = read(delimited([["id", "sex", "site", "r1", "r2"], *rows]))
-    assert dataset.data.annotator_ids == ("r1", "r2")
+    assert dataset.question().data.annotator_ids == ("r1", "r2")
     assert "'sex', 'site' did not vote" in warnings(dataset)
 
 
 def test_numbered_workers_are_not_taken_for_labels():
     rows = [[n // 3, n % 3, n % 2] for n in range(9)]
-    assert read(delimited([["item", "worker", "species"], *rows])).data.annotator_ids == ("0", "1", "2")
+    assert read(delimited([["item", "worker", "species"], *rows])).question().data.annotator_ids == ("0", "1", "2")
 
 
 @pytest.mark.parametrize(
@@ -163,8 +163,8 @@ def test_a_table_of_counts_is_not_taken_for_raters(table):
 
 def test_ratings_are_not_taken_for_counts_and_the_user_has_the_last_word():
     ratings = np.random.default_rng(0).integers(1, 6, (40, 4)).tolist()
-    assert read(delimited([["Ann", "Bob", "Cy", "Di"], *ratings])).data.n_labels == 160
-    assert read("item,Ann,Bob\na,0,1\nb,1,0\nc,0,1\n", label=("Ann", "Bob")).data.n_labels == 6
+    assert read(delimited([["Ann", "Bob", "Cy", "Di"], *ratings])).question().data.n_labels == 160
+    assert read("item,Ann,Bob\na,0,1\nb,1,0\nc,0,1\n", label=("Ann", "Bob")).question().data.n_labels == 6
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,6 @@ def test_ratings_are_not_taken_for_counts_and_the_user_has_the_last_word():
         (BODY, "annotator", ("column 1", "column 2", "column 3", "(file name)")),
         ("item,label\na,cat\na,dog\nb,cat\n", "annotator", ("item", "label", "(file name)")),
         ("item,worker,reviewer,label\na,Ann,X,cat\na,Bob,X,cat\nb,Ann,Y,dog\n", "annotator", ("worker", "reviewer")),
-        ("item,rater,size,colour\na,Ann,big,red\na,Bob,small,blue\nb,Ann,small,blue\n", "question", ("size", "colour")),
     ],
 )
 def test_where_the_guess_is_in_doubt_the_user_is_asked(table, flag, candidates):
@@ -190,7 +189,7 @@ def test_given_roles_settle_the_doubt():
     assert votes(read(WIDE, label=("Ann,Bob",))) == VOTES
     assert votes(read(WIDE, annotator=("Ann", "Bob"))) == VOTES
     pairs = "p,q,r,s\ncat,Ann,dog,Bob\ncat,Bob,cat,Ann\n"
-    assert read(pairs, label=("p", "r"), annotator=("q", "s")).data.n_labels == 4
+    assert read(pairs, label=("p", "r"), annotator=("q", "s")).question().data.n_labels == 4
 
 
 @pytest.mark.parametrize("files", [LONG, {"a.csv": LONG, "b.csv": WIDE}])
@@ -209,7 +208,7 @@ def test_overlapping_exports_count_once_and_ids_stay():
     first = read(delimited(ROWS[:5]))
     both = read_again(first, more=[source("later.csv", delimited(ROWS[:1] + ROWS[3:]))])
     assert votes(both) == VOTES
-    assert both.data.item_ids[:2] == first.data.item_ids
+    assert both.question().data.item_ids[:2] == first.question().data.item_ids
     assert left_out(both) == {"repeated": 2}
 
 
@@ -226,7 +225,7 @@ def test_a_column_can_name_the_question():
     ]
     dataset = read(delimited([["item", "rater", "question", "answer"], *rows]), question="pet")
     assert votes(dataset) == VOTES
-    assert dataset.reading.questions == ("pet", "ok")
+    assert dataset.reading.available == ("pet", "ok")
 
 
 def test_free_text_is_set_aside_with_a_message():
@@ -239,15 +238,15 @@ def test_free_text_is_set_aside_with_a_message():
 def test_multi_select_becomes_a_yes_no_question_per_option(both):
     swapped = both.translate({ord("x"): "y", ord("y"): "x"})
     dataset = read(delimited([["item", "Ann", "Bob"], ["a", both, "x"], ["b", "y", swapped], ["c", "x", "x"]]))
-    options = {option: {vote[:2] for vote in votes(one) if vote[2] == "no"} for option, one in each_option(dataset)}
+    options = {x: {vote[:2] for vote in votes(dataset, f"label: {x}") if vote[2] == "no"} for x in "xy"}
     assert options == {"x": {("b", "Ann")}, "y": {("a", "Bob"), ("c", "Ann"), ("c", "Bob")}}
-    assert dataset.reading.questions == ("label: x", "label: y")
-    assert dataset.data.classes[dataset.positive] == "yes"
+    assert [one.name for one in dataset.questions] == ["label: x", "label: y"]
+    assert dataset.question().data.classes[dataset.question().positive] == "yes"
 
 
 def test_a_comma_inside_a_class_is_no_list():
     table = delimited([["item", "Ann", "Bob"], ["a", "yes, surely", "no, surely"], ["b", "no, surely", "no, surely"]])
-    assert read(table).data.classes == ("no, surely", "yes, surely")
+    assert read(table).question().data.classes == ("no, surely", "yes, surely")
 
 
 def test_options_survive_json_and_damage_is_refused():
