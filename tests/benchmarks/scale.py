@@ -1,6 +1,6 @@
 """Time and peak memory on large and awkward data.
 
-    python -m tests.benchmarks.scale [growth] [shapes] [command] [--methods NAME ...] [--clock cpu]
+    python -m tests.benchmarks.scale [growth] [shapes] [--methods NAME ...] [--clock cpu]
 
 Each measurement runs in a process of its own, so that its peak memory is its own. That includes the generated
 columns. It needs Linux, for the units of `ru_maxrss`.
@@ -8,14 +8,8 @@ columns. It needs Linux, for the units of `ru_maxrss`.
 
 import argparse
 import multiprocessing
-import os
 import resource
-import subprocess
-import sys
-import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
@@ -88,40 +82,9 @@ def shapes(clock, methods):
             print(f"  {method:14}{shown}")
 
 
-def write_labels(path, n_items):
-    item, annotator, label, _ = columns(n_items, N_ANNOTATORS, 5)
-    names = np.array(["cat", "dog", "bird", "fish", "horse"])[label]
-    with path.open("w", encoding="utf-8") as file:
-        file.write("item,annotator,label\n")
-        rows = zip(item.tolist(), annotator.tolist(), names.tolist(), strict=True)
-        file.writelines(f"img{i},w{j},{name}\n" for i, j, name in rows)
-
-
-def analyze(clock, n_items):
-    """Seconds and peak gigabytes of the whole command, on a file of five labels per item."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "labels.csv")
-        isolated(write_labels, path, n_items)
-        start = time.perf_counter()
-        program = [sys.executable, "-c", "from dashboard.cli import main; main()"]
-        with subprocess.Popen([*program, "analyze", path, "--out", folder], stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit("crowdcore analyze failed")
-    seconds = time.perf_counter() - start if clock == "wall" else usage.ru_utime + usage.ru_stime
-    return seconds, usage.ru_maxrss / KB_PER_GB
-
-
-def command(clock, _):
-    print(f"\ncrowdcore analyze on a CSV: {N_ANNOTATORS:,} annotators, 5 classes (targets: under 3 GB, at most 13×)")
-    small, large = analyze(clock, 200_000), analyze(clock, 2_000_000)
-    print("   1 million labels{:8.1f}s{:6.2f} GB".format(*small))
-    print("  10 million labels{:8.1f}s{:6.2f} GB{:7.1f}×".format(*large, large[0] / small[0]))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--methods", nargs="+", choices=METHODS, metavar="NAME")
-    parts, chosen = parse_parts(parser, {"growth": growth, "shapes": shapes, "command": command})
+    parts, chosen = parse_parts(parser, {"growth": growth, "shapes": shapes})
     for part in parts:
         part(chosen.clock, chosen.methods)
