@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from crowdcore.data.annotations import Annotations
+from crowdcore.data.comparisons import pair_question
 from crowdcore.data.ids import encode_ids
 from crowdcore.data.question import SOLE_QUESTION, Question
 from crowdcore.errors import InputError
@@ -15,12 +16,19 @@ _NAMES = {"item": ("item", "task"), "annotator": ("annotator", "worker"), "label
 def questions_in(frame: Any, kind: str | None = None) -> tuple[Question, ...]:
     """One question for each value of the `question` column, or one for the whole frame."""
     columns = _columns_of(frame)
-    labels = [_column(frame, columns, role) for role in _NAMES]
-    parts = {SOLE_QUESTION: labels}
+    is_pair = kind in (None, "pair") and {"left", "right"} <= columns.keys()
+    roles = ("left", "right", "annotator", "label", *["prompt"] * ("prompt" in columns)) if is_pair else _NAMES
+    whole = [_column(frame, columns, role) for role in roles]
+    parts = {SOLE_QUESTION: whole}
     if "question" in columns:
         codes, names = encode_ids(frame[columns["question"]], "question")
-        arrays = [np.asarray(column, dtype=object) for column in labels]
+        arrays = [np.asarray(column, dtype=object) for column in whole]
         parts = {str(name): [array[codes == code] for array in arrays] for code, name in enumerate(names)}
+    if is_pair:
+        return tuple(
+            pair_question(left, right, annotators, winners, prompts=next(iter(prompts), None), name=name).question
+            for name, (left, right, annotators, winners, *prompts) in parts.items()
+        )
     return tuple(
         Question(name=name, data=Annotations.from_columns(*part), kind=kind or "class", kind_chosen=bool(kind))
         for name, part in parts.items()
@@ -38,12 +46,13 @@ def _columns_of(frame: Any) -> dict[str, Any]:
 
 
 def _column(frame: Any, columns: dict[str, Any], role: str) -> Any:
-    found = [columns[name] for name in _NAMES[role] if name in columns]
+    names = _NAMES.get(role, (role,))
+    found = [columns[name] for name in names if name in columns]
     if len(found) > 1:
         raise InputError(f"The frame has both {found[0]!r} and {found[1]!r}. Drop the one that is not the {role}.")
     if not found:
         raise InputError(
-            f"The frame has no column {' or '.join(map(repr, _NAMES[role]))}. Its columns are "
+            f"The frame has no column {' or '.join(map(repr, names))}. Its columns are "
             f"{list(columns.values())[:20]}. Rename the one that holds the {role}."
         )
     return frame[found[0]]

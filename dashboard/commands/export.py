@@ -2,30 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from crowdcore import METHODS, InputError
+from crowdcore import InputError
 from crowdcore.progress import stage
 from crowdcore.wording import count
 from dashboard.commands.choices import Block, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
+from dashboard.commands.method_flags import idle_flags, takes_method_flags
 from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, save_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import KINDS, Bundle
-from dashboard.state.saved import analyze_project, with_choices
+from dashboard.state.saved import analyze_project, fit_state_of, with_choices
 
 Ids = list[str] | None
 
 
 @reads_files
+@takes_method_flags
 def run(
     inputs: Inputs,
+    fit: dict[str, Any],
     out: Out = DEFAULT_OUT,
     only: Annotated[Ids, typer.Option(metavar="KIND", help=f"Write only these: {', '.join(KINDS)}.")] = None,
-    method: Annotated[str | None, typer.Option(help=f"One of: {', '.join(METHODS)}.")] = None,
     seed: Seed = None,
     block: Block = None,
     model: Model = None,
@@ -44,7 +46,7 @@ def run(
     with terminal_progress() as progress:
         project, warnings = with_choices(
             load_project(inputs, stage(progress, 0, 0.3)),
-            {"method": method, "seed": seed},
+            fit | {"seed": seed},
             block=block or (),
             model=model or (),
             approve=approve or (),
@@ -55,6 +57,7 @@ def run(
                 raise InputError("A rejection needs a reason. Give one with --reject-reason, or leave the flag out.")
             decisions = replace(project.dataset.decisions, reject_reason=reject_reason)
             project = replace(project, dataset=replace(project.dataset, decisions=decisions))
+        warnings += idle_flags(fit, fit_state_of(project).method)
         bundle = Bundle(project, analyze_project(project, stage(progress, 0.3, 0.6)), exact)
         if "mturk" in kinds:
             warnings += _about_mturk(bundle, asked=bool(only))

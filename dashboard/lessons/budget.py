@@ -16,6 +16,8 @@ def scene(sigma: float, delta: float, seed: int) -> Scene:
     crowd, curves = _sweeps(seed)
     policies = [Policy.named(name, sigma=sigma, delta=delta) for name in ("EW-Who", "MAEW", "EW-All")]
     who, when, both = replay_many(crowd.data, crowd.truth, policies, seed=seed)
+    at_random = Policy.named("REW-All", ask_rate=both.label_share, query_rate=both.query_share)
+    (lucky,) = replay_many(crowd.data, crowd.truth, [at_random], seed=seed)
     asking = (
         Series.of_trials("The reliable (σ)", curves["sigma"].label_share, curves["sigma"].fold_accuracy),
         Series.of_trials("At random", curves["ask_rate"].label_share, curves["ask_rate"].fold_accuracy),
@@ -27,8 +29,9 @@ def scene(sigma: float, delta: float, seed: int) -> Scene:
         now(when.query_share, when.accuracy.value),
     )
     return Scene(
-        f"With both rules at once, the forecaster buys {both.label_share:.0%} of the labels, asks the expert about "
-        f"{both.query_share:.0%} of its training items, and gets {both.accuracy.value:.0%} of the other items right.",
+        f"With both rules at once, the forecaster buys {both.label_share:.0%} of the labels, asks the reviewer about "
+        f"{both.query_share:.0%} of its training items, and gets {both.accuracy.value:.0%} of the other items right. "
+        f"Spending the same at random gets {lucky.accuracy.value:.0%}.",
         (
             Chart("Whom to ask", "Share of the labels bought", "Accuracy", asking, **_AXES),
             Chart("When to query", "Share of training items queried", "Accuracy", querying, **_AXES),
@@ -46,7 +49,7 @@ def _sweeps(seed: int) -> tuple[Crowd, dict[str, Curve]]:
 LESSON = Lesson(
     tab="Budget",
     title="Spending a budget with σ and δ",
-    idea="Labels and experts both cost money. So ask mostly those who have been right, and call the expert mostly "
+    idea="Labels and reviewers both cost money. So ask mostly those who have been right, and call the reviewer mostly "
     "when the vote is close. Here 6 honest annotators face a ring of 10 cheats.",
     formulas=(r'P("ask " j) = \frac{σ}{σ + r_j}', r'P("query") = \frac{δ}{δ + |2p − 1|}'),
     symbols="r is annotator j's share of the crowd's unreliability, which grows exponentially with their error "

@@ -42,7 +42,8 @@ def scene(colluders: int, gold: int, seed: int) -> Scene:
     weight = (*curves(study.ring_weight), now(gold, study.ring_weight[:, gold].mean(axis=1)))
     return Scene(
         f"With {count(colluders, 'cheat')} beside {_N_HONEST} honest annotators, majority vote gets "
-        f"{study.without_gold['Majority vote']:.0%} right. After {count(gold, 'gold answer')}, exponential weights "
+        f"{study.without_gold['Majority vote']:.0%} right and EM {study.without_gold['EM']:.0%}. "
+        f"After {count(gold, 'gold answer')}, exponential weights "
         f"(EW) get {ew:.0%} and log-odds weights {log_odds:.0%}.",
         (
             Chart("Accuracy on other items", "Gold answers", "Accuracy", accuracy, y_range=(0.45, 1.02), shares="y"),
@@ -68,7 +69,7 @@ def _study(colluders: int, seed: int) -> _Study:
     everyone = np.ones(data.n_annotators)
     without_gold = {
         "Majority vote": float(accuracy(everyone)),
-        "Baseline EM": float(np.mean(aggregate(data, "dawid-skene").winner == truth)),
+        "EM": float(np.mean(aggregate(data, "dawid-skene").winner == truth)),
         "Honest six": float(accuracy(everyone * (np.arange(data.n_annotators) < _N_HONEST))),
     }
     return _Study(accuracy(weights), np.abs(weights[..., _N_HONEST:]).sum(axis=-1), without_gold)

@@ -16,14 +16,19 @@ def scene(round: int, k: int, seed: int) -> Scene:
     crowd = _crowd(seed)
     fit = experts(crowd.data, FitOptions(), k=k)
     number = min(round, len(fit.rounds))
-    current = fit.rounds[number - 1]
-    kept = np.isin(np.arange(crowd.data.n_annotators), current.kept)
+    current = fit.rounds[max(number - 1, 0)]
+    kept = np.isin(np.arange(crowd.data.n_annotators), current.kept) & (number > 0)
     tried, is_expert = fit.batch < number, crowd.kind == "expert"
     headline = (
         f"Round {number} evaluates {count(len(current.candidates), 'annotator')} and keeps {kept.sum()}, among them "
         f"{(kept & is_expert).sum()} of the {is_expert.sum()} true experts."
     )
-    if number == len(fit.rounds):
+    if number == 0:
+        headline = (
+            f"Before the first round, all {len(kept)} annotators wait in the order of their entropy, and "
+            f"{is_expert.sum()} of them are true experts. The first {k} will be evaluated first."
+        )
+    elif number == len(fit.rounds):
         reason = "Nobody is left" if tried.all() else "Nothing has changed"
         headline += (
             f" {reason}, so ExpertS stops with {tried.sum()} of {len(tried)} evaluated, and the vote of those kept "
@@ -35,6 +40,9 @@ def scene(round: int, k: int, seed: int) -> Scene:
     queue = groups(rank, score, {"Waiting": ~tried, "Dropped": tried & ~kept, "Kept": kept})
     threshold = max(fit.phi, float(np.median(current.evaluation.chance)))
     outcomes = {"Dropped": ~current.passed, "Kept": current.passed}
+    outcomes = {"Waiting": np.full(len(current.passed), number == 0)} | {
+        name: who & (number > 0) for name, who in outcomes.items()
+    }
     return Scene(
         headline,
         (

@@ -16,7 +16,7 @@ def scene(eta: float | None, forecaster: Forecaster, seed: int) -> Scene:
     crowd = simulate_crowd(
         _STREAM * _N_STREAMS,
         experts=1,
-        ordinary=3,
+        ordinary=2,
         spammers=2,
         expert_accuracy=(0.86, 0.9),
         ordinary_accuracy=(0.68, 0.85),
@@ -30,23 +30,24 @@ def scene(eta: float | None, forecaster: Forecaster, seed: int) -> Scene:
     ranked = np.argsort(-accuracy)
     weights = tuple(
         Series(f"{letter}: {accuracy[code]:.0%} right", steps, trace.weights[:, code])
-        for letter, code in zip("ABCDEF", ranked, strict=True)
+        for letter, code in zip("ABCDE", ranked, strict=True)
     )
     regret = (Series.of_trials("Regret", steps, trace.regret.T), Series("Bound", steps, trace.bound, style="dashed"))
+    top = 1.1 * max(trace.bound.max(), trace.regret.max())
     return Scene(
         f"With η = {rate:.2g}, the best annotator ends with {trace.weights[-1, ranked[0]]:.0%} of the weight. The "
         f"forecaster's regret is {trace.regret[:, -1].mean():.1f} mistakes, and the bound allows "
         f"{trace.bound[-1]:,.1f}.",
         (
             Chart(
-                "Six annotators' weights",
+                "Five annotators' weights",
                 "Items seen T",
                 "Share of the weight",
                 weights,
                 y_range=(-0.03, 1.03),
                 shares="y",
             ),
-            Chart(f"Regret, over {_N_STREAMS} streams", "Items seen T", "Mistakes", regret, y_range=(-2, 60)),
+            Chart(f"Regret, over {_N_STREAMS} streams", "Items seen T", "Mistakes", regret, y_range=(-2, top)),
         ),
         automatic={"eta": rate},
     )

@@ -11,7 +11,7 @@ import param
 from crowdcore import InputError, Question
 from crowdcore.progress import Progress, silent
 from dashboard.projects import Project, with_reading
-from dashboard.projects.store import Entry, Store
+from dashboard.projects.store import MOST_PROJECTS, Entry, Store, Unreadable
 from dashboard.state.jobs import Job
 from dashboard.state.saved import SETTING_GROUPS
 
@@ -23,6 +23,8 @@ _WRITER = ThreadPoolExecutor(1, "autosave")
 
 # A project this small is opened before the page is drawn, which spares a reload a glimpse of the sample.
 _OPEN_AT_ONCE_BYTES = 1_000_000
+
+_WHERE = "under Data, in “Samples, public data and projects”"
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Autosave(param.Parameterized):
         self._store: Store | None = None
         self._draft = _Draft()
         self._between_datasets = False
+        self._complaint: object = None
         self._saving = Job("Saving", failed=self._failed)
         self._opening = workspace.job("Opening the project")
         workspace.param.watch(self._let_go, "opened")
@@ -74,13 +77,16 @@ class Autosave(param.Parameterized):
         self._store = Store(browser_key)
         if not self._workspace.notice and (unfinished := [entry for entry in self.recent() if entry.work.decisions]):
             self._workspace.tell(
-                f"You have saved work on {unfinished[0].name}: {unfinished[0].work.decisions.summary}. "
-                "Resume it under Data, in “Samples, public data and projects”.",
+                f"You have saved work on {unfinished[0].title}: {unfinished[0].work.decisions.summary}. "
+                f"Resume it {_WHERE}.",
                 "info",
             )
 
     def recent(self) -> list[Entry]:
         return self._store.recent() if self._store else []
+
+    def unreadable(self) -> list[Unreadable]:
+        return self._store.unreadable() if self._store else []
 
     def resume(self, project_id: str) -> None:
         """Open one of this browser's projects. Raises InputError if it is not one."""
@@ -111,6 +117,8 @@ class Autosave(param.Parameterized):
             self._draft.latest = None
             self._start_afresh()
         _WRITER.submit(self._store.forget, project_id).result()
+        if self.status == "failed":
+            self._changed()  # There may be room now.
 
     def _start_afresh(self) -> None:
         self._saving.withdraw()
@@ -138,15 +146,29 @@ class Autosave(param.Parameterized):
 
     def _saved(self, entry: Entry | None) -> None:
         assert entry
+        assert self._store
+        workspace = self._workspace
+        if self._complaint and workspace.notice is self._complaint:
+            workspace.notice = None
         if self.project_id not in ("", entry.id):
-            self._workspace.tell(
+            workspace.tell(
                 "This project was changed or removed elsewhere, such as in another tab. So that neither overwrites "
-                "the other, this tab's work now goes on as a copy of its own.",
+                f"the other, this tab's work now goes on as “{entry.title}”.",
+                "warning",
+            )
+        elif not self.project_id and self._store.is_full:
+            workspace.tell(
+                f"Your store is full: more than {MOST_PROJECTS} of your projects hold decisions. This one is saved, "
+                f"and none is removed without your word. Delete those that you no longer need {_WHERE}.",
                 "warning",
             )
         self.param.update(project_id=entry.id, status="saved")
 
     def _failed(self, message: str) -> None:
         if self.status != "failed":
-            self._workspace.tell(f"Your work is not being saved: {message} Download the project on the Export page.")
+            self._workspace.tell(
+                f"Your work is not being saved: {message} Download the project on the Export page. Your saved "
+                f"projects are listed {_WHERE}."
+            )
+            self._complaint = self._workspace.notice
         self.status = "failed"

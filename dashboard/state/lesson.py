@@ -32,7 +32,10 @@ class LessonState(param.Parameterized):
         0.95, bounds=(0.6, 1), label="Experts' accuracy", doc="How often each of the experts gives the true class."
     )
     lesson_round = param.Integer(
-        1, bounds=(1, 100), label="Round", doc="Each round evaluates the experts so far with the next batch."
+        0,
+        bounds=(0, 100),
+        label="Round",
+        doc="Each round evaluates those kept so far with the next batch. 0 is the start.",
     )
     lesson_k = param.Integer(
         10, bounds=(2, 50), label="Annotators per round K", doc="How many more annotators each round tries."
@@ -52,7 +55,7 @@ class LessonState(param.Parameterized):
         10, bounds=(0, 20), label="Cheats in the ring", doc="Annotators who all copy one sheet of random answers."
     )
     lesson_gold = param.Integer(
-        0, bounds=(0, 100), label="Gold answers", doc="Items whose true class was bought from an expert."
+        0, bounds=(0, 100), label="Gold answers", doc="Items whose true class was bought from a reviewer."
     )
     lesson_sigma = param.Number(
         0.03, bounds=(1e-5, 3), label="Whom to ask σ", doc="The larger, the more of the doubtful annotators are asked."
@@ -61,7 +64,7 @@ class LessonState(param.Parameterized):
         0.2,
         bounds=(0.005, 10),
         label="When to query δ",
-        doc="The larger, the more often the expert is asked about an item on which the vote is clear.",
+        doc="The larger, the more often the reviewer is asked about an item on which the vote is clear.",
     )
 
     experiment = param.String(

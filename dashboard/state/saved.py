@@ -86,15 +86,9 @@ def with_choices(
     if both := sorted(set(approve) & set(reject)):
         raise InputError(f"'{both[0]}' is given to both --approve and --reject. Choose one.")
     warnings = state.restore(project.settings)
-    for name, value in fit.items():
-        if name == "method" and value not in (None, *METHODS):
-            raise InputError(f"There is no method '{value}'. Choose one of: {', '.join(METHODS)}.")
-        try:
-            setattr(state.fit, name, getattr(state.fit, name) if value is None else value)
-        except ValueError:
-            low, high = state.fit.param[name].bounds
-            span = f"at least {low}" if high is None else f"between {low} and {high}"
-            raise InputError(f"{state.fit.param[name].label} must be {span}, and it is {value}.") from None
+    if fit.get("method") not in (None, *METHODS):
+        raise InputError(f"There is no method '{fit['method']}'. Choose one of: {', '.join(METHODS)}.")
+    state.fit.param.update({name: value for name, value in fit.items() if value is not None})
     old = dataset.decisions
     in_effect = sum(len(old.review_of(one.name).within(one.data).answers) for one in dataset.questions)
     if dormant := sum(len(review.answers) for review in old.reviews.values()) - in_effect:

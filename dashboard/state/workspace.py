@@ -85,7 +85,7 @@ class Workspace(param.Parameterized):
         with self._one_refit():
             # `opened` fires first, so that the old data's saved project is let go before its decisions are cleared.
             self.param.trigger("opened")
-            self.fit.param.update(phi=None, lam=0.0, k=None, prevalence=None)
+            self.fit.forget_data()
             warnings = self._saved.restore(project.settings) if project.settings else []
             notice = Notice("\n".join(warnings), "warning") if warnings else None
             snapshot = self._snapshot_of(project.dataset, project.dataset.decisions)

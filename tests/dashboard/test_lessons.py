@@ -62,7 +62,7 @@ def test_the_bound_worsens_both_ways_and_the_regret_only_one():
 
 def test_gold_breaks_the_ring_and_too_much_of_it_hurts_ew():
     curves = heights(scene(6).charts[0])
-    assert max(curves["Majority vote"][0], curves["Baseline EM"][0], curves["EW"][0]) < 0.56
+    assert max(curves["Majority vote"][0], curves["EM"][0], curves["EW"][0]) < 0.56
     assert curves["Log-odds"][100] > 0.93
     assert curves["EW"].max() > curves["EW"][100] + 0.03
 

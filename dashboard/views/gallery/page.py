@@ -21,7 +21,7 @@ from dashboard.components.controls import NumberField
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.projects import Project, is_project, read_project, with_reading
-from dashboard.projects.store import MOST_DAYS, MOST_PROJECTS, Entry
+from dashboard.projects.store import MOST_DAYS, MOST_PROJECTS, Entry, Unreadable
 from dashboard.reading import Doubt, read_dataset
 from dashboard.reading.dataset import Dataset
 from dashboard.reading.source import side_files
@@ -43,8 +43,8 @@ class GalleryView(View):
         self._headline, self._credit = Text(style="headline"), Text(style="hint")
         self._recent = _Shelf(
             "Your recent projects",
-            f"Only this browser sees them. Up to {MOST_PROJECTS} are kept, for {MOST_DAYS} days after their last "
-            "change; the Export page saves one for good.",
+            "Only this browser sees them. One that holds a decision stays until you delete it. The others go after "
+            f"{MOST_DAYS} days, or when you have more than {MOST_PROJECTS}.",
         )
         self._folder, self._samples = _Shelf("The served folder"), _Shelf("Samples")
         self._public = _Shelf(
@@ -79,17 +79,27 @@ class GalleryView(View):
         self._credit.show(f"Its labels are from: {dataset.credit}." if dataset.credit else "")
 
     def _list_projects(self) -> None:
-        self._recent.show(map(self._project_card, self.workspace.autosave.recent()))
+        autosave = self.workspace.autosave
+        self._recent.show(
+            [*map(self._project_card, autosave.recent()), *map(self._damaged_card, autosave.unreadable())]
+        )
 
     def _project_card(self, entry: Entry) -> Card:
         text = f"{count(entry.n_labels, 'label')}, with {entry.work.decisions.summary}."
-        buttons: dict[str, Callable[[], Any]]
-        if self.deleting == entry.id:
-            buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, entry)}
-            return Card(entry.name, text, buttons, note="This cannot be undone.")
-        buttons = {"Resume": partial(self._resume, entry), "Delete…": lambda: self.param.update(deleting=entry.id)}
-        is_open = entry.id == self.workspace.autosave.project_id
-        return Card(entry.name, text, buttons, f"Saved {_ago(entry.saved)}.", "open now" if is_open else "")
+        badge = "open now" if entry.id == self.workspace.autosave.project_id else ""
+        return self._deletable(
+            entry.id,
+            Card(entry.title, text, {"Resume": partial(self._resume, entry)}, f"Saved {_ago(entry.saved)}.", badge),
+        )
+
+    def _damaged_card(self, entry: Unreadable) -> Card:
+        return self._deletable(entry.id, Card(f"Project {entry.id[:8]}", entry.problem, badge="cannot be opened"))
+
+    def _deletable(self, project_id: str, card: Card) -> Card:
+        if self.deleting != project_id:
+            return replace(card, buttons={**card.buttons, "Delete…": lambda: self.param.update(deleting=project_id)})
+        buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, project_id)}
+        return replace(card, buttons=buttons, note="This cannot be undone.")
 
     def _resume(self, entry: Entry) -> None:
         try:
@@ -100,9 +110,9 @@ class GalleryView(View):
         else:
             self.workspace.page = "annotators"
 
-    def _forget(self, entry: Entry) -> None:
+    def _forget(self, project_id: str) -> None:
         try:
-            self.workspace.autosave.forget(entry.id)
+            self.workspace.autosave.forget(project_id)
         except InputError as error:
             self.workspace.tell(str(error))
         self.deleting = ""

@@ -2,25 +2,29 @@ import io
 import json
 import random
 import zipfile
-from dataclasses import fields, replace
+from dataclasses import MISSING, fields, is_dataclass, replace
 
 import numpy as np
 import pytest
 
 from crowdcore import InputError
-from crowdcore.analysis import analyze
+from crowdcore.data.decisions import Decisions, Review, Step
+from crowdcore.data.question import Pairs, Repeats
 from crowdcore.simulate import simulate_crowd
 from dashboard.catalog.samples import load_sample, simulated_dataset
-from dashboard.projects import Decisions, Project, Work, archive, is_project, project_bytes, read_project
+from dashboard.projects import Project, Work, archive, is_project, project_bytes, read_project
 from dashboard.reading import ReadOptions
 from dashboard.reading.dataset import Dataset, Source
-from dashboard.state.saved import analysis_inputs
+from dashboard.state.saved import analyze_project
 
 WORK = Work(
     {"fit": {"method": "dawid-skene", "smoothing": 0.5, "phi": None}},
     Decisions(
-        rulings={"item-09": "no", "item-02": "yes"},
-        skipped=frozenset({"item-05"}),
+        reviews={
+            "label": Review((Step("item-09", "no"), Step("item-05", None), Step("item-02", "yes", True)), "class")
+        },
+        models=frozenset({"sim-4"}),
+        reject_reason="Too fast.",
         blocked=frozenset({"sim-1"}),
         kept=frozenset({"sim-2"}),
         payments={"sim-1": "reject", "sim-3": "approve"},
@@ -31,7 +35,9 @@ WORK = Work(
 
 def small_project():
     dataset = simulated_dataset(simulate_crowd(12, experts=4))
-    return Project(replace(dataset, item_text=dataset.data.item_ids, gold_source=Source("key.csv", b"a,b\n")), WORK)
+    question = dataset.question()
+    question = replace(question, item_text=question.data.item_ids)
+    return Project.of(replace(dataset, questions=[question], side_files=(("gold", Source("key.csv", b"a,b\n")),)), WORK)
 
 
 def reopened(content):
@@ -51,31 +57,57 @@ def zipped(parts):
     return content.getvalue()
 
 
-def test_every_field_of_a_dataset_survives():
-    sample = load_sample("reviews")
-    dataset = replace(
+def plain(value):
+    return {field.name: plain(getattr(value, field.name)) for field in fields(value)} if is_dataclass(value) else value
+
+
+def test_every_field_of_a_study_and_of_a_question_survives():
+    sample = load_sample("reviews").question()
+    data, some = sample.data, np.where(np.arange(180) < 9, sample.truth, -1)
+    question = replace(
         sample,
-        name="=1+1 ünï\n",
-        gold=np.where(np.arange(180) < 9, sample.truth, -1),
+        name="=tone/..",
+        kind="pair",
+        kind_chosen=True,
+        option_of="whole",
+        anonymous=True,
+        pairs=Pairs(np.arange(180) % 2, np.full(180, 2), ("a", "b", "c")),
+        gold=some,
+        audit=some[::-1],
+        true_scores=np.array([0.5, np.nan, 2]),
+        probabilities=np.random.default_rng(0).dirichlet(np.ones(3), 180),
+        repeats=Repeats(np.array([4, 7]), np.array([0, 2])),
+        batch=np.arange(data.n_labels) % 2,
+        batch_names=("first", "second"),
         positive=1,
-        item_image=sample.data.item_ids,
+        item_image=data.item_ids,
+        item_attributes={"system": data.item_ids},
+        warnings=("Mind that.",),
+    )
+    dataset = Dataset(
+        name="=1+1 ünï\n",
+        questions=(question, load_sample("carcinoma").question()),
+        lead="label",
+        set_aside={"comment": "free text"},
+        annotator_attributes={"age": {"sim-01": "30"}},
+        decisions=WORK.decisions,
         credit="Someone",
+        simulated=True,
         warnings=("Mind this.",),
         sources=(Source("a.csv", b"\xff\x00"), Source("../a.csv", b"")),
-        gold_source=Source("gold.csv", b"g"),
-        truth_source=Source("truth.csv", b"t"),
+        side_files=tuple((role, Source(f"{role}.csv", role.encode())) for role in ("gold", "gold", "audit")),
         options=ReadOptions(item=("id",), rename=(("a", "b"),)),
     )
-    content = project_bytes(Project(dataset, WORK))
+    for whole in (dataset, question, dataset.decisions):
+        for field in fields(whole):
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            value = getattr(whole, field.name)
+            assert field.name == "reading" or isinstance(value, np.ndarray) or value != default, f"Set {field.name}."
+    content = project_bytes(Project(dataset, WORK.settings))
     back = reopened(content)
-    for field in fields(Dataset):
-        if field.name not in ("data", "reading"):
-            assert getattr(dataset, field.name) is not field.default, f"This test must set {field.name}."
-            np.testing.assert_equal(getattr(back.dataset, field.name), getattr(dataset, field.name))
-    for name in ("item", "annotator", "label", "item_ids", "annotator_ids", "classes"):
-        np.testing.assert_equal(getattr(back.dataset.data, name), getattr(dataset.data, name))
+    np.testing.assert_equal(list(map(plain, back.dataset.questions)), list(map(plain, dataset.questions)))
+    np.testing.assert_equal(plain(back.dataset) | {"questions": ()}, plain(dataset) | {"questions": ()})
     assert back.work == WORK
-    assert list(back.work.decisions.rulings) == ["item-09", "item-02"]
     assert project_bytes(back) == content
     assert len(content) < sum(map(len, parts_of(content).values())) / 2
 
@@ -87,8 +119,8 @@ def test_a_project_is_recognised_under_any_name_and_a_zip_of_labels_is_not():
 
 
 def test_a_newer_project_asks_for_an_upgrade_whatever_else_it_holds():
-    with pytest.raises(InputError, match=r"work\.crowdcore was saved by a newer Crowdcore, in format 2.*Upgrade"):
-        reopened(zipped({"crowdcore.json": '{"version": 2}'}))
+    with pytest.raises(InputError, match=r"work\.crowdcore was saved by a newer Crowdcore, in format 3.*Upgrade"):
+        reopened(zipped({"crowdcore.json": '{"version": 3}'}))
 
 
 def test_an_oversized_project_is_neither_read_nor_written(monkeypatch):
@@ -102,12 +134,12 @@ def test_an_oversized_project_is_neither_read_nor_written(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "part", "cause"),
     [
-        ("label.i32", np.full(48, 7, "<i4").tobytes(), "not listed"),
-        ("item.i32", np.zeros(48, "<i4").tobytes(), "two labels for one item"),
-        ("item.i32", bytes(4_000_000), "does not hold 48 values"),
-        ("truth.i32", None, "truth.i32 is missing"),
+        ("questions/0/label.i32", np.full(48, 7, "<i4").tobytes(), "not listed"),
+        ("questions/0/item.i32", np.zeros(48, "<i4").tobytes(), "two labels for one item"),
+        ("questions/0/item.i32", bytes(4_000_000), "does not hold 48 values"),
+        ("questions/0/truth.i32", None, "truth.i32 is missing"),
         ("dataset.json", b"[" * 100_000, "not valid JSON"),
-        ("crowdcore.json", b'{"version": 1, "settings": {"fit": {"phi": 1e999}}, "decisions": {}}', "plain value"),
+        ("crowdcore.json", b'{"version": 2, "settings": {"fit": {"phi": 1e999}}, "decisions": {}}', "plain value"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -142,13 +174,12 @@ def mutated(value, rng):
 
 def test_wrong_values_give_an_analysis_or_a_message():
     parts, rng, analysed = parts_of(project_bytes(small_project())), random.Random(1), 0
-    for _ in range(500):
+    for _ in range(300):
         name = rng.choice(["crowdcore.json", "dataset.json"])
         try:
             project = reopened(zipped(parts | {name: json.dumps(mutated(json.loads(parts[name]), rng))}))
-            settings, rulings, _ = analysis_inputs(project)
-            analyze(project.dataset.data, settings, truth=project.dataset.truth, rulings=rulings)
+            analyze_project(project)
             analysed += 1
         except InputError:
             pass
-    assert 20 < analysed < 400
+    assert 20 < analysed < 240

@@ -1,13 +1,15 @@
 import os
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from crowdcore import InputError
+from crowdcore import Decisions, InputError
 from dashboard.catalog.samples import load_sample
-from dashboard.projects import Decisions, Project, Work, store
-from dashboard.projects.store import Store, new_token
+from dashboard.projects import Project, Work, store
+from dashboard.projects.store import Store, StoreFull, new_token
+from dashboard.reading import ReadOptions
 
 DATASET = load_sample("carcinoma")
 
@@ -19,7 +21,7 @@ def home(monkeypatch, tmp_path):
 
 
 def blocking(*names):
-    return Project(DATASET, Work(decisions=Decisions(blocked=frozenset(names))))
+    return Project.of(DATASET, Work(decisions=Decisions(blocked=frozenset(names))))
 
 
 def blocked_in(mine):
@@ -58,6 +60,7 @@ def test_a_save_over_a_stale_revision_becomes_a_copy_that_outlives_the_original(
     other = mine.save(blocking("B"), over=shared, same_labels=True)
     assert one.id == shared.id != other.id
     assert blocked_in(mine) == [{"B"}, {"A"}]
+    assert one.title != other.title == mine.save(blocking("B"), over=other, same_labels=True).title
     mine.forget(one.id)
     assert blocked_in(mine) == [{"B"}]
     mine.forget(other.id)
@@ -78,20 +81,31 @@ def test_a_failure_in_the_middle_of_a_save_leaves_the_last_state(monkeypatch):
     assert len(list(mine.folder.iterdir())) == 2
 
 
-def test_beyond_the_limit_untouched_projects_go_before_older_ones_with_decisions(monkeypatch):
+def test_beyond_the_limit_only_untouched_projects_go(monkeypatch):
     monkeypatch.setattr(store, "MOST_PROJECTS", 3)
     mine = Store(new_token())
     for names in ("A", "", "B", "C"):
         mine.save(blocking(*names), over=None)
-    assert blocked_in(mine) == [{"C"}, {"B"}, {"A"}]
+    assert (blocked_in(mine), mine.is_full) == ([{"C"}, {"B"}, {"A"}], False)
+    mine.save(Project(replace(DATASET, options=ReadOptions(rename=(("a", "b"),)))), over=None)
+    mine.save(blocking(), over=None)
     mine.save(blocking("D"), over=None)
-    assert blocked_in(mine) == [{"D"}, {"C"}, {"B"}]
-    assert len(list(mine.folder.iterdir())) == 6
+    assert (blocked_in(mine), mine.is_full) == ([{"D"}, set(), {"C"}, {"B"}, {"A"}], True)
+
+
+def test_a_store_with_no_room_refuses_new_labels_and_still_saves_decisions(monkeypatch):
+    mine = Store(new_token())
+    entry = mine.save(blocking("A"), over=None)
+    monkeypatch.setattr(store, "MOST_BYTES", 100)
+    with pytest.raises(StoreFull):
+        mine.save(blocking("B"), over=None)
+    mine.save(blocking("C"), over=entry, same_labels=True)
+    assert blocked_in(mine) == [{"C"}]
 
 
 def test_the_folder_stays_within_its_size_however_many_browsers_come(monkeypatch, home):
     first = Store(new_token())
-    room = 3.5 * (first.size_of(first.save(blocking("A"), over=None)) + 400)
+    room = 3.5 * (first.size_of(first.save(blocking("A"), over=None)) + 500)
     monkeypatch.setattr(store, "MOST_BYTES", room)
     for _ in range(8):
         Store(new_token()).save(blocking(), over=None)
@@ -99,9 +113,10 @@ def test_the_folder_stays_within_its_size_however_many_browsers_come(monkeypatch
     assert blocked_in(first) == [{"A"}]
 
 
-def test_old_projects_and_the_remains_of_a_crash_are_removed(monkeypatch):
+def test_old_projects_without_decisions_and_the_remains_of_a_crash_are_removed(monkeypatch):
     gone, mine = Store(new_token()), Store(new_token())
-    gone.save(blocking("A"), over=None)
+    gone.save(blocking(), over=None)
+    mine.save(blocking("A"), over=None)
     for name in (".half.tmp", f"{new_token()}.crowdcore"):
         (gone.folder / name).touch()
     later = time.time() + (store.MOST_DAYS + 1) * 86_400
@@ -109,11 +124,12 @@ def test_old_projects_and_the_remains_of_a_crash_are_removed(monkeypatch):
     mine.save(blocking(), over=None)
     mine.save(blocking(), over=None)
     assert not gone.folder.exists()
+    assert {"A"} in blocked_in(mine)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [(lambda text: text[:-9], "damaged"), (lambda text: text.replace('"version": 1', '"version": 2'), "newer")],
+    [(lambda text: text[:-9], "damaged"), (lambda text: text.replace('"version": 2', '"version": 3'), "newer")],
 )
 def test_a_damaged_or_newer_autosave_is_named_and_left_alone(change, message):
     mine = Store(new_token())
@@ -126,3 +142,7 @@ def test_a_damaged_or_newer_autosave_is_named_and_left_alone(change, message):
     mine.save(blocking("B"), over=entry)
     assert blocked_in(mine) == [{"B"}]
     assert {file: Path.read_bytes(file) for file in before} == before
+    (listed,) = mine.unreadable()
+    assert (listed.id, message in listed.problem) == (entry.id, True)
+    mine.forget(entry.id)
+    assert (mine.unreadable(), len(list(mine.folder.iterdir()))) == ([], 2)

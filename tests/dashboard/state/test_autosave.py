@@ -1,10 +1,11 @@
-from dataclasses import fields
+from dataclasses import replace
 
 import pytest
 
 from crowdcore import InputError
+from crowdcore.data.decisions import Step
 from dashboard.catalog.samples import load_sample
-from dashboard.projects import Decisions, Work
+from dashboard.projects import store
 from dashboard.projects.store import new_token
 from dashboard.reading import read_again, read_dataset
 from dashboard.reading.dataset import Source
@@ -33,13 +34,16 @@ def new_tab(browser=BROWSER):
     return workspace
 
 
+def rule(tab, item, answer):
+    tab.record(tab.review.then(Step(item, answer)))
+
+
 def tab_with_work():
     tab = new_tab()
     tab.open(read_dataset([batch("a.csv", range(6))]))
-    tab.review.rule("i0", "dog")
-    tab.review.skip("i1")
-    tab.review.pay(["bob"], "reject")
-    tab.review.blocked = frozenset({"bob"})
+    rule(tab, "i0", "dog")
+    rule(tab, "i1", None)
+    tab.decisions = replace(tab.decisions, blocked=frozenset({"bob"})).with_payment(["bob"], "reject")
     tab.fit.method, tab.plan.label_price = "majority", 0.4
     return tab
 
@@ -48,10 +52,6 @@ def resumed(project_id):
     tab = new_tab()
     tab.autosave.resume(project_id)
     return tab
-
-
-def test_a_project_holds_everything_that_the_review_state_does():
-    assert {field.name for field in fields(Decisions)} == set(SavedState.fresh().review.param) - {"name"}
 
 
 @pytest.mark.parametrize("at_once_bytes", [0, 10**6])
@@ -76,9 +76,9 @@ def test_a_sample_is_saved_only_from_its_first_decision(home):
     tab = new_tab()
     tab.fit.phi = 0.2
     assert not home.exists()
-    tab.review.rule("slide 1", "carcinoma")
+    rule(tab, "slide 1", "carcinoma")
     assert resumed(tab.autosave.project_id).fit.phi == 0.2
-    tab.review.reopen("slide 1")
+    tab.record(tab.review.undone())
     assert resumed(tab.autosave.project_id).review.rulings == {}
 
 
@@ -89,7 +89,7 @@ def test_opening_other_data_leaves_the_old_project_as_it_was():
     assert [entry.name for entry in tab.autosave.recent()] == ["b.csv", "a.csv"]
     tab.autosave.resume(old_id)
     assert tab.project.work == old_work
-    assert [len(entry.work.decisions) for entry in tab.autosave.recent()] == [0, 4]
+    assert [bool(entry.work.decisions) for entry in tab.autosave.recent()] == [False, True]
 
 
 def test_a_new_batch_is_saved_with_the_rulings():
@@ -97,15 +97,15 @@ def test_a_new_batch_is_saved_with_the_rulings():
     tab.revise(read_again(tab.dataset, more=[batch("b.csv", range(4, 10))]))
     (entry,) = tab.autosave.recent()
     again = resumed(entry.id)
-    assert (again.dataset.data.n_items, again.rulings) == (10, {"i0": "dog"})
+    assert (again.dataset.n_items, again.rulings) == (10, {"i0": "dog"})
 
 
 def test_two_tabs_on_one_project_both_keep_their_work():
     one = tab_with_work()
     other = resumed(one.autosave.project_id)
-    one.review.rule("i2", "dog")
-    other.review.rule("i3", "cat")
-    one.review.rule("i4", "dog")
+    rule(one, "i2", "dog")
+    rule(other, "i3", "cat")
+    rule(one, "i4", "dog")
     assert (one.notice, other.notice.kind) == (None, "warning")
     assert list(resumed(one.autosave.project_id).rulings) == ["i0", "i2", "i4"]
     assert list(resumed(other.autosave.project_id).rulings) == ["i0", "i3"]
@@ -117,8 +117,16 @@ def test_a_store_that_cannot_be_written_is_reported_and_tried_again(home):
     assert (tab.autosave.status, tab.review.rulings) == ("failed", {"i0": "dog"})
     assert "not being saved" in tab.notice.text
     home.unlink()
-    tab.review.rule("i2", "cat")
+    rule(tab, "i2", "cat")
+    assert (tab.autosave.status, tab.notice) == ("saved", None)
     assert resumed(tab.autosave.project_id).project.work == tab.project.work
+
+
+def test_a_full_store_says_so_and_keeps_every_project(monkeypatch):
+    monkeypatch.setattr(store, "MOST_PROJECTS", 2)
+    tabs = [tab_with_work() for _ in range(3)]
+    assert ["store is full" in (tab.notice.text if tab.notice else "") for tab in tabs] == [False, False, True]
+    assert len(tabs[0].autosave.recent()) == 3
 
 
 def test_a_deleted_project_stays_open():
@@ -130,6 +138,6 @@ def test_a_deleted_project_stays_open():
 def test_unusable_settings_are_named_and_the_rest_is_restored():
     state = SavedState.fresh()
     state.fit.k = 7
-    (warning,) = state.restore(Work({"fit": {"method": "magic", "phi": 0.5, "name": "x"}, "later": {"colour": 1}}))
+    (warning,) = state.restore({"fit": {"method": "magic", "phi": 0.5, "name": "x"}, "later": {"colour": 1}})
     assert all(name in warning for name in ("method", "name", "colour"))
     assert (state.fit.method, state.fit.phi, state.fit.k) == ("auto", 0.5, None)

@@ -5,8 +5,10 @@ import pytest
 
 from crowdcore.data.decisions import Decisions, Review, Step
 from dashboard.catalog.samples import load_sample
+from dashboard.commands.inputs import load_dataset
 from dashboard.state.link import apply_query, linked_parameters, query_of
 from dashboard.state.workspace import Workspace
+from tests.studies import write_study
 
 
 @pytest.fixture
@@ -77,3 +79,38 @@ def test_a_bad_value_in_a_link_is_named_and_changes_nothing(workspace, query):
 def test_no_two_linked_settings_share_a_name(workspace):
     names = [name for _, name in linked_parameters(workspace)]
     assert len(names) == len({*names} - {"sample", "theme"})
+
+
+def test_switching_question_fits_nothing_again_and_loses_nothing(tmp_path):
+    workspace = Workspace(load_dataset([write_study(tmp_path / "labels.csv")]))
+    workspace.start()
+    workspace.show_question("tone")
+    other, item = workspace.results["topic/../x"], workspace.question.data.item_ids[0]
+    workspace.selected = workspace.question.data.annotator_index["sim-6"]
+    workspace.record(Review((Step(item, "rude"),)))
+    workspace.show_question("topic/../x")
+    assert (workspace.analysis, workspace.rulings) == (other, {})
+    assert workspace.question.data.annotator_ids[workspace.selected] == "sim-6"
+    workspace.decisions = replace(workspace.decisions, blocked=frozenset({"sim-6"}))
+    workspace.show_question("tone")
+    assert workspace.rulings == {item: "rude"}
+    assert [one.settings.blocked for one in workspace.results.values()] == [{"sim-6"}] * 2
+
+
+def test_no_watcher_sees_results_of_other_labels(workspace):
+    seen = []
+
+    def look(*_events):
+        analysis, results = workspace.analysis, workspace.results
+        seen.append(
+            (
+                analysis is None or analysis.data is workspace.question.data,
+                results is None or results.study is workspace.dataset,
+            )
+        )
+
+    workspace.param.watch(look, ["dataset", "question", "analysis", "results", "decisions"])
+    workspace.decisions = Decisions(blocked=frozenset({"A"}))
+    workspace.open(load_sample("caries"))
+    workspace.revise(load_sample("carcinoma"))
+    assert set(seen) == {(True, True)}
