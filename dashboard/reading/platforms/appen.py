@@ -1,6 +1,6 @@
 """Appen, once CrowdFlower and Figure Eight: the full report as CSV, or the JSON report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from crowdcore.arrays import IntArray
@@ -12,6 +12,7 @@ from dashboard.reading.formats.flatten import Row, build_table
 from dashboard.reading.guess import text_and_image, unmarked_questions
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.platforms.nested import as_object, objects
+from dashboard.reading.platforms.reviews import hold_refusals
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "Appen"
@@ -32,11 +33,13 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     own = ("_gold", "_gold_reason")
     table = table.respelt(*(name + ending for name in table.columns for ending in own))
     unmarked = [n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(own)]
+    echoes = [name for name in unmarked if _echoes_input(table, name)]
+    unmarked = [name for name in unmarked if name not in echoes]
     twinned = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
     found = unmarked_questions(table, unmarked, _UNIT, likely=twinned)
     questions = [name for name in unmarked if name in found or name in twinned]
     known = tuple(table.first_filled(f"{name}_gold") for name in questions)
-    text, image = text_and_image(table, (name for name in unmarked if name not in questions))
+    text, image = text_and_image(table, (name for name in (*unmarked, *echoes) if name not in questions))
     changed = {name: unpacked(table.columns[name], "\n") for name in (*questions, *filter(None, known))}
     changed["_seconds"] = seconds_between(table.get(_STARTED), table.get(_CREATED), shared_by=_units_on_page(table))
     table = replace(table, columns={**table.columns, **changed})
@@ -52,6 +55,18 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     )
     status = table.get(_TAINTED).map(lambda flag: "tainted" * (flag.lower() == "true"))
     return Mapped(table, roles, status=status, main=frozenset(twinned))
+
+
+def reconcile(files: Sequence[Mapped], options: ReadOptions) -> list[Mapped]:
+    return hold_refusals(files, "tainted", ("_id",))
+
+
+def _echoes_input(table: Table, name: str) -> bool:
+    """A hidden field copies an input into the answers. Appen then keeps the input as orig_NAME."""
+    if f"orig_{name}" not in table:
+        return False
+    both = Column.stack([table[name], table[f"orig_{name}"]]).codes.reshape(2, -1)
+    return bool(((both[0] == both[1]) | ~table[name].filled).all())
 
 
 def _units_on_page(table: Table) -> IntArray:

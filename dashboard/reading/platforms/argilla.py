@@ -8,34 +8,40 @@ from typing import Any
 
 from dashboard.reading import spelling
 from dashboard.reading.account import Roles
-from dashboard.reading.cells import answer_of
+from dashboard.reading.cells import answer_of, no_class
+from dashboard.reading.column import Column
 from dashboard.reading.formats.flatten import Row, as_text, build_table
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "Argilla"
+_NO_STATUS = (
+    "This Argilla export gives no status for a response, so a draft or a discarded answer cannot be told from a "
+    "submitted one, and all count. The export by to_datasets or to_hub has the status."
+)
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if not isinstance(document, Records) or not any(map(_is_record, document.head)):
         return None
     table = build_table(document, _rows(document))
-    answers = {name: table[name].counts() for name in table.starting(ANSWER)}
-    ratings = {name for name, cells in answers.items() if all(map(str.isdigit, cells))}
-    # A ranking lists every option each time, and only the order differs.
-    rankings = [
-        name
-        for name, cells in answers.items()
-        if len(cells) > 1 and len({frozenset(cell.split(spelling.SEVERAL)) for cell in cells}) == 1
-    ]
-    mapped = map_columns(table, Roles(item=("id",), annotator=("user_id",)))
-    return replace(
-        mapped,
-        roles=replace(mapped.roles, label=tuple(name for name in answers if name not in rankings)),
-        scales=frozenset(name.removeprefix(ANSWER) for name in ratings),
-        set_aside={name.removeprefix(ANSWER): "rankings" for name in rankings},
+    answers = table.starting(ANSWER)
+    ratings = (name.removeprefix(ANSWER) for name in answers if all(map(str.isdigit, table[name].counts())))
+    ranked = {name: Column.repeat(no_class("rankings"), len(table)) for name in answers if _is_ranking(table[name])}
+    mapped = map_columns(
+        replace(table, columns={**table.columns, **ranked}), Roles(item=("id",), annotator=("user_id",))
     )
+    has_status = all(status for record in document.head for *_, status in _responses(record))
+    return replace(mapped, scales=frozenset(ratings), notes=() if has_status else (_NO_STATUS,))
+
+
+def _is_ranking(answers: Column) -> bool:
+    """A ranking lists every option, but in a draft, and only the order differs. A multi-select seldom lists all."""
+    listed = {tuple(cell.split(spelling.SEVERAL)): n_rows for cell, n_rows in answers.counts().items()}
+    n_options = len({option for options in listed for option in options})
+    complete = [n_rows for options, n_rows in listed.items() if len(options) == n_options]
+    return len(complete) > 1 and sum(complete) >= 0.9 * answers.n_filled
 
 
 def _is_record(record: dict[str, Any]) -> bool:

@@ -1,8 +1,9 @@
 """doccano: a zip with one file for each member of the project."""
 
+import re
 from dataclasses import replace
 
-from dashboard.reading import names
+from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import unpacked
 from dashboard.reading.formats.flatten import build_table
@@ -12,6 +13,9 @@ from dashboard.reading.table import Mapped, Records, Table
 NAME = "doccano"
 _LABELS = ("label", "labels", "cats", "entities")
 _SHOWN = ("text", "data", "filename")
+_JOINT = re.compile(r"(?<=.)#(?=[^#\s])")
+"""The CSV joins labels with #. One with no label after it belongs to a name, as in C#."""
+_ONLY_ANNOTATORS = frozenset({"annotator", "rater", "coder", "worker", "labeler", "labeller"})
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
@@ -19,7 +23,8 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     questions = [name for name in _LABELS if name in keys]
     if "id" not in keys or not questions or keys.isdisjoint(_SHOWN):
         return None
-    if any(names.says(key, names.ANNOTATOR) for key in keys):
+    people = [key for key in keys if names.says(key, names.ANNOTATOR)]
+    if people and "Comments" not in keys:
         return None
     if isinstance(document, Records):
         labels = [record.get(questions[0]) for record in document.head]
@@ -30,9 +35,12 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         table = document
     else:
         return None
+    if not all(_describes_example(table, name) for name in people):
+        return None
     # An empty list is an example that the member has not reached, and not a "no" to every option.
-    separator = "#" if isinstance(document, Table) else ""
-    answers = {name: unpacked(table[name].only(~table[name].equals("[]")), separator) for name in questions}
+    answers = {name: unpacked(table[name].only(~table[name].equals("[]"))) for name in questions}
+    if isinstance(document, Table):
+        answers = {name: cells.map(lambda cell: _JOINT.sub(spelling.SEVERAL, cell)) for name, cells in answers.items()}
     roles = Roles(
         item=("id",),
         annotator=(FILE_NAME,),
@@ -41,3 +49,9 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         image=table.first_filled("filename"),
     )
     return Mapped(replace(table, columns={**table.columns, **answers}), roles, closed=frozenset(questions))
+
+
+def _describes_example(table: Table, name: str) -> bool:
+    """Whether a column such as user_id is an example's own field. In files merged by hand, it names the annotator."""
+    is_one_member = table["id"].n_distinct == len(table)
+    return is_one_member and table.get(name).n_distinct != 1 and not names.says(name, _ONLY_ANNOTATORS)

@@ -1,6 +1,7 @@
 """Label Studio: the full JSON export, and the flat JSON-MIN, CSV and TSV ones."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from dashboard.reading.account import Roles
 from dashboard.reading.cells import answer_of, is_no_class, no_class
 from dashboard.reading.column import Column, n_combinations
 from dashboard.reading.formats.flatten import Row, as_text, build_table
+from dashboard.reading.formats.json_text import parse_cell
 from dashboard.reading.guess import text_and_image, unmarked_questions
 from dashboard.reading.known import MARKED
 from dashboard.reading.options import FILE_NAME, ReadOptions
@@ -22,6 +24,11 @@ _OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_ti
 _SHOWN = "what was shown"
 _CLASS_TYPES = ("choices", "taxonomy", "rating", "pairwise", "number")
 _UPLOAD = re.compile(r"^.*upload/(?:\d+/)?[0-9a-f]{8}-")
+_ON_PARTS = no_class("choices that belong to regions or list entries")
+_FLAT = (
+    "Label Studio's flat exports (JSON-MIN, CSV, TSV) do not carry ground_truth, so an annotation that is marked as "
+    "the right answer counts as a vote here. If you marked any, give the full JSON export."
+)
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
@@ -37,16 +44,19 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
             return None
     types: dict[str, str] = {}
     emails: dict[str, str] = {}
-    table = _oldest_first(build_table(document, _rows(document, types, emails)))
+    rows = _rows(document, types, emails)
+    by_entry = any("item_index" in one for task in document.head for one in _results(task))
+    table = _oldest_first(build_table(document, _one_question_each(rows) if by_entry else rows))
     # In merged exports one user can be a number here and an object there.
     named = table["annotator"].map(lambda user: emails.get(user, user).encode(errors="replace").decode())
     table = replace(table, columns={**table.columns, "annotator": named})
-    roles = Roles(item=("id",), annotator=("annotator",), seconds="lead_time", time="created_at")
+    question = table.first_filled("question")
+    roles = Roles(item=("id",), annotator=("annotator",), question=question, seconds="lead_time", time="created_at")
     ratings = frozenset(name for name, kind in types.items() if kind == "rating")
     return replace(_with_shown(map_columns(table, roles)), closed=frozenset(types), scales=ratings)
 
 
-def reconcile(files: Sequence[Mapped]) -> list[Mapped]:
+def reconcile(files: Sequence[Mapped], options: ReadOptions = ReadOptions()) -> list[Mapped]:  # noqa: B008
     """Separate installs each number their tasks, and each call their user 1. Then what was shown names the item."""
     tables = [one.table for one in files if one.platform == NAME]
 
@@ -56,7 +66,7 @@ def reconcile(files: Sequence[Mapped]) -> list[Mapped]:
     def together(*names: str) -> int:
         return n_combinations(*(Column.stack([table.get(name) for table in tables]) for name in names))
 
-    if len(tables) < 2 or apart(_SHOWN) < 0.9 * apart("id"):
+    if options.item or options.annotator or len(tables) < 2 or apart(_SHOWN) < 0.9 * apart("id"):
         return list(files)
     changes: dict[str, Any] = {}
     notes = []
@@ -70,7 +80,7 @@ def reconcile(files: Sequence[Mapped]) -> list[Mapped]:
         changes["annotator"] = (FILE_NAME,)
         notes.append("The files come from separate installs with one user each, so each file is an annotator.")
     return [
-        replace(one, roles=replace(one.roles, **changes), notes=tuple(notes)) if one.platform == NAME else one
+        replace(one, roles=replace(one.roles, **changes), notes=(*one.notes, *notes)) if one.platform == NAME else one
         for one in files
     ]
 
@@ -94,7 +104,18 @@ def _read_flat(table: Table) -> Mapped:
     )
     cancelled = table.get("was_cancelled").map(lambda flag: "cancelled" * (flag.lower() == "true"))
     ratings = frozenset(name for name in questions if table[name].matches('"rating"').any())
-    return _with_shown(Mapped(table, roles, status=cancelled, scales=ratings))
+    answers = {name: table.columns[name].map(_flat_answer) for name in questions}
+    table = replace(table, columns={**table.columns, **answers})
+    return _with_shown(Mapped(table, roles, status=cancelled, scales=ratings, notes=(_FLAT,)))
+
+
+def _flat_answer(cell: str) -> str:
+    """A list has an entry for each result of one tag, and so for each region. A multi-select is {"choices": [...]}."""
+    results = parse_cell(cell) if cell.startswith("[") else None
+    if not isinstance(results, list) or not results:
+        return cell
+    answers = [_of_value(result) for result in results]
+    return next(filter(is_no_class, answers), _ON_PARTS if len(answers) > 1 else answers[0])
 
 
 def _with_shown(mapped: Mapped) -> Mapped:
@@ -131,17 +152,58 @@ def _rows(document: Records, types: dict[str, str], emails: dict[str, str]) -> I
             row = {"id": task.get("id"), "annotator": as_object(who).get("id") or as_object(who).get("email") or who}
             if email := as_object(who).get("email"):
                 emails[as_text(row["annotator"])] = as_text(email)
+            # A perItem tag is answered for each entry of a list, such as each page of a scan.
+            entries: dict[str, dict[str, str]] = defaultdict(dict)
             for result in objects(annotation.get("result")):
                 if name := as_text(result.get("from_name")):
                     types[name] = as_text(result.get("type"))
-                    row[ANSWER + name] = _answer(result)
-            about = {key: annotation.get(key) for key in ("lead_time", "created_at")}
-            yield number, {**row, STATUS: status, **about, **shown(task.get("data"))}
+                    entries[as_text(result.get("item_index"))][ANSWER + name] = _answer(result)
+            about = {STATUS: status, **{key: annotation.get(key) for key in ("lead_time", "created_at")}}
+            for index, answers in entries.items() or [("", {})]:
+                cells = row | answers | about | shown(task.get("data"))
+                yield number, cells | _entry(cells, task, index, len(entries.keys() - {""})) if index else cells
+
+
+def _entry(cells: dict[str, Any], task: dict[str, Any], index: str, n_entries: int) -> dict[str, Any]:
+    """The id, the share of the time and the content of one entry of a task's list."""
+    lists = {key: value for key, value in as_object(task.get("data")).items() if isinstance(value, list)}
+    content = {
+        key: dict(zip(map(str, range(len(value))), value, strict=True)).get(index) for key, value in lists.items()
+    }
+    seconds = as_text(cells["lead_time"])
+    return {
+        "id": f"{as_text(cells['id'])}/{index}",
+        "lead_time": float(seconds) / n_entries if re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds) else None,
+        **shown(content),
+    }
+
+
+def _one_question_each(rows: Iterator[Row]) -> Iterator[Row]:
+    """Where some questions are about a task and some about its entries, neither has blanks for the other's items."""
+    for number, cells in rows:
+        answers = {key.removeprefix(ANSWER): cell for key, cell in cells.items() if key.startswith(ANSWER)}
+        rest = {key: cell for key, cell in cells.items() if not key.startswith(ANSWER)}
+        for question, answer in answers.items() or [("", "")]:
+            yield number, {**rest, "question": question, f"{ANSWER}value": answer}
+
+
+def _results(task: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    return (result for annotation, _ in _annotations(task) for result in objects(annotation.get("result")))
+
+
+def _of_value(value: Any) -> str:
+    if isinstance(value, dict):
+        if value.keys() == {"number"} or value.keys() == {"selected"}:
+            # A Pairwise tag writes "none" once its choice has been taken back.
+            return "" if value == {"selected": "none"} else answer_of(*value.values())
+        if "choices" in value and is_no_class(answer_of(value)):
+            return _ON_PARTS
+    return answer_of(value)
 
 
 def _answer(result: dict[str, Any]) -> str:
     value = as_object(result.get("value"))
     if result.get("type") == "textarea":
         return no_class("free text")
-    answer = answer_of(value["number"] if value.keys() == {"number"} else value)
+    answer = _of_value(value)
     return answer if result.get("type") in _CLASS_TYPES or is_no_class(answer) else no_class("regions")

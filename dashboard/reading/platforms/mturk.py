@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +15,13 @@ from dashboard.reading.column import Column, n_combinations
 from dashboard.reading.formats.json_text import parse_cell
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.platforms.nested import STATUS, map_columns, objects
+from dashboard.reading.platforms.reviews import hold_refusals
 from dashboard.reading.raters import overlap, vocabulary
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "MTurk"
 _ANSWER, _INPUT, _FORM, _SECONDS = "Answer.", "Input.", "Answer.taskAnswers", "WorkTimeInSeconds"
+_OWN = ("HITId", "AssignmentId", "WorkerId", "AssignmentStatus", "SubmitTime")
 _NUMBER = re.compile(r"\d+")
 
 Slots = dict[str, dict[str, str]]
@@ -28,7 +31,7 @@ Slots = dict[str, dict[str, str]]
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if not isinstance(document, Table):
         return None
-    table = document.respelt("HITId", "WorkerId", "AssignmentStatus", "SubmitTime", _SECONDS, _FORM, _ANSWER, _INPUT)
+    table = document.respelt(*_OWN, _SECONDS, _FORM, _ANSWER, _INPUT)
     if not table.starting(_ANSWER) or not ("HITId" in table or "WorkerId" in table):
         return None
     is_form = _FORM in table
@@ -52,6 +55,10 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
             if name not in in_slots and table[name].n_filled
         },
     )
+
+
+def reconcile(files: Sequence[Mapped], options: ReadOptions) -> list[Mapped]:
+    return hold_refusals(files, "rejected", ("AssignmentId",), "AssignmentStatus")
 
 
 def _with_plain_answers(table: Table) -> Table:
@@ -132,6 +139,23 @@ def _share_labels(table: Table, answers: list[str]) -> bool:
     return all(any(some & other for other in vocabularies if other is not some) for some in vocabularies)
 
 
+def _context(table: Table, slots: Slots) -> list[str]:
+    """The inputs of a whole HIT against which each of its items is judged, as a query is for its results.
+
+    One that only numbers the HITs, or that never changes, would part an item from its own repeats or say nothing.
+    """
+    in_slots = {name for columns in slots.values() for name in columns.values()}
+    shared = []
+    for name in table.starting(_INPUT):
+        bare = name.removeprefix(_INPUT)
+        is_about_work = names.says(bare, names.BOOKKEEPING | {"hit", "list", "set", "task"}) or names.is_known(bare)
+        is_shown = names.says(bare, names.ITEM | names.TEXT | names.IMAGE) or table[name].matches(r"\pL.* .*\pL").any()
+        if name not in in_slots and table[name].n_distinct > 1 and is_shown and not is_about_work:
+            shared.append(name)
+    enough = [name for name in shared if n_combinations(table[name]) == n_combinations(*map(table.get, shared))]
+    return [min(enough, key=lambda name: table[name].values.nbytes)] if enough else shared
+
+
 def _one_row_per_item(table: Table, slots: Slots, hit: tuple[str, ...]) -> Table:
     n_rows = len(table)
     order = np.arange(n_rows * len(slots)).reshape(len(slots), n_rows).T.ravel()
@@ -150,7 +174,8 @@ def _one_row_per_item(table: Table, slots: Slots, hit: tuple[str, ...]) -> Table
         # The one input that tells the items apart, or else all of them together.
         naming = [column for column in inputs if n_combinations(column) == n_combinations(*inputs)]
         shown = min(naming, key=lambda column: column.values.nbytes) if naming else Column.join(inputs)
-        item = item.replaced(shown.filled, shown)
+        context = [table[name].take(order % n_rows) for name in _context(table, slots)]
+        item = item.replaced(shown.filled, Column.join([*context, shown]))
     answered = np.any([single[name].filled for name in single.starting(_ANSWER)], axis=0)
     n_answered = np.repeat(answered.reshape(n_rows, -1).sum(axis=1).clip(1), len(slots))
     return single.with_columns({"item": item, _SECONDS: as_column(as_seconds(single.get(_SECONDS)) / n_answered)})

@@ -7,48 +7,99 @@ from typing import Any
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import answer_of, no_class
 from dashboard.reading.formats.flatten import Row, as_text, build_table
+from dashboard.reading.known import MARKED
 from dashboard.reading.options import FILE_NAME, ReadOptions
-from dashboard.reading.platforms.nested import ANSWER, STATUS, map_columns, shown
+from dashboard.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
+from dashboard.reading.spelling import SEVERAL
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "Prodigy"
+_NONE_TICKED = "(none ticked)"
+_REVIEWED = (
+    "This dataset comes from Prodigy's review recipe. The votes are those of the sessions that were reviewed. The "
+    "reviewer's own answers are no votes: they are the known answers."
+)
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if not isinstance(document, Records) or not any("_input_hash" in record for record in document.head):
         return None
-    table = build_table(document, _examples(document))
+    table = _with_empty_choices(build_table(document, _rows(document)))
     # Without named sessions, each annotator has a dataset, and so a file, of their own.
     annotator = table.first_filled("_annotator_id") or FILE_NAME
     roles = Roles(item=("_input_hash",), annotator=(annotator,), question="question", time="_timestamp")
-    return replace(map_columns(table, roles), closed=frozenset(table["question"].counts()) - {"user_input"})
+    return replace(
+        map_columns(table, roles),
+        closed=frozenset(table["question"].counts()) - {"user_input"},
+        notes=(_REVIEWED,) if table[STATUS].equals(MARKED).any() else (),
+    )
 
 
-def _examples(document: Records) -> Iterator[Row]:
-    for number, example in document.numbered():
-        row = {
-            # One text can come with several suggested spans, each to be accepted or rejected.
-            "_input_hash": example.get("_task_hash" if example.get("_view_id") in ("ner", "spans") else "_input_hash"),
-            "_annotator_id": example.get("_annotator_id") or example.get("_session_id"),
-            "_timestamp": example.get("_timestamp"),
-            **shown({key: example.get(key) for key in ("text", "image")}),
-        }
-        for question, answer, status in _answers(example):
-            status = "ignored" if example.get("answer") == "ignore" else status
-            yield number, {"question": question, f"{ANSWER}value": answer, STATUS: status, **row}
+def _with_empty_choices(table: Table) -> Table:
+    """Where several options may be ticked, ticking none is an answer. In a single choice it is a blank."""
+    answers = table.columns[f"{ANSWER}value"]
+    if answers.matches(f".{SEVERAL}.").any():
+        answers = answers.map(lambda cell: SEVERAL if cell == _NONE_TICKED else cell)
+    else:
+        answers = answers.only(~answers.equals(SEVERAL))
+    return replace(table, columns={**table.columns, f"{ANSWER}value": answers})
+
+
+def _rows(document: Records) -> Iterator[Row]:
+    for number, record in document.numbered():
+        versions = objects(record.get("versions"))
+        task = {**record, "_view_id": record.get("view_id", versions[0].get("_view_id"))} if versions else record
+        about = {"_input_hash": _item(task), **shown({key: task.get(key) for key in ("text", "image")})}
+        given = [(_session(task), task, MARKED if versions else "")]
+        for version in versions:
+            sessions = version.get("sessions")
+            version = {"_view_id": task["_view_id"], **version}
+            given += [(who, version, "") for who in (sessions if isinstance(sessions, list) else [_session(version)])]
+        for who, example, mark in given:
+            # Sessions that agree share one version, which has the time of only one of them.
+            time = example.get("_timestamp") if who == _session(example) else None
+            for question, answer, status in _answers(example):
+                status = "ignored" if example.get("answer") == "ignore" else status or mark
+                cells = {"question": question, f"{ANSWER}value": answer, STATUS: status}
+                yield number, {**cells, "_annotator_id": who, "_timestamp": time, **about}
+
+
+def _session(example: dict[str, Any]) -> Any:
+    return example.get("_annotator_id") or example.get("_session_id")
+
+
+def _item(example: dict[str, Any]) -> Any:
+    """One text or image can come with several suggested spans, boxes or arcs, each to be judged by itself."""
+    is_suggested = example.get("spans") or example.get("arcs") or example.get("_view_id") in ("ner", "spans")
+    if not is_suggested or _is_drawn(example):
+        return example.get("_input_hash")
+    if not _is_choice(example):
+        return example.get("_task_hash", example.get("_input_hash"))
+    # The task's hash covers its options too, and those may be shuffled for each annotator.
+    spans = (f"{span['start']}-{span.get('end')}" for span in objects(example.get("spans")) if "start" in span)
+    return " ".join([as_text(example.get("_input_hash")), *spans])
+
+
+def _is_choice(example: dict[str, Any]) -> bool:
+    return "options" in example or "accept" in example
+
+
+def _is_drawn(example: dict[str, Any]) -> bool:
+    view = as_text(example.get("_view_id"))
+    return view.endswith(("_manual", "relations")) or (view == "blocks" and "spans" in example)
 
 
 def _answers(example: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
     """Each question with its answer, and the reason if that is no vote."""
-    is_choice = "options" in example or "accept" in example
-    view = as_text(example.get("_view_id"))
-    is_drawn = view.endswith(("_manual", "relations")) or (view == "blocks" and "spans" in example)
-    if is_choice:
-        yield "accept", answer_of(example.get("accept") or None), "rejected" * (example.get("answer") == "reject")
-    if is_drawn:
+    if _is_choice(example):
+        answer = answer_of(example.get("accept"))
+        if answer == SEVERAL and as_object(example.get("config")).get("choice_style") == "multiple":
+            answer = _NONE_TICKED
+        yield "accept", answer, "rejected" * (example.get("answer") == "reject")
+    if _is_drawn(example):
         yield "spans", no_class("boxes and shapes" if "image" in example else "spans"), ""
     if "user_input" in example:
         yield "user_input", no_class("free text"), ""
-    if not (is_choice or is_drawn):
+    if not (_is_choice(example) or _is_drawn(example)):
         # In a binary task, accepting or rejecting the suggested label is the answer.
         yield as_text(example.get("label")) or "answer", as_text(example.get("answer")), ""

@@ -1,12 +1,15 @@
 """SageMaker Ground Truth: consolidation requests, and the worker responses that have one file per item."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from crowdcore import InputError
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import answer_of
+from dashboard.reading.column import Column
 from dashboard.reading.formats.flatten import Row, build_table
 from dashboard.reading.formats.json_text import parse_cell
 from dashboard.reading.options import ReadOptions
@@ -14,6 +17,7 @@ from dashboard.reading.platforms.nested import ANSWER, as_object, map_columns, o
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "SageMaker Ground Truth"
+_OWN_FOLDER = re.compile(r"annotations|worker-response|iteration-\d+")
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
@@ -32,6 +36,27 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         return None
     roles = Roles(item=("dataObject",), annotator=("workerId",), seconds="timeSpentInSeconds", time="submissionTime")
     return map_columns(build_table(document, rows), roles)
+
+
+def reconcile(files: Sequence[Mapped], options: ReadOptions) -> list[Mapped]:
+    """Every job numbers its folders of responses from 0, so among several jobs an item is a job and a number."""
+    jobs = [_job(one.table) for one in files]
+    if len(set(jobs) - {None}) < 2:
+        return list(files)
+
+    def in_job(one: Mapped, job: str) -> Mapped:
+        item = Column.join([Column.repeat(job, len(one.table)), one.table["dataObject"]], "/")
+        return replace(one, table=one.table.with_columns({"dataObject": item}))
+
+    return [in_job(one, job) if job else one for one, job in zip(files, jobs, strict=True)]
+
+
+def _job(table: Table) -> str | None:
+    """The folder above the platform's own, or None for a file that is in no numbered folder."""
+    path = PurePosixPath(table.name).parent
+    if not path.name.isdigit() or not table["dataObject"].equals(path.name).all():
+        return None
+    return next((name for name in reversed(path.parent.parts) if not _OWN_FOLDER.fullmatch(name)), "")
 
 
 def _requests(document: Records) -> Iterator[Row]:

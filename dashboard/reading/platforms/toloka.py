@@ -1,11 +1,13 @@
 """Toloka: a pool's results, as TSV."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from dashboard.reading.account import Roles
 from dashboard.reading.clocks import seconds_between
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.platforms.nested import STATUS, map_columns
+from dashboard.reading.platforms.reviews import hold_refusals
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "Toloka"
@@ -35,3 +37,7 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     )
     mapped = map_columns(replace(table, columns={**table.columns, **added}), roles, "OUTPUT:", "INPUT:")
     return replace(mapped, remedy=f"Download the results again, not aggregated, with the worker's id ({_WORKER}).")
+
+
+def reconcile(files: Sequence[Mapped], options: ReadOptions) -> list[Mapped]:
+    return hold_refusals(files, "rejected", (_PAGE,), _STATE)

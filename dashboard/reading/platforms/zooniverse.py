@@ -23,6 +23,8 @@ from dashboard.reading.table import Mapped, Records, Table
 NAME = "Zooniverse"
 _KEPT = ("subject_ids", "user_name", "workflow_id", "workflow_version", "created_at")
 _OPENED = ("annotations", "metadata", "subject_data", "gold_standard")
+_LOST = "unknown answer label"
+"""What the export writes for an answer that it cannot look up, as one of an older version of the workflow."""
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
@@ -66,10 +68,10 @@ def _answers(table: Table) -> Iterator[Row]:
             **shown(next(iter(as_object(parse_cell(subject)).values()), None)),
         }
         for task in list(_single_tasks(tasks)) or [{}]:
-            yield (
-                number,
-                {"task": task.get("task"), f"{ANSWER}value": _answer(task), "wording": task.get("task_label"), **row},
-            )
+            answer = _answer(task)
+            lost = {STATUS: _LOST} if _LOST in answer.split(spelling.SEVERAL) else {}
+            cells = {"task": task.get("task"), f"{ANSWER}value": answer, "wording": task.get("task_label")}
+            yield number, cells | row | lost
 
 
 def _single_tasks(tasks: Any) -> Iterator[dict[str, Any]]:
@@ -84,8 +86,9 @@ def _answer(task: dict[str, Any]) -> str:
         return no_class("free text")
     if any("tool" in mark or "toolType" in mark for mark in objects(task.get("value"))):
         return no_class("boxes and shapes")
-    if len(menus := [menu for menu in objects(task.get("value")) if "select_label" in menu]) > 1:
-        return " > ".join(as_text(menu.get("label", menu.get("value"))) for menu in menus)
+    if menus := [menu for menu in objects(task.get("value")) if "select_label" in menu]:
+        # A menu that was left blank has its own name and no choice.
+        return " > ".join(filter(None, (as_text(menu.get("label", menu.get("value"))) for menu in menus)))
     return answer_of(task.get("value"))
 
 
@@ -100,7 +103,7 @@ def _questions(table: Table) -> Column:
     for key in asked.counts():
         task, workflow, wording = key.split("\0", 2)
         cells = table[f"{ANSWER}value"].take(asked.equals(key)).counts()
-        answers = {spelling.key(part) for cell in cells for part in cell.split(spelling.SEVERAL)} - {""}
+        answers = {spelling.key(part) for cell in cells for part in cell.split(spelling.SEVERAL)} - {"", _LOST}
         for keys, seen in groups[task, workflow]:
             if answers & seen or _are_alike(wording, keys[0].split("\0", 2)[2]):
                 keys.append(key)
