@@ -7,6 +7,7 @@ MAX_BYTES = 2 * 1024**3
 """Of all files together, unpacked."""
 MAX_CELLS = 400_000_000
 MAX_SHEET_CELLS = 50_000_000
+MAX_ROW_BYTES = 16 * 1024**2
 MAX_COLUMNS = 20_000
 MAX_CLASSES = 500
 MAX_FILES = 20_000
@@ -25,6 +26,11 @@ def check_size(name: str, n_bytes: int) -> None:
 def check_count(name: str, count: int, limit: int, things: str) -> None:
     if count > limit:
         raise InputError(f"{name} has {count:,} {things}, and the limit is {limit:,}. Split it, or take a part of it.")
+
+
+def check_depth(name: str, depth: int) -> None:
+    if depth > MAX_JSON_DEPTH:
+        raise InputError(f"{name} is nested more than {MAX_JSON_DEPTH} levels deep. Export it as a flat table.")
 
 
 def check_shape(name: str, n_rows: int, n_columns: int) -> None:

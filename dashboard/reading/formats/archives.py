@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 from crowdcore import InputError
 from crowdcore.data.ids import in_natural_order
 from dashboard.reading import limits
+from dashboard.reading.formats.foreign import refuse_foreign
 from dashboard.reading.source import Source
 
 DAMAGED = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError, NotImplementedError)
@@ -23,13 +24,15 @@ _BLOCK = 1 << 24
 def is_workbook(content: bytes) -> bool:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return True
-    if not content.startswith(b"PK"):
-        return False
-    try:
-        members = set(zipfile.ZipFile(io.BytesIO(content)).namelist())
-    except DAMAGED:
-        return False
+    members = _names_in(content)
     return bool(members & {"xl/workbook.xml", "xl/workbook.bin"}) or {"mimetype", "content.xml"} <= members
+
+
+def _names_in(content: bytes) -> set[str]:
+    try:
+        return set(zipfile.ZipFile(io.BytesIO(content)).namelist()) if content.startswith(b"PK") else set()
+    except DAMAGED:
+        return set()
 
 
 class Unpacker:
@@ -44,6 +47,7 @@ class Unpacker:
         return [member for source in sources for member in self._members(source, depth=0)]
 
     def _members(self, source: Source, depth: int) -> Iterator[Source]:
+        refuse_foreign(source, _names_in(source.content))
         is_gzip = source.content.startswith(b"\x1f\x8b")
         if not is_gzip and (
             not source.content.startswith((b"PK\x03\x04", b"PK\x05\x06")) or is_workbook(source.content)

@@ -3,11 +3,13 @@
 import csv
 import io
 import re
+from codecs import BOM_UTF8
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from crowdcore import InputError
@@ -45,35 +47,45 @@ def find_delimiter(text: str) -> str:
     return max(_DELIMITERS, key=evenness)
 
 
-def read_delimited(source: Source, text: str, header_row: int | None, progress: Progress) -> Table:
-    delimiter = find_delimiter(text)
+def read_delimited(source: Source, text: bytes, header_row: int | None, progress: Progress) -> Table:
+    """`text` is in UTF-8, as Arrow wants it."""
+    delimiter = find_delimiter(start := _start(text))
     # Excel hides its hint, and numbers the rows from the next line.
-    text = _mended(text[hint.end() :] if (hint := _EXCEL_HINT.match(text)) else text, delimiter)
-    widths = Counter(len(row) for row in _head(text, delimiter) if row)
+    text = _mended(text[hint.end() :] if (hint := _EXCEL_HINT.match(start)) else text, delimiter.encode())
+    widths = Counter(len(row) for row in _head(_start(text), delimiter) if row)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     limits.check_count(source.name, max(widths, default=1), limits.MAX_COLUMNS, "columns")
-    if '"' not in text:
-        limits.check_shape(source.name, text.count("\n"), width)
+    if b'"' not in text:
+        limits.check_shape(source.name, text.count(b"\n"), width)
     elif len(text) > limits.MAX_CELLS:
-        limits.check_count(source.name, text.count(delimiter), limits.MAX_CELLS, "cells")
+        limits.check_count(source.name, text.count(delimiter.encode()), limits.MAX_CELLS, "cells")
     grid, uneven = _parse(source.name, text, delimiter, width, progress)
     progress(0.8, "")
     table = find_table(source, source.name, f"text with {_DELIMITERS[delimiter]}", grid, header_row)
-    _check_uneven_rows(table, uneven, width, ends_its_line=text.endswith(("\n", "\r")))
+    _check_uneven_rows(table, uneven, width, ends_its_line=text.endswith((b"\n", b"\r")))
     return table
 
 
-def _mended(text: str, delimiter: str) -> str:
+def _mended(text: bytes, delimiter: bytes) -> bytes:
     """Without the spaces that line columns up, and with the line end that pasting left out before a header."""
-    if delimiter == " ":
-        return re.sub(r"(?m)^ +| +(?= |\r?$)", "", text)
-    first = re.split(r"[\r\n]", text[:_HEAD_CHARACTERS], maxsplit=1)[0]
-    if 0 < first.count(delimiter) == first.count(f"{delimiter} ") and '"' in text:
-        return re.sub(f'(?<=[{delimiter}]) +(?="[^"]|""[{delimiter}\r\n])', "", text)
-    is_header = delimiter in first and any(map(names.is_role, first.split(delimiter)))
-    if is_header and text.find(first, len(first)) >= 0:
-        return re.sub(f"(?<=[^\r\n\ufeff])\ufeff?(?={re.escape(first)}\r?\n)", "\n", text)
-    return text
+    if delimiter == b" ":
+        return re.sub(rb"(?m)^ +| +(?= |\r?$)", b"", text)
+    first = re.split(rb"[\r\n]", text[:_HEAD_CHARACTERS], maxsplit=1)[0]
+    if 0 < first.count(delimiter) == first.count(delimiter + b" ") and b'"' in text:
+        return re.sub(b'(?<=[%b]) +(?="[^"]|""[%b\r\n])' % (delimiter, delimiter), b"", text)
+    is_header = delimiter in first and any(map(names.is_role, _start(first).split(delimiter.decode())))
+    if not is_header or text.find(first, len(first)) < 0:
+        return text
+    pieces = text.split(first)
+    for at, (before, after) in enumerate(pairwise(pieces)):
+        before = before.removesuffix(BOM_UTF8)
+        if at and before and not before.endswith((b"\r", b"\n")) and after.startswith((b"\n", b"\r\n")):
+            pieces[at] = before + b"\n"
+    return first.join(pieces)
+
+
+def _start(text: bytes) -> str:
+    return text[:_HEAD_CHARACTERS].decode(errors="ignore")
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
@@ -82,30 +94,32 @@ def _head(text: str, delimiter: str) -> list[list[str]]:
 
 
 def _parse(
-    name: str, text: str, delimiter: str, width: int, progress: Progress
+    name: str, text: bytes, delimiter: str, width: int, progress: Progress
 ) -> tuple[list[Column], dict[int, list[str]]]:
     """The columns, and by row number the rows that have not `width` cells. Arrow reads only the others."""
     uneven: dict[int, list[str]] = {}
 
     def take_uneven(row: pyarrow.csv.InvalidRow) -> str:
+        if len(row.text.encode()) > limits.MAX_ROW_BYTES:
+            return "error"
         lines = io.StringIO(row.text, newline="")
         uneven[row.number] = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [])
         return "skip"
 
     # The empty last line is there to be missed: a quote that is never closed swallows it.
-    content = text.encode(errors="replace") + (b"\n" if text.endswith("\n") else b"\n\n")
+    content = text + (b"\n" if text.endswith(b"\n") else b"\n\n")
     keys = [str(position) for position in range(width)]
     try:
         even = pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=limits.MAX_ROW_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=take_uneven
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string()), check_utf8=False),
         )
     except pa.ArrowException:
-        raise InputError(f"{name} has a row of more than 16 MB. Look for a quote that is never closed.") from None
+        raise _too_long(name) from None
     del content
     n_rows = even.num_rows + len(uneven)
     if n_rows in uneven or any(column[-1].as_py() for column in even.columns):
@@ -115,20 +129,36 @@ def _parse(
         )
     full_width = max([width, *map(len, uneven.values())])
     limits.check_shape(name, n_rows - 1, full_width)
-    grid: list[Column] = []
-    for column in even.columns:
-        progress(0.3 + 0.5 * len(grid) / width, "")
-        grid.append(Column.of(column[:-1]))
+    if len(text) > limits.MAX_ROW_BYTES and _longest_row(even) > limits.MAX_ROW_BYTES:
+        raise _too_long(name)
+    n_even, columns, grid = even.num_rows - 1, even.columns[::-1], []
+    del even
+    while columns:  # Each column's text is let go as soon as it is coded.
+        progress(0.3 + 0.5 * (1 - len(columns) / width), "")
+        grid.append(Column.of(columns.pop()[:-1]))
     if not uneven:
         return grid, uneven
     if list(uneven) == [1] and len(uneven[1]) == width - 1 > 1 and grid[0].n_distinct == len(grid[0]):
         uneven[1] = ["", *uneven[1]]  # R gives its column of row names no heading.
-    grid += [Column.repeat("", even.num_rows - 1)] * (full_width - width)
+    grid += [Column.repeat("", n_even)] * (full_width - width)
     is_uneven = np.zeros(n_rows - 1, dtype=bool)
     is_uneven[np.array(list(uneven)) - 1] = True
-    order = np.where(is_uneven, even.num_rows - 2 + np.cumsum(is_uneven), np.cumsum(~is_uneven) - 1)
+    order = np.where(is_uneven, n_even - 1 + np.cumsum(is_uneven), np.cumsum(~is_uneven) - 1)
     rest = (Column.of(row[at] if at < len(row) else "" for row in uneven.values()) for at in range(full_width))
     return [Column.stack(parts).take(order) for parts in zip(grid, rest, strict=True)], uneven
+
+
+def _longest_row(rows: pa.Table) -> int:
+    """In bytes. Arrow lets a row lie across two of its blocks, and so accepts up to twice the limit."""
+    blocks = (sum(np.from_dlpack(pc.binary_length(cells)) for cells in block.columns) for block in rows.to_batches())
+    return int(max(np.max(lengths, initial=0) for lengths in blocks)) + rows.num_columns - 1
+
+
+def _too_long(name: str) -> InputError:
+    return InputError(
+        f"{name} has a row of more than {limits.MAX_ROW_BYTES >> 20} MB, which is the limit. Look for a quote that "
+        "is never closed."
+    )
 
 
 def _check_uneven_rows(table: Table, uneven: dict[int, list[str]], width: int, ends_its_line: bool) -> None:

@@ -11,7 +11,6 @@ from crowdcore import InputError
 from dashboard.reading import limits, names
 from dashboard.reading.column import Column
 from dashboard.reading.formats.grid import distinct_names
-from dashboard.reading.formats.json_text import too_deep
 from dashboard.reading.table import Records, Table
 
 Row = tuple[int, Mapping[str, Any]]
@@ -22,7 +21,7 @@ def as_table(document: Table | Records) -> Table:
     """For records of no known platform: a column per key, and a row per annotation where records list several."""
     if isinstance(document, Table):
         return document
-    rows = ((number, row) for number, record in document.numbered() for row in _rows(document.name, record))
+    rows = ((number, row) for number, record in document.numbered() for row in _rows(record))
     return build_table(document, rows)
 
 
@@ -73,14 +72,14 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _rows(file: str, record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    cells = _dotted(file, record, "", 0)
+def _rows(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    cells = _dotted(record)
     lists = {key: value for key, value in cells.items() if value and isinstance(value, list)}
     rest = {key: value for key, value in cells.items() if key not in lists and value != []}
     for key, entries in lists.items():
         if all(isinstance(entry, dict) for entry in entries) and any(map(_names_annotator, entries[0])):
             for entry in entries:
-                inner = _dotted(file, entry, "", 1)
+                inner = _dotted(entry)
                 yield rest | {f"{key}.{name}" if name in rest else name: value for name, value in inner.items()}
             return
         if _names_annotator(key):
@@ -95,13 +94,11 @@ def _names_annotator(key: str) -> bool:
     return names.says_only(key, names.ANNOTATOR | names.PERSON - {"name"})
 
 
-def _dotted(file: str, record: dict[str, Any], prefix: str, depth: int) -> dict[str, Any]:
-    if depth > limits.MAX_JSON_DEPTH:
-        raise too_deep(file)
+def _dotted(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     cells: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            cells |= _dotted(file, value, f"{prefix}{key}.", depth + 1)
+            cells |= _dotted(value, f"{prefix}{key}.")
         else:
             cells[prefix + key] = value
     return cells

@@ -3,25 +3,36 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
+
+import numpy as np
 
 from crowdcore import InputError
 from dashboard.reading import limits, names
+from dashboard.reading.formats.grid import Empty
 from dashboard.reading.source import Source
 from dashboard.reading.table import Records
 
 # Numbers stay as they were written, since ids are text.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_ALL_BUT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
+_MOST_INNER_COLUMNS = 2_000
 _GAP = re.compile(r"[\s\ufeff\x00\x1a]*")
 _START = re.compile(r'[\s\ufeff]*(\{\s*["}\']|\[\s*([\[{\]]|$))')
 
 
-def looks_like_json(name: str, text: str) -> bool:
-    return bool(_START.match(text) or (re.search(r"\.(nd)?jsonl?$", name, re.IGNORECASE) and text.strip()))
+def looks_like_json(name: str, text: bytes) -> bool:
+    start = text[:100_000].decode(errors="ignore")
+    return bool(_START.match(start) or (re.search(r"\.(nd)?jsonl?$", name, re.IGNORECASE) and start.strip()))
 
 
-def read_json(source: Source, text: str) -> Records:
-    return Records(source, "JSON", lambda: _records(source.name, text))
+def read_json(source: Source, text: bytes) -> Records:
+    limits.check_depth(source.name, _depth(text))
+    records = Records(source, "JSON", partial(_records, source.name, text.decode()))
+    if not records.head:
+        raise Empty(f"{source.name} holds no records. Check that the export finished.")
+    return records
 
 
 def parse_cell(cell: str) -> Any:
@@ -32,8 +43,13 @@ def parse_cell(cell: str) -> Any:
         return None
 
 
-def too_deep(name: str) -> InputError:
-    return InputError(f"{name} is nested more than {limits.MAX_JSON_DEPTH} levels deep. Export it as a flat table.")
+def _depth(text: bytes) -> int:
+    """How deep the arrays and objects go, counted on the brackets that are outside strings."""
+    unescaped = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+    marks = np.frombuffer(unescaped.translate(None, _ALL_BUT_MARKS), dtype=np.uint8)
+    is_quote = marks == ord('"')
+    brackets = marks[~np.logical_xor.accumulate(is_quote) & ~is_quote]
+    return int(np.where(np.isin(brackets, list(b"[{")), 1, -1).cumsum().max(initial=0))
 
 
 def _records(name: str, text: str) -> Iterator[dict[str, Any]]:
@@ -69,8 +85,6 @@ def _values(name: str, text: str) -> Iterator[tuple[Any, bool]]:
             position = after_gap(position + 1) if text.startswith(",", position) else position
         if in_array:
             raise json.JSONDecodeError("Expecting ']'", text, position)
-    except RecursionError:
-        raise too_deep(name) from None
     except json.JSONDecodeError as error:
         is_cut = error.msg.startswith("Unterminated") or re.fullmatch(r"\w*\s*", text[error.pos :])
         remedy = "It looks cut off: export or copy it again" if is_cut else "Correct it, or export it again"
@@ -93,8 +107,23 @@ def _unwrapped(whole: dict[str, Any]) -> list[dict[str, Any]]:
     lists = [key for key, value in whole.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
     if len(lists) == 1 and lists[0] not in ("annotations", "answers", "responses", "options", "spans"):
         return [record for record in whole[lists[0]] if isinstance(record, dict)]
-    if len(whole) > 1 and not any(map(names.is_role, whole)):
-        if all(isinstance(value, dict) for value in values):
-            return [{"item": key, **value} for key, value in whole.items()]
-        return [{"item": key, "label": value} for key, value in whole.items()]
-    return [whole]
+    is_uniform = len({type(value) for value in values}) == 1 and isinstance(values[0], dict | list)
+    # One name among others, such as "reviewer", can be a role's word by chance.
+    n_roles = sum(map(names.is_role, whole))
+    return _keyed(whole) if len(whole) > 1 and (not n_roles or (is_uniform and 2 * n_roles < len(whole))) else [whole]
+
+
+def _keyed(whole: dict[str, Any]) -> list[dict[str, Any]]:
+    """Records of an object whose keys are data. Whether they name items or annotators is decided later."""
+    outer, values = names.OUTER_KEY, list(whole.values())
+    if all(isinstance(value, list) for value in values) and {type(one) for v in values for one in v} == {dict}:
+        return [{outer: key, **entry} for key, entries in whole.items() for entry in entries]
+    if not all(isinstance(value, dict) for value in values):
+        return [{outer: key, "label": value} for key, value in whole.items()]
+    if len(set().union(*values)) <= _MOST_INNER_COLUMNS:
+        return [{outer: key, **value} for key, value in whole.items()]
+    return [
+        {outer: key, "inner key": inner, **(cell if isinstance(cell, dict) else {"label": cell})}
+        for key, value in whole.items()
+        for inner, cell in value.items()
+    ]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from crowdcore import InputError
 from dashboard.reading import limits
 from dashboard.reading.column import Column
-from dashboard.reading.formats.grid import distinct_names
+from dashboard.reading.formats.grid import Empty, distinct_names
 from dashboard.reading.source import Source
 from dashboard.reading.table import Records, Table
 
@@ -25,7 +25,8 @@ def read_parquet(source: Source) -> Table | Records:
         limits.check_shape(source.name, about.num_rows, about.num_columns)
         limits.check_size(source.name, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)))
         if not about.num_rows or not about.num_columns:
-            raise InputError(f"{source.name} is empty. Check that the export finished.")
+            raise Empty(f"{source.name} is empty. Check that the export finished.")
+        limits.check_depth(source.name, 1 + max(_depth(field.type) for field in schema))
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         # Read as dictionaries, a long text that fills a column is held once.
         stored = pq.ParquetFile(pa.BufferReader(source.content), read_dictionary=flat).read(use_threads=False)
@@ -40,6 +41,10 @@ def read_parquet(source: Source) -> Table | Records:
         raise InputError(f"{source.name} is a damaged or cut-off Parquet file. Export or copy it again.") from None
     numbers = np.arange(1, stored.num_rows + 1, dtype=np.int32)
     return Table(name=source.name, source=source, format="Parquet", columns=columns, row_numbers=numbers)
+
+
+def _depth(kind: pa.DataType) -> int:
+    return max((1 + _depth(kind.field(at).type) for at in range(kind.num_fields)), default=0)
 
 
 def _records(stored: pa.Table) -> Iterator[dict[str, Any]]:

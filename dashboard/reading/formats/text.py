@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+from codecs import BOM_UTF8
+
 import charset_normalizer
 
 from crowdcore import InputError
@@ -10,22 +12,24 @@ _USUAL_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def decode(source: Source, encoding: str = "") -> str:
-    return text_and_encoding(source, encoding)[0]
+    return as_utf8(source, encoding)[0].decode()
 
 
-def text_and_encoding(source: Source, encoding: str) -> tuple[str, str]:
+def as_utf8(source: Source, encoding: str) -> tuple[bytes, str]:
+    """The text, which is not copied if it is UTF-8 already, and the encoding that it came in."""
     match = charset_normalizer.from_bytes(
         source.content,
         cp_isolation=[encoding] if encoding else _USUAL_ENCODINGS,
         threshold=10,
         preemptive_behaviour=False,
     ).best()
-    if match is None or _is_binary(str(match).rstrip("\0")[:4096]):
+    if match is None or _is_binary(str(match)[:4096].rstrip("\0")):
         raise InputError(
             f"{source.name} is not Excel, Parquet, zip, or text in {encoding or 'Unicode or Windows-1252'}. "
             "Save it as CSV in UTF-8, or name its encoding (--encoding cp1251)."
         )
-    return str(match), match.encoding
+    is_utf8 = match.encoding in ("ascii", "utf_8")
+    return source.content.removeprefix(BOM_UTF8) if is_utf8 else str(match).encode(errors="replace"), match.encoding
 
 
 def _is_binary(start: str) -> bool:

@@ -1,30 +1,27 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
-import zipfile
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from crowdcore import InputError
-from dashboard.reading import limits
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import Doubt
 from dashboard.reading.formats.archives import DAMAGED
 from dashboard.reading.formats.grid import find_table
+from dashboard.reading.formats.sheet_size import check_sheets
 from dashboard.reading.options import ALL_SHEETS, ReadOptions
 from dashboard.reading.source import Source
 from dashboard.reading.table import Table
 
-_DIMENSION = re.compile(rb'<dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+_BROKEN = (CalamineError, RuntimeError, SyntaxError, KeyError, *DAMAGED)
 
 
 def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
     """The chosen sheet, or else every visible one that holds a table."""
     try:
-        _check_size(source)
+        check_sheets(source, options.sheet)
         book = CalamineWorkbook.from_filelike(io.BytesIO(source.content))
         sheets = tuple(book.sheet_names)
         grids = {sheet: _grid(book.get_sheet_by_name(sheet)) for sheet in _chosen(source, book, options.sheet)}
@@ -34,7 +31,7 @@ def read_workbook(source: Source, options: ReadOptions) -> list[Table]:
         raise InputError(f"{source.name} is locked with a password. Save a copy without one.") from None
     except BaseException as error:
         # A panic in the Rust reader is no Exception, and has no class that can be imported.
-        if not isinstance(error, (CalamineError, RuntimeError, *DAMAGED)) and type(error).__name__ != "PanicException":
+        if not isinstance(error, _BROKEN) and type(error).__name__ != "PanicException":
             raise
         raise InputError(f"{source.name} is damaged, or is not a workbook. Save it again, or as CSV.") from None
     tables, problems = [], []
@@ -56,26 +53,6 @@ def _chosen(source: Source, book: CalamineWorkbook, wanted: str) -> list[str]:
     if not named:
         raise Doubt(f"{source.name} has no sheet '{wanted}'.", "sheet", book.sheet_names)
     return named[:1]
-
-
-def _check_size(source: Source) -> None:
-    """A sheet is held as a full rectangle, so one stray cell in its far corner would take all memory."""
-    if not source.content.startswith(b"PK"):
-        return
-    archive = zipfile.ZipFile(io.BytesIO(source.content))
-    limits.check_size(source.name, sum(member.file_size for member in archive.infolist()))
-    for member in (name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)):
-        with archive.open(member) as sheet:
-            stated = _DIMENSION.findall(sheet.read(4096))
-        if not stated or _area(stated) > limits.MAX_SHEET_CELLS:
-            area = _area(_FILLED_CELL.findall(archive.read(member)))
-            limits.check_count(source.name, area, limits.MAX_SHEET_CELLS, "cells up to a sheet's last filled one")
-
-
-def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    last_column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters), default=b"")
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last_column)))
-    return width * max((int(row) for _, row in cells), default=0)
 
 
 def _grid(sheet: CalamineSheet) -> list[Column]:
