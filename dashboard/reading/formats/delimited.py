@@ -22,6 +22,7 @@ from dashboard.reading.table import Table
 
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 _HEAD_CHARACTERS = 2_000_000
+_CODED_TEXT = pa.dictionary(pa.int32(), pa.large_string())
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 # Cells that hold JSON are often longer than the default of 131,072 characters.
@@ -116,7 +117,7 @@ def _parse(
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=take_uneven
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.large_string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, _CODED_TEXT), check_utf8=False),
         )
     except pa.ArrowException:
         raise _too_long(name) from None
@@ -129,13 +130,15 @@ def _parse(
         )
     full_width = max([width, *map(len, uneven.values())])
     limits.check_shape(name, n_rows - 1, full_width)
-    if len(text) > limits.MAX_ROW_BYTES and _longest_row(even) > limits.MAX_ROW_BYTES:
-        raise _too_long(name)
     n_even, columns, grid = even.num_rows - 1, even.columns[::-1], []
     del even
-    while columns:  # Each column's text is let go as soon as it is coded.
+    while columns:  # Each column's blocks are let go as soon as they are joined.
         progress(0.3 + 0.5 * (1 - len(columns) / width), "")
-        grid.append(Column.of(columns.pop()[:-1]))
+        grid.append(_coded(columns.pop()))
+    if len(text) > limits.MAX_ROW_BYTES:
+        pa.default_memory_pool().release_unused()
+        if _has_long_row(grid):
+            raise _too_long(name)
     if not uneven:
         return grid, uneven
     if list(uneven) == [1] and len(uneven[1]) == width - 1 > 1 and grid[0].n_distinct == len(grid[0]):
@@ -148,10 +151,19 @@ def _parse(
     return [Column.stack(parts).take(order) for parts in zip(grid, rest, strict=True)], uneven
 
 
-def _longest_row(rows: pa.Table) -> int:
-    """In bytes. Arrow lets a row lie across two of its blocks, and so accepts up to twice the limit."""
-    blocks = (sum(np.from_dlpack(pc.binary_length(cells)) for cells in block.columns) for block in rows.to_batches())
-    return int(max(np.max(lengths, initial=0) for lengths in blocks)) + rows.num_columns - 1
+def _coded(cells: pa.ChunkedArray) -> Column:
+    """Without the last line, which is not the file's."""
+    blocks = cells.unify_dictionaries().chunks
+    return Column(np.concatenate([np.from_dlpack(block.indices) for block in blocks])[:-1], blocks[0].dictionary)
+
+
+def _has_long_row(grid: list[Column]) -> bool:
+    """Arrow lets a row lie across two of its blocks, and so accepts up to twice the limit."""
+    room = limits.MAX_ROW_BYTES - (len(grid) - 1)
+    sizes = [np.from_dlpack(pc.binary_length(column.values)) for column in grid]
+    if sum(size.max() for size in sizes) <= room:
+        return False
+    return bool(np.max(sum(size[column.codes] for size, column in zip(sizes, grid, strict=True)), initial=0) > room)
 
 
 def _too_long(name: str) -> InputError:

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from crowdcore import InputError
-from dashboard.reading import Doubt, limits
-from tests.label_files import LONG, ROWS, VOTES, json_lines, left_out, read, votes, warnings, workbook, zipped
+from crowdcore.progress import silent
+from dashboard.reading import Doubt, ReadOptions, limits
+from dashboard.reading.formats import open_files
+from tests.label_files import LONG, ROWS, VOTES, json_lines, left_out, read, source, votes, warnings, workbook, zipped
 
 FRAME = pd.read_csv(io.StringIO(LONG))
 RECORDS = FRAME.to_dict("records")
@@ -74,36 +76,39 @@ SAME_LABELS = {
 def test_the_form_of_a_file_changes_nothing(form):
     dataset = read(SAME_LABELS[form])
     assert votes(dataset) == VOTES
-    assert dataset.warnings == ()
+    assert dataset.all_warnings == []
 
 
 def test_rows_that_are_not_data_are_counted_and_listed():
     dataset = read(f"Pets\n{HEADER}\n{FIRST_HALF}\n{HEADER}\n{SECOND_HALF}Total,,6\n")
-    numbers = {group.reason: [row[1] for row in group.rows(10)] for group in dataset.reading.left_out}
+    numbers = {
+        group.reason: [row[1] for row in group.rows(10)]
+        for group in dataset.reading.questions[dataset.question().name].left_out
+    }
     assert numbers == {"title": [1], "blank row": [6], "repeated header": [7], "footer": [11]}
-    assert dataset.reading.origins.row.tolist() == [3, 4, 5, 8, 9, 10]
+    assert dataset.reading.questions[dataset.question().name].origins.row.tolist() == [3, 4, 5, 8, 9, 10]
 
 
 @pytest.mark.parametrize("word", ["très", "não", "naïve", "blå", "don’t know – €"])
 def test_western_windows_text_is_read_and_named(word):
     dataset = read(LONG.replace("cat", word).encode("cp1252"))
-    assert set(dataset.data.classes) == {word, "dog"}
+    assert set(dataset.question().data.classes) == {word, "dog"}
     assert "Windows-1252" in warnings(dataset)
 
 
 def test_another_encoding_can_be_named():
-    assert "кошка" in read(LONG.replace("cat", "кошка").encode("cp1251"), encoding="cp1251").data.classes
+    assert "кошка" in read(LONG.replace("cat", "кошка").encode("cp1251"), encoding="cp1251").question().data.classes
     with pytest.raises(InputError, match="encoding"):
         read(LONG, encoding="no such thing")
 
 
 def test_quoted_cells_keep_delimiters_quotes_and_line_breaks():
     dataset = read('text,rater,label\n"one, ""two""\r\nthree",Ann,x\n"one, ""two""\nthree",Bob,y\n5" nail,Ann,x\n')
-    assert dataset.data.item_ids == ('one, "two"\nthree', '5" nail')
+    assert dataset.question().data.item_ids == ('one, "two"\nthree', '5" nail')
 
 
 def test_half_an_emoji_in_json_is_no_obstacle():
-    assert read(json.dumps(RECORDS).replace('"a"', '"a\\ud83d"')).data.item_ids[0] == "a?"
+    assert read(json.dumps(RECORDS).replace('"a"', '"a\\ud83d"')).question().data.item_ids[0] == "a?"
 
 
 def test_numbers_in_workbooks_and_parquet_read_as_they_were_typed():
@@ -132,7 +137,7 @@ def test_of_several_sheets_with_labels_the_user_chooses():
     content = workbook({"May": ROWS[:4], "June": ROWS[:1] + ROWS[4:]})
     with pytest.raises(Doubt, match=r"--sheet.*'May', 'June'"):
         read(content)
-    assert read(content, sheet="june").data.n_labels == 3
+    assert read(content, sheet="june").question().data.n_labels == 3
     assert votes(read(content, sheet="(all sheets)")) == VOTES
 
 
@@ -158,7 +163,14 @@ def test_a_sheet_can_be_an_annotator():
         (json.dumps(RECORDS)[:-30], "cut off"),
         (json_lines(RECORDS).replace('"b"', "b", 1), "line 3, column 10 is not valid JSON"),
         ("[]", "no records"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not Excel, Parquet, zip, or text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "is an image"),
+        (bytes(range(8)) * 9, "not Excel, Parquet, zip, or text"),
+        ("%PDF-1.7\n1 0 obj, a, b\n", "is a PDF"),
+        ("\ufeff\n<!DOCTYPE html>\n<html>a,b,c\n", "is a web page"),
+        ("<table><tr><td>item</td></tr></table>\n", "is a web page"),
+        (zipped({"word/document.xml": "<w/>", "word/notes.txt": LONG}), "is a Word document"),
+        (b"\xd0\xcf\x11\xe0" + "WordDocument\0".encode("utf-16-le"), "is a Word document"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "Git LFS pointer"),
         (gzip.compress(LONG.encode())[:-12], "damaged or cut off"),
         (zipped({"labels.csv": LONG})[:-12], "damaged or cut off"),
         (zipped({"photo.jpg": b"\xff"}), "holds no CSV"),
@@ -177,7 +189,9 @@ def test_the_limits_are_at_least_those_promised():
     assert limits.MAX_LABELS >= 20_000_000
     assert limits.MAX_BYTES >= 1024**3
     assert (
-        read("item,rater,label\n" + "".join(f"{n // 5},{n % 5},c{n % 200}\n" for n in range(2000))).data.n_classes
+        read("item,rater,label\n" + "".join(f"{n // 5},{n % 5},c{n % 200}\n" for n in range(2000)))
+        .question()
+        .data.n_classes
         == 200
     )
 
@@ -203,15 +217,92 @@ def test_larger_input_is_refused(monkeypatch, limit, value, content):
         read(content)
 
 
-def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused_before_it_is_loaded():
-    with pytest.raises(InputError, match="last filled one"):
-        read(workbook({"S": ROWS}, lambda book: book["S"].cell(1_048_576, 16_384, "x")))
+@pytest.mark.parametrize("place", ["AO1048576", "XFD1048576", "A1048576", "XFD900"])
+def test_a_stray_cell_far_from_the_table_is_named_before_the_sheet_is_loaded(place):
+    content = workbook({"S": ROWS, "Clean": ROWS}, lambda book: book["S"].__setitem__(place, "x"))
+    with pytest.raises(InputError, match=rf"\[S\] has a stray cell at {place},"):
+        read(content)
+    assert votes(read(content, sheet="Clean")) == VOTES
 
 
-@pytest.mark.parametrize("depth", [100, 100_000])
-def test_deep_json_is_refused(depth):
-    with pytest.raises(InputError, match="nested more than"):
-        read('{"item":' * depth + "1" + "}" * depth)
+def test_a_far_cell_that_is_only_formatted_is_no_obstacle():
+    content = workbook({"S": ROWS}, lambda book: setattr(book["S"]["AO1048576"], "number_format", "0.0"))
+    assert votes(read(content)) == VOTES
+
+
+def test_a_stray_cell_is_found_in_opendocument_too():
+    row = (
+        '<t:table-row><t:table-cell t:number-columns-repeated="40"/><t:table-cell><p>x</p></t:table-cell></t:table-row>'
+    )
+    sheet = f'<t:table t:name="S">{row}<t:table-row t:number-rows-repeated="999998"/>{row}</t:table>'
+    content = f'<d xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0">{sheet}</d>'
+    with pytest.raises(InputError, match="stray cell at AO1000000"):
+        read(zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content}))
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
+def test_the_limit_on_nesting_is_exact(opening, closing):
+    def nested(depth):
+        extra = opening * (depth - 2) + '"\\\\\\"[[[["' + closing * (depth - 2)
+        return json.dumps(RECORDS).replace('"item"', f'"extra": {extra}, "item"', 1)
+
+    assert votes(read(nested(limits.MAX_JSON_DEPTH))) == VOTES
+    for depth in (limits.MAX_JSON_DEPTH + 1, 100_000):
+        with pytest.raises(InputError, match="nested more than 64"):
+            read(nested(depth))
+
+
+@pytest.mark.parametrize("more_cells", ["", ",,"])
+def test_the_limit_on_a_row_is_exact(monkeypatch, more_cells):
+    def with_row_of(n_bytes):
+        return LONG + f",Ann,cat{more_cells}".rjust(n_bytes, "d") + "\n" + BODY
+
+    monkeypatch.setattr(limits, "MAX_ROW_BYTES", 1 << 20)
+    assert read(with_row_of(1 << 20)).n_items == 4
+    for n_bytes in ((1 << 20) + 1, 3 << 20):
+        with pytest.raises(InputError, match="row of more than 1 MB"):
+            read(with_row_of(n_bytes))
+
+
+def test_a_western_letter_at_the_end_of_a_large_file_is_seen():
+    content = LONG.encode() + (b"d" * 999 + b",Ann,cat\n") * 10_500 + b"e,Ann,tr\xe8s\n"
+    assert "très" in read(content).question().data.classes
+
+
+@pytest.mark.parametrize("nothing", ["", "\n", "[]", HEADER + "\n"])
+def test_an_empty_file_among_others_is_named_and_passed_over(nothing):
+    dataset = read({"idle.csv": nothing, "labels.csv": LONG})
+    assert (votes(dataset), warnings(dataset)) == (VOTES, "Not read, as they hold no rows: 'idle.csv'.")
+
+
+def table_of(content, **options):
+    return open_files([source("labels.csv", content)], ReadOptions(**options), silent)[0][0]
+
+
+@pytest.mark.parametrize("header_row", [None, 3])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,Ann,,Bob,,\n,size,fur,size,fur,notes\n",
+        ",Ann,,Bob,,notes\nid,size,fur,size,fur,\n",
+        "id,Ann,Ann,Bob,Bob,notes\nid,size,fur,size,fur,notes\n",
+        ",Ann,Ann,Bob,Bob,notes\n,size,fur,size,fur,\nid,,,,,\n",
+    ],
+)
+def test_two_header_rows_give_each_column_both_names(header, header_row):
+    table = table_of(f"Pets, round two\n{header}a,1,2,1,2,odd\nb,2,2,3,1,\n", header_row=header_row)
+    assert list(table.columns) == ["id", "Ann | size", "Ann | fur", "Bob | size", "Bob | fur", "notes"]
+    assert table["id"].cells() == ["a", "b"]
+
+
+def test_a_first_row_of_data_is_not_taken_for_a_second_header():
+    assert table_of("id,Ann,,Bob,\na,cat,sure,cat,sure\nb,cat,sure,dog,unsure\n")["id"].cells() == ["a", "b"]
+
+
+@pytest.mark.parametrize("third", ["", ",".join(['"{""ImportId"":""x""}"'] * 3) + "\n"])
+def test_a_survey_tool_s_further_header_rows_are_no_data(third):
+    table = table_of(f"StartDate,ResponseId,Q1\nStart Date,Response ID,Is it a cat?\n{third}2024-01-01,R_1,yes\n")
+    assert (table["Q1"].cells(), table.wordings["Q1"]) == (["yes"], "Is it a cat?")
 
 
 def test_deep_archives_are_refused():

@@ -87,11 +87,13 @@ def check(rng, content, sibling):
     except Exception as error:
         error.add_note(f"Reading {files!r} with {options}"[:2000])
         raise
-    data = dataset.data
+    data = dataset.question().data
     assert data.labels_per_item.all() and data.labels_per_annotator.all(), content
     assert len(set(zip(data.item, data.annotator, strict=True))) == data.n_labels, content
     assert all(isinstance(name, str) and name for name in (*data.item_ids, *data.annotator_ids, *data.classes)), content
-    assert all(len(group.rows(10**6)) == group.count for group in dataset.reading.left_out), content
+    assert all(
+        len(group.rows(10**6)) == group.count for group in dataset.reading.questions[dataset.question().name].left_out
+    ), content
 
 
 @pytest.mark.parametrize("which", range(len(TABLES)))

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from crowdcore import InputError
-from dashboard.reading import Doubt, each_option
+from dashboard.reading import Doubt
 from tests.label_files import ROWS, VOTES, answers, delimited, json_lines, left_out, read, votes, warnings, zipped
 
 LABELS = ROWS[1:]
@@ -19,7 +19,8 @@ def read_as(platform, files, **options):
 
 
 def ticked(dataset):
-    return {option: {vote[:2] for vote in votes(one) if vote[2] == "yes"} for option, one in each_option(dataset)}
+    options = {one.name.removeprefix(f"{one.option_of}: "): votes(dataset, one.name) for one in dataset.questions}
+    return {option: {vote[:2] for vote in given if vote[2] == "yes"} for option, given in options.items()}
 
 
 def mturk(columns, *rows):
@@ -33,7 +34,7 @@ def test_mturk_leaves_out_rejected_work_unless_overruled():
     export = mturk(["Input.text", "Answer.pet.label"], *rows, ("a", "Cy", "Rejected", "pet a", "N/A"))
     dataset = read_as("MTurk", export)
     assert (votes(dataset), left_out(dataset)) == (VOTES, {"rejected": 1})
-    assert dataset.item_text == ("pet a", "pet b", "pet c")
+    assert dataset.question().item_text == ("pet a", "pet b", "pet c")
     assert ("a", "Cy", "N/A") in votes(read(export, keep=("rejected",)))
 
 
@@ -53,14 +54,14 @@ def test_mturk_rows_can_hold_many_items(columns):
     )
     dataset = read_as("MTurk", export)
     assert votes(dataset) == VOTES
-    assert dataset.seconds.tolist() == [4] * 6
-    assert dataset.reading.origins.row.tolist() == [2, 2, 2, 3, 3, 3]
+    assert dataset.question().seconds.tolist() == [4] * 6
+    assert dataset.reading.questions[dataset.question().name].origins.row.tolist() == [2, 2, 2, 3, 3, 3]
     assert "'feedback': set aside" in warnings(dataset)
 
 
 def test_mturk_numbered_questions_about_one_item_stay_questions():
     export = mturk(["Input.text", "Answer.Q1", "Answer.Q2"], *((i, w, "Approved", i, x, x) for i, w, x in LABELS))
-    assert votes(read(export, question="Answer.Q2")) == VOTES
+    assert votes(read(export, questions=("Answer.Q2",))) == VOTES
 
 
 def test_mturk_radio_groups_in_json_and_in_columns():
@@ -120,8 +121,8 @@ def test_label_studio_json():
         ("repeated", "cancelled", "known answer", "draft", "prediction", "blank"), 1
     )
     assert answers(dataset, "gold") == {"a": "cat"}
-    assert dataset.reading.set_aside == {"parts": "spans"}
-    assert (dataset.item_text[0], dataset.seconds[0]) == ("pet a", 2.5)
+    assert dataset.set_aside == {"parts": "spans"}
+    assert (dataset.question().item_text[0], dataset.question().seconds[0]) == ("pet a", 2.5)
 
 
 def test_label_studio_ratings_taxonomies_and_text():
@@ -134,11 +135,11 @@ def test_label_studio_ratings_taxonomies_and_text():
         return {"completed_by": stars, "result": results}
 
     export = json.dumps([{"id": 1, "annotations": [given(10, ["pet", "cat"], ["wild"]), given(2, ["wild"]), given(3)]}])
-    stars = read(export, question="stars")
-    assert (stars.data.classes, stars.ordered) == (("2", "3", "10"), True)
-    assert stars.reading.questions == ("stars", "kind: wild", "kind: pet > cat")
+    stars = read(export, questions=("stars",))
+    assert (stars.question().data.classes, stars.question().ordered) == (("2", "3", "10"), True)
+    assert [one.name for one in read(export).questions] == ["stars", "kind: wild", "kind: pet > cat"]
     with pytest.raises(Doubt, match="holds free text"):
-        read(export, question="why")
+        read(export, questions=("why",))
 
 
 def test_label_studio_boxes_alone_get_a_message():
@@ -182,7 +183,7 @@ def test_label_studio_separate_installs():
 def test_label_studio_two_exports_of_one_install_are_one_annotator():
     records = flat_label_studio([(item, 1, label) for item, who, label in LABELS if who == "Ann"])
     dataset = read({"monday.json": json.dumps(records[:2]), "friday.json": json.dumps(records)})
-    assert (dataset.data.annotator_ids, dataset.data.n_labels) == (("1",), 3)
+    assert (dataset.question().data.annotator_ids, dataset.question().data.n_labels) == (("1",), 3)
 
 
 def test_toloka():
@@ -194,7 +195,7 @@ def test_toloka():
     dataset = read_as("Toloka", delimited([header, *rows], "\t"))
     assert (votes(dataset), answers(dataset, "gold")) == (VOTES, {"a": "cat"})
     assert left_out(dataset) == {"expired": 1, "rejected": 1, "blank row": 1}
-    assert dataset.seconds.tolist() == [10] * 6
+    assert dataset.question().seconds.tolist() == [10] * 6
 
 
 def test_toloka_without_workers_says_so():
@@ -215,9 +216,9 @@ def test_prodigy_choice():
 
 def test_prodigy_binary_task_has_a_question_per_suggested_label():
     given = [prodigy(item, who, "accept" if x == "cat" else "reject", label="CAT") for item, who, x in LABELS]
-    dataset = read(json_lines([*given, prodigy("a", "Ann", "reject", label="DOG")]), question="CAT")
+    dataset = read(json_lines([*given, prodigy("a", "Ann", "reject", label="DOG")]), questions=("CAT",))
     assert votes(dataset) == {(item, who, "accept" if x == "cat" else "reject") for item, who, x in LABELS}
-    assert dataset.data.classes[dataset.positive] == "accept"
+    assert dataset.question().data.classes[dataset.question().positive] == "accept"
 
 
 def test_prodigy_without_sessions_has_a_file_per_annotator():
@@ -234,7 +235,7 @@ def test_appen(twin):
     rows = [[i, who, "false", f"x{i}", x, f"as {who} saw {i}", "cat" * (i == "a")] for i, who, x in LABELS]
     dataset = read_as("Appen", delimited([header, *rows, ["a", "Cy", "true", "xa", "dog", "", "cat"]]))
     assert (votes(dataset), left_out(dataset)) == (VOTES, {"tainted": 1})
-    assert (dataset.gold is not None) == (twin == "pet_gold")
+    assert (dataset.question().gold is not None) == (twin == "pet_gold")
 
 
 def test_appen_multi_select():
@@ -278,7 +279,7 @@ def test_zooniverse():
     ]
     dataset = read_as("Zooniverse", zooniverse(*rows, ("a", "Cy", [{"task": "T0", "value": "cat"}], 5, 1, "true")))
     assert (votes(dataset), answers(dataset, "gold")) == (VOTES, {"a": "cat"})
-    assert dataset.reading.set_aside == {"T1": "boxes and shapes"}
+    assert dataset.set_aside == {"T1": "boxes and shapes"}
 
 
 def test_zooniverse_offers_workflows_and_reused_task_keys_apart():
@@ -287,22 +288,19 @@ def test_zooniverse_offers_workflows_and_reused_task_keys_apart():
 
     export = zooniverse(asked("Pet?", "cat", 5), asked("Day?", "yes", 5), asked("Pet?", "cat", 6))
     together = read(export)
-    assert together.reading.questions == ("T0", "T0 (workflow 5, Pet?)", "T0 (workflow 5, Day?)", "T0 (workflow 6)")
+    assert together.reading.available == ("T0", "T0 (workflow 5, Pet?)", "T0 (workflow 5, Day?)", "T0 (workflow 6)")
     assert "'T0' mixes workflows or versions" in warnings(together)
-    assert votes(read(export, question="T0 (workflow 5, Day?)")) == {("a", "not-logged-in-1", "yes")}
+    assert votes(read(export, questions=("T0 (workflow 5, Day?)",))) == {("a", "not-logged-in-1", "yes")}
 
 
-def test_zooniverse_asks_about_its_tasks_by_their_wording_or_their_answers():
-    rows = [
-        (item, who, [{"task": "T0", "task_label": "Is it day?", "value": who}, {"task": "T1", "value": pet}], 5, 1, "")
-        for item, who, pet in (("a", "Ann", "cat"), ("a", "Bob", "dog"), ("b", "Ann", "dog"))
-    ]
-    with pytest.raises(Doubt, match=r"T0: Is it day\?\n  T1: answers 'dog', 'cat'$"):
-        read(zooniverse(*rows))
-    for _, _, tasks, *_ in rows:
-        tasks[0]["task_label"] = "昼" * 150
-    with pytest.raises(Doubt, match=r"T0: 昼{99}…"):
-        read(zooniverse(*rows))
+def test_zooniverse_answers_that_the_export_lost_and_blank_menus_are_no_classes():
+    def menu(label):
+        return [{"task": "T0", "value": [{"select_label": "Pet", **({"label": label} if label else {})}]}]
+
+    rows = [(item, who, menu(label), 5, 2, "") for item, who, label in [*LABELS, ("a", "Cy", "")]]
+    rows.append(("a", "Di", [{"task": "T0", "value": "unknown answer label"}], 5, 1, ""))
+    dataset = read(zooniverse(*rows))
+    assert (votes(dataset), left_out(dataset)) == (VOTES, {"blank": 1, "unknown answer label": 1})
 
 
 def given(item):
@@ -327,7 +325,7 @@ def test_argilla_2_counts_the_answers_of_pending_records():
         for item in "abc"
     ]
     dataset = read_as("Argilla", json.dumps(records))
-    assert (votes(dataset), dataset.reading.set_aside) == (VOTES, {"order": "rankings"})
+    assert (votes(dataset), dataset.set_aside) == (VOTES, {"order": "rankings"})
 
 
 def test_argilla_1_counts_only_what_was_submitted():
@@ -413,9 +411,110 @@ def test_a_stray_remark_and_the_order_of_keys_do_not_hide_a_question_on_which_al
     ]
     records[0]["remarks"] = "checked"
     dataset = read_as("Label Studio", json.dumps([dict(list(record.items())[::order]) for record in records]))
-    assert (dataset.data.n_labels, dataset.data.classes) == (30, ("cat", "dog"))
+    assert (dataset.question().data.n_labels, dataset.question().data.classes) == (30, ("cat", "dog"))
 
 
 def test_a_mace_column_in_scientific_notation_is_an_annotator_like_the_others():
-    data = read_as("MACE", "1E+00,1,\n0.00E+00,,0\n1E+00,0,1\n0E+00,0,0\n").data
+    data = read_as("MACE", "1E+00,1,\n0.00E+00,,0\n1E+00,0,1\n0E+00,0,0\n").question().data
     assert (data.n_annotators, data.n_labels, data.classes) == (3, 10, ("0", "1"))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("header", "before", "after"),
+    [
+        (["HITId", "WorkerId", "Answer.pet", "AssignmentId", "AssignmentStatus"], "Submitted", "Rejected"),
+        (
+            ["INPUT:a", "ASSIGNMENT:worker_id", "OUTPUT:pet", "ASSIGNMENT:assignment_id", "ASSIGNMENT:status"],
+            "SUBMITTED",
+            "REJECTED",
+        ),
+        (["_unit_id", "_worker_id", "pet", "_id", "_tainted"], "false", "true"),
+    ],
+    ids=["MTurk", "Toloka", "Appen"],
+)
+def test_a_refusal_holds_across_downloads_of_one_batch(header, before, after, order):
+    def download(state):
+        rows = [[*label, f"job{n}", before] for n, label in enumerate(LABELS)]
+        return delimited([header, *rows, ["a", "Cy", "dog", "job9", state]])
+
+    assert votes(read(dict([("early.csv", download(before)), ("late.csv", download(after))][::order]))) == VOTES
+
+
+@pytest.mark.parametrize("states", [("Rejected", "Approved"), ("Approved", "Rejected")])
+def test_an_mturk_rejection_that_was_taken_back_votes(states):
+    files = {
+        f"{state}.csv": mturk(
+            ["AssignmentId", "Answer.pet"], ("a", "Ann", state, "1", "cat"), ("a", "Bob", "", "2", "cat")
+        )
+        for state in states
+    }
+    assert votes(read(files)) == {("a", "Ann", "cat"), ("a", "Bob", "cat")}
+
+
+@pytest.mark.parametrize(("shared", "n_items"), [("query", 4), ("list_id", 3)])
+def test_an_mturk_input_of_the_whole_hit_is_part_of_the_item_unless_it_only_numbers_the_hits(shared, n_items):
+    export = mturk(
+        [f"Input.{shared}", "Input.hit1", "Input.hit2", "Answer.ok1", "Answer.ok2"],
+        ("H1", "Ann", "Approved", "pets", "a", "b", "yes", "no"),
+        ("H2", "Bob", "Approved", "food", "a", "c", "no", "yes"),
+    )
+    assert read(export).n_items == n_items
+
+
+def test_label_studio_asks_about_each_entry_of_a_list_and_about_the_whole():
+    pages = [result("page", "choices", [label]) | {"item_index": n} for n, label in enumerate(("form", "letter"))]
+    task = {"id": 7, "data": {"scan": ["p one", "p two"]}, "annotations": [annotation("Ann", "cat", *pages)]}
+    dataset = read(json.dumps([task]))
+    assert votes(dataset, "page") == {("7/0", "Ann", "form"), ("7/1", "Ann", "letter")}
+    assert votes(dataset, "pet") == {("7", "Ann", "cat")}
+    assert (dataset.question("page").item_text, dataset.question("page").seconds[0]) == (("p one", "p two"), 1.25)
+    assert "Left out" not in warnings(dataset)
+
+
+def test_label_studio_flat_exports_say_what_they_lack_and_keep_their_multi_selects():
+    records = flat_label_studio([("a", 1, {"choices": ["cat", "dog"]}), ("a", 2, "dog")])
+    dataset = read(json.dumps(records))
+    assert ticked(dataset) == {"dog": {("97", "1"), ("97", "2")}, "cat": {("97", "1")}}
+    assert "ground_truth" in warnings(dataset)
+
+
+@pytest.mark.parametrize("write", [list, lambda order: [{"value": one, "rank": n} for n, one in enumerate(order)]])
+def test_an_argilla_ranking_alone_is_named_as_one(write):
+    responses = {"order": [{"user_id": who, "value": write(who)} for who in ("xyz", "zyx")]}
+    with pytest.raises(InputError, match="'order': set aside as rankings"):
+        read(json.dumps([{"id": n, "fields": {}, "responses": responses} for n in range(2)]))
+
+
+def test_prodigy_nothing_ticked_is_an_answer_even_if_nobody_ticked_two():
+    style = {"config": {"choice_style": "multiple"}}
+    dataset = read(json_lines([prodigy("a", "Ann", accept=["cat"], **style), prodigy("a", "Bob", accept=[], **style)]))
+    assert votes(dataset) == {("a", "Ann", "cat"), ("a", "Bob", "(none ticked)")}
+
+
+def test_prodigy_choices_about_two_spans_of_a_text_are_two_items():
+    given = [prodigy("a", "Ann", accept=[x], spans=[{"start": n, "end": n + 2}]) for n, x in enumerate(("cat", "dog"))]
+    assert votes(read(json_lines(given))) == {("a 0-2", "Ann", "cat"), ("a 1-3", "Ann", "dog")}
+
+
+def test_prodigy_review_gives_the_sessions_votes_and_the_reviewer_the_known_answer():
+    versions = [
+        prodigy("a", who[0], accept=[x], sessions=who, _view_id="choice")
+        for who, x in ((["Ann", "Bob"], "cat"), (["Cy"], "dog"))
+    ]
+    dataset = read(json_lines([prodigy("a", "Di", accept=["dog"], versions=versions, _view_id="review")]))
+    assert votes(dataset) == {("a", "Ann", "cat"), ("a", "Bob", "cat"), ("a", "Cy", "dog")}
+    assert answers(dataset, "gold") == {"a": "dog"}
+
+
+def test_doccano_files_merged_by_hand_name_their_annotators():
+    merged = [{"id": i, "text": "a pet", "user": who, "label": [x], "Comments": []} for i, who, x in LABELS]
+    assert votes(read(json_lines(merged))) == VOTES
+
+
+def test_doccano_labels_can_end_in_a_hash():
+    files = {
+        "Ann.csv": "id,text,label,Comments\n1,some code,C##F#,\n",
+        "Bob.csv": "id,text,label,Comments\n1,some code,C#,\n",
+    }
+    assert ticked(read(files)) == {"C#": {("1", "Ann"), ("1", "Bob")}, "F#": {("1", "Ann")}}
