@@ -105,7 +105,7 @@ def _unwrapped(whole: dict[str, Any]) -> list[dict[str, Any]]:
     if has_roles and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
         return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
     lists = [key for key, value in whole.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
-    if len(lists) == 1 and lists[0] not in ("annotations", "answers", "responses", "options", "spans"):
+    if len(lists) == 1 and lists[0] not in ("annotations", "answers", "responses", "options", "spans", "versions"):
         return [record for record in whole[lists[0]] if isinstance(record, dict)]
     is_uniform = len({type(value) for value in values}) == 1 and isinstance(values[0], dict | list)
     # One name among others, such as "reviewer", can be a role's word by chance.
