@@ -1,12 +1,17 @@
 """Tables of owner × class that hold only the cells in use, and passes over the labels in blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
+from crowdcore.data.annotations import Annotations
 
 _BLOCK = 1 << 16
+_Index = TypeVar("_Index")
 
 
 def blocks(n_rows: int) -> Iterator[slice]:
@@ -37,7 +42,9 @@ class Cells:
         key: IntArray = owner.astype(np.int32 if size < 2**31 else np.int64)
         key *= n_classes
         key += label
-        fixed = (np.arange(n_owners)[:, None] * n_classes + np.unique(np.minimum(always, n_classes - 1))).ravel()
+        fixed = (
+            np.arange(n_owners)[:, None] * n_classes + np.unique(np.minimum(np.array(always, int), n_classes - 1))
+        ).ravel()
         if len(fixed) == size:
             keys = fixed
         elif size <= 8 * len(key):
@@ -52,6 +59,11 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.owner)
+
+    @cached_property
+    def size(self) -> FloatArray:
+        """Per cell, how many labels it holds."""
+        return read_only(self.count())
 
     def count(self, rows: IntArray | BoolArray | slice = slice(None)) -> FloatArray:
         """Per cell, how many of these rows it holds."""
@@ -75,3 +87,33 @@ class Cells:
         cell = np.zeros(self.n_owners, dtype=np.intp)
         cell[self.owner[leading]] = leading
         return cell
+
+
+class AnnotatorCells(Cells):
+    """An annotator together with a class that they gave at least once."""
+
+    def __init__(self, data: Annotations) -> None:
+        super().__init__(data.annotator, data.label, data.n_annotators, data.n_classes, always=())
+        self.annotator = self.owner
+
+
+def once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:
+    """Keep what `build` makes of a table for as long as the table lives."""
+    built: WeakKeyDictionary[Annotations, _Index] = WeakKeyDictionary()
+
+    @wraps(build)
+    def get(data: Annotations) -> _Index:
+        if data not in built:
+            built[data] = build(data)
+        return built[data]
+
+    return get
+
+
+annotator_cells = once_per_table(AnnotatorCells)
+
+
+@once_per_table
+def item_cells(data: Annotations) -> Cells:
+    """The classes that each item was given, so that `size` is their votes."""
+    return Cells(data.item, data.label, data.n_items, data.n_classes)

@@ -8,15 +8,14 @@ Arithmetic keeps that order; a copy keeps it only with `order="K"`.
 """
 
 from collections.abc import Callable
-from functools import wraps
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
+from crowdcore.engine.cells import AnnotatorCells, annotator_cells, once_per_table
 from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.incidence import Incidence, incidence, sorted_by_row
 
@@ -24,18 +23,9 @@ from crowdcore.engine.incidence import Incidence, incidence, sorted_by_row
 _CHUNK = 2**20
 _RUN_LABELS = 2**13
 
-_Index = TypeVar("_Index")
 
 Learn = Callable[[FloatArray, IntArray], tuple[FloatArray, float]]
 """From cells × states counts and the states' numbers, to the cells' weights and the prior's part of the objective."""
-
-
-class Cells(NamedTuple):
-    """Per cell, in order of annotator and then class: whose it is, the class given, and how often."""
-
-    annotator: IntArray
-    label: IntArray
-    size: IntArray
 
 
 class Run(NamedTuple):
@@ -57,8 +47,8 @@ class LabelPasses:
         self._data = data
 
     @property
-    def cells(self) -> Cells:
-        return _cells(self._data)
+    def cells(self) -> AnnotatorCells:
+        return annotator_cells(self._data)
 
     def vote_shares(self) -> FloatArray:
         """Items × classes: each class's share of the votes, and equal shares where there are none."""
@@ -87,12 +77,12 @@ class LabelPasses:
         """Annotators × states: the sum of the rows of each annotator's cells."""
         totals = np.zeros((self._data.n_annotators, of_cells.shape[1]), order="F")
         for values, out in zip(of_cells.T, totals.T, strict=True):
-            np.add.at(out, self.cells.annotator, values)
+            np.add.at(out, self.cells.owner, values)
         return totals
 
     def at_cells(self, of_annotators: FloatArray) -> FloatArray:
         """Cells × states: the row of each cell's annotator."""
-        return of_annotators.T.take(self.cells.annotator, axis=1, mode="wrap").T
+        return of_annotators.T.take(self.cells.owner, axis=1, mode="wrap").T
 
     def sum_by_annotator(self, of_items: FloatArray) -> FloatArray:
         """Annotators × states: the sum of the rows of the items that each annotator labelled."""
@@ -117,12 +107,12 @@ class LabelPasses:
             "Merge rare classes, or choose a method that needs none, such as one-coin or MACE.",
         )
         counts = np.zeros((data.n_annotators, n_states, data.n_classes))
-        counts[self.cells.annotator, :, self.cells.label] = self.sum_by_cell(posterior)
+        counts[self.cells.owner, :, self.cells.label] = self.sum_by_cell(posterior)
         return counts
 
     def evidence(self, table: FloatArray) -> FloatArray:
         """Items × states: the sum of `table[annotator, state, label]` over each item's labels."""
-        return self.sum_of_cells(table[self.cells.annotator, :, self.cells.label])
+        return self.sum_of_cells(table[self.cells.owner, :, self.cells.label])
 
     def reweigh(self, posterior: FloatArray, learn: Learn) -> tuple[FloatArray, float]:
         """`tally`, `learn` and `evidence` in one, with no more than a few states' tables in memory at a time.
@@ -135,7 +125,7 @@ class LabelPasses:
         evidence = np.zeros(posterior.shape, order="F")
         if len(chunks) == 1:
             # The first state needs no pass: its counts are what the others leave, and its evidence is the baseline.
-            counts = np.empty((len(self.cells.size), len(states)), order="F")
+            counts = np.empty((len(self.cells), len(states)), order="F")
             counts[:, 1:] = self.sum_by_cell(posterior[:, 1:])
             counts[:, 0] = np.maximum(self.cells.size - counts[:, 1:].sum(axis=1), 0)
             weights, prior_term = learn(counts, states)
@@ -162,45 +152,22 @@ class LabelPasses:
     def hits(self, posterior: FloatArray) -> FloatArray:
         """`cell_hits` as annotators × given class, which is the diagonal of `tally`."""
         hits = np.zeros((self._data.n_annotators, self._data.n_classes), order="F")
-        hits[self.cells.annotator, self.cells.label] = self.cell_hits(posterior)
+        hits[self.cells.owner, self.cells.label] = self.cell_hits(posterior)
         return hits
 
     def weighted_votes(self, weight: FloatArray) -> FloatArray:
         """`cell_votes` for weights that are annotators × given class, or annotators × 1."""
         weight = np.broadcast_to(weight, (self._data.n_annotators, self._data.n_classes))
-        return self.cell_votes(weight[self.cells.annotator, self.cells.label])
+        return self.cell_votes(weight[self.cells.owner, self.cells.label])
 
     def _chunks(self, n_states: int) -> list[slice]:
-        width = max(1, _CHUNK // max(len(self.cells.size), 1))
+        width = max(1, _CHUNK // max(len(self.cells), 1))
         return [slice(first, first + width) for first in range(0, n_states, width)]
 
 
-def _once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotations], _Index]:
-    built: WeakKeyDictionary[Annotations, _Index] = WeakKeyDictionary()
-
-    @wraps(build)
-    def get(data: Annotations) -> _Index:
-        if data not in built:
-            built[data] = build(data)
-        return built[data]
-
-    return get
-
-
-@_once_per_table
+@once_per_table
 def _labelled(data: Annotations) -> FloatArray:
     return (data.labels_per_item > 0).astype(float)
-
-
-@_once_per_table
-def _cells(data: Annotations) -> Cells:
-    annotator, label = np.nonzero(data.class_counts)
-    return Cells(annotator.copy(), label.copy(), data.class_counts[annotator, label])
-
-
-def _cell_of_each_label(data: Annotations) -> IntArray:
-    number = np.cumsum(data.class_counts > 0, dtype=np.int32) - 1
-    return number.take(data.annotator.astype(np.intp) * data.n_classes + data.label)
 
 
 def _vote_of_each_label(data: Annotations) -> IntArray:
@@ -208,19 +175,19 @@ def _vote_of_each_label(data: Annotations) -> IntArray:
     return data.label * np.intp(data.n_items) + data.item
 
 
-@_once_per_table
+@once_per_table
 def _items_by_cells(data: Annotations) -> Incidence:
-    return incidence(data.item, _cell_of_each_label(data), (data.n_items, len(_cells(data).size)))
+    return incidence(data.item, annotator_cells(data).of_row, (data.n_items, len(annotator_cells(data))))
 
 
-@_once_per_table
+@once_per_table
 def _votes_by_cells(data: Annotations) -> Incidence:
     """With a row for each class of each item, a pass costs the same however many classes there are."""
-    shape = data.n_classes * data.n_items, len(_cells(data).size)
-    return incidence(_vote_of_each_label(data), _cell_of_each_label(data), shape)
+    shape = data.n_classes * data.n_items, len(annotator_cells(data))
+    return incidence(_vote_of_each_label(data), annotator_cells(data).of_row, shape)
 
 
-@_once_per_table
+@once_per_table
 def item_runs(data: Annotations) -> list[Run]:
     """The labels in pieces that fit the cache, for models in which each label has a weight of its own."""
     in_item_order = sorted_by_row(data.item, np.arange(data.n_labels))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from crowdcore.arrays import FloatArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import Cells
+from crowdcore.engine.cells import item_cells
 from crowdcore.estimate import Estimate, wilson_interval
 
 _NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
@@ -138,8 +138,8 @@ class _Votes:
 
     def __init__(self, data: Annotations) -> None:
         self.n_classes = data.n_classes
-        self.cells = Cells(data.item, data.label, data.n_items, data.n_classes)
-        self.votes = self.cells.count()
+        self.cells = item_cells(data)
+        self.votes = self.cells.size
         self.n = data.labels_per_item.astype(float)
         self.paired = self.n > 1
         self.n_paired = int(self.paired.sum())

@@ -13,7 +13,7 @@ from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.opinions import Opinions
 from crowdcore.estimate import wilson_interval
 from crowdcore.quality.skill import COMPETENT_SKILL, Skill
-from crowdcore.rings.likeness import coherence
+from crowdcore.rings.correlation import coherence
 
 Z_99 = 2.326
 """One-sided."""

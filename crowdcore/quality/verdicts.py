@@ -18,7 +18,7 @@ from crowdcore.quality.rules import EXPERT_ACCURACY, GoldRecord, give_verdicts, 
 from crowdcore.quality.skill import Skill, measure_skill
 from crowdcore.quality.speed import Speed, measure_speed
 from crowdcore.rings import Rings, find_rings
-from crowdcore.rings.voices import ALONE, spokesmen, under_first_members
+from crowdcore.rings.merging import ALONE, representatives, under_first_members
 
 # People dissent most on the items where the crowd is wrong together. On the public sets, the log-odds that a
 # contradicted label is wrong are about this share of what the others' votes claim.
@@ -156,7 +156,7 @@ class _View:
             opinions = second_opinions(data, gold=gold, progress=progress)
         else:
             merged = replace(data, annotator=under_first_members(data, voice))
-            opinions = second_opinions(merged, gold=gold, spokesman=spokesmen(data, voice), progress=progress)
+            opinions = second_opinions(merged, gold=gold, spokesman=representatives(data, voice), progress=progress)
         skill = measure_skill(data, opinions)
         return cls(opinions, skill, give_verdicts(data, opinions, skill))
 

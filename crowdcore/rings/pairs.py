@@ -5,18 +5,39 @@ together (by MinHash), and only neighbours become candidates. The work grows wit
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import Cells, blocks
+from crowdcore.engine.cells import Cells, annotator_cells, blocks, item_cells
 
-_N_HASHES, _N_ORDERS = 20, 32
-_MOST_TOKENS = 2_000_000
-_NEIGHBOUR_BUDGET, _LOOKUP_BUDGET = 600_000, 600_000
-_MOST_LOOKUPS_A_PAIR = 400
-_FEWEST_MEETINGS = 3
+
+class _Tuning(NamedTuple):
+    """Which pairs are compared, and which are suspicious."""
+
+    disputed_share: float = 0.7  # A majority label is telling if it has no more of an item's votes,
+    most_votes: int = 200  # and the item no more votes than this.
+    habit_share: float = 0.8  # A label that an annotator gives more often tells nothing.
+    most_tokens: int = 2_000_000  # telling labels; more are sampled
+    hashes: int = 20  # MinHashes for each annotator
+    orders: int = 32  # in which they are combined
+    most_neighbours: int = 6  # on each side in the line
+    neighbour_budget: int = 600_000  # meetings in all, beyond those of nearest neighbours
+    fewest_meetings: int = 3  # to be a candidate
+    prior_labels: int = 20  # added to the busier one's labels, in ranking the candidates
+    lookups_a_pair: int = 400  # items, spread evenly
+    lookup_budget: int = 600_000  # items, for all pairs
+    identical: float = 0.96  # A pair who give this share of the same labels are identical,
+    identical_errors: int = 3  # and suspicious with this much surprise.
+    loose_errors: int = 4  # Any other pair needs this much,
+    loose_share: float = 0.45  # and to dissent together this often when either does.
+    close_share: float = 0.72  # the agreement of a close pair,
+    close_items: int = 10  # on at least this many items
+
+
+_TUNED = _Tuning()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +58,29 @@ class Pairs:
 
     @property
     def suspicious(self) -> BoolArray:
-        loose = (self.surprise > 4) & (self.dissent_together > 0.45 * self.either_dissents)
-        return loose | (self.identical & (self.surprise > 3))
+        loose = (self.surprise > _TUNED.loose_errors) & (
+            self.dissent_together > _TUNED.loose_share * self.either_dissents
+        )
+        return loose | (self.identical & (self.surprise > _TUNED.identical_errors))
 
     @property
     def identical(self) -> BoolArray:
-        return self.same >= 0.96 * self.shared
+        return self.same >= _TUNED.identical * self.shared
 
 
-def close_pairs(data: Annotations, options: Cells, rng: np.random.Generator) -> Pairs:
-    votes = options.count()
+def close_pairs(data: Annotations, rng: np.random.Generator) -> Pairs:
+    options = item_cells(data)
+    votes = options.size
     dissent = votes < options.largest(votes)[options.owner]
     # Majority labels on disputed items count too: a ring may outvote everyone on the items that it took.
     n_votes = data.labels_per_item[options.owner]
-    telling = (votes > 1) & (dissent | ((votes <= 0.7 * n_votes) & (n_votes <= 200)))
-    if votes @ telling > _MOST_TOKENS:
-        telling &= rng.random(len(options)) < _MOST_TOKENS / (votes @ telling)
+    telling = (votes > 1) & (dissent | ((votes <= _TUNED.disputed_share * n_votes) & (n_votes <= _TUNED.most_votes)))
+    if votes @ telling > _TUNED.most_tokens:
+        telling &= rng.random(len(options)) < _TUNED.most_tokens / (votes @ telling)
     rows = np.flatnonzero(telling[options.of_row])
     # Two people who nearly always say "yes" would meet everywhere, and crowd out the real candidates.
-    habits = Cells(data.annotator, data.label, data.n_annotators, data.n_classes)
-    rows = rows[(habits.count() <= 0.8 * data.labels_per_annotator[habits.owner])[habits.of_row[rows]]]
+    habits = annotator_cells(data)
+    rows = rows[(habits.size <= _TUNED.habit_share * data.labels_per_annotator[habits.owner])[habits.of_row[rows]]]
     first, second = _candidates(data, data.annotator[rows], options.of_row[rows], len(options), rng)
     return _compare(data, options, votes, dissent, first, second)
 
@@ -69,32 +93,35 @@ def _candidates(
     in_line = np.argsort(_places(annotator, token, n, n_tokens, rng))
     annotator, token = annotator[in_line].astype(np.int64), token[in_line]
     met = [np.empty(0, dtype=np.int64)]
-    for step in range(1, int(np.clip(_NEIGHBOUR_BUDGET // max(len(token), 1), 1, 6)) + 1):
+    for step in range(1, int(np.clip(_TUNED.neighbour_budget // max(len(token), 1), 1, _TUNED.most_neighbours)) + 1):
         beside = np.flatnonzero(token[step:] == token[:-step])
         left, right = annotator[beside], annotator[beside + step]
         met.append(np.minimum(left, right) * n + np.maximum(left, right))
     keys, meetings = np.unique(np.concatenate(met), return_counts=True)
-    often = meetings >= _FEWEST_MEETINGS
+    often = meetings >= _TUNED.fewest_meetings
     (low, high), meetings = np.divmod(keys[often], n), meetings[often]
     n_labels = data.labels_per_annotator
     first, second = np.where(n_labels[low] <= n_labels[high], (low, high), (high, low))
-    best = np.argsort(-(meetings - 2) / np.sqrt(n_labels[first] * (n_labels[second] + 20.0)), kind="stable")
-    best = best[np.cumsum(np.minimum(n_labels[first[best]], _MOST_LOOKUPS_A_PAIR)) <= _LOOKUP_BUDGET]
+    promise = (meetings - _TUNED.fewest_meetings + 1) / np.sqrt(
+        n_labels[first] * (n_labels[second] + _TUNED.prior_labels)
+    )
+    best = np.argsort(-promise, kind="stable")
+    best = best[np.cumsum(np.minimum(n_labels[first[best]], _TUNED.lookups_a_pair)) <= _TUNED.lookup_budget]
     return first[best], second[best]
 
 
 def _places(annotator: IntArray, token: IntArray, n: int, n_tokens: int, rng: np.random.Generator) -> IntArray:
     """Per row, a sort key: the token, then eight of the annotator's MinHashes. Tokens differ in which eight."""
     annotator, token = annotator.astype(np.intp), token.astype(np.intp)
-    smallest = np.full((_N_HASHES, n), np.iinfo(np.uint32).max, dtype=np.uint32)
+    smallest = np.full((_TUNED.hashes, n), np.iinfo(np.uint32).max, dtype=np.uint32)
     code = rng.integers(0, 2**32, n_tokens, dtype=np.uint32)[token]
-    for row, multiplier in zip(smallest, rng.integers(0, 2**32, _N_HASHES, dtype=np.uint32) | 1, strict=True):
+    for row, multiplier in zip(smallest, rng.integers(0, 2**32, _TUNED.hashes, dtype=np.uint32) | 1, strict=True):
         np.minimum.at(row, annotator, code * multiplier)
     bits = (63 - n_tokens.bit_length()) // 8
     digits = (smallest % (2**bits - 1)).astype(np.int64)
     powers = 1 << (bits * np.arange(8))
-    places = np.array([powers @ digits[rng.permutation(_N_HASHES)[:8]] for _ in range(_N_ORDERS)])
-    return (token << (8 * bits)) | places[code % _N_ORDERS, annotator]
+    places = np.array([powers @ digits[rng.permutation(_TUNED.hashes)[:8]] for _ in range(_TUNED.orders)])
+    return (token << (8 * bits)) | places[code % _TUNED.orders, annotator]
 
 
 def _compare(
@@ -117,7 +144,8 @@ def _compare(
     either, together = total(dissent[mine] | dissent[theirs]), total(same & dissent[mine])
     shared, n_same = total(None), total(same)
     beyond_votes = n_same - total((votes[mine] + votes[theirs] - 1 - same) / (2 * n_others + 2))
-    closeness = np.where((n_same >= 0.72 * shared) & (shared >= 10), np.maximum(beyond_votes, 0), 0)
+    is_close = (n_same >= _TUNED.close_share * shared) & (shared >= _TUNED.close_items)
+    closeness = np.where(is_close, np.maximum(beyond_votes, 0), 0)
     return Pairs(first, second, shared, n_same, either, together, surprise, closeness)
 
 
@@ -141,7 +169,7 @@ def _shared_options(
         keys[filled : filled + len(block)] = block
         filled += len(block)
     keys.sort()
-    lookups = np.minimum(n_labels[first], _MOST_LOOKUPS_A_PAIR)
+    lookups = np.minimum(n_labels[first], _TUNED.lookups_a_pair)
     pair = np.repeat(np.arange(len(first)), lookups)
     nth = np.arange(len(pair)) - (np.cumsum(lookups) - lookups)[pair]
     place = (np.cumsum(n_labels) - n_labels)[first][pair] + nth * n_labels[first][pair] // lookups[pair]

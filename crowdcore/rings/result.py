@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
+from crowdcore.engine.groups import checked_keep
+from crowdcore.errors import InputError
 from crowdcore.rings.camps import Camps
-from crowdcore.rings.stances import measure_stances
-from crowdcore.rings.voices import ALONE, counted_once
+from crowdcore.rings.merging import ALONE, counted_once
+from crowdcore.rings.records import group_records
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,12 +34,12 @@ class Ring:
 def describe_rings(data: Annotations, group: IntArray) -> tuple[Ring, ...]:
     if (group == ALONE).all():
         return ()
-    stances = measure_stances(data, group)
+    records = group_records(data, group)
     members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group + 1)))[1:-1]
     return tuple(
         Ring(members=codes, agreement=float(agreement), n_items=int(n_items), n_against=int(n_against))
         for codes, agreement, n_items, n_against in zip(
-            members, stances.agreement, stances.n_items, stances.n_against, strict=True
+            members, records.agreement, records.n_items, records.n_against, strict=True
         )
     )
 
@@ -48,15 +50,29 @@ class Rings:
     camps: Camps | None
     group: IntArray
     """Per annotator, the position of their ring in `rings`, or −1."""
-    voice: IntArray
+    merged: IntArray
     """Per annotator, a number shared by those who count as one, or −1. Beside the rings, this covers annotators who
     match a ring on too few labels to be named in it, and a camp that gold goes against."""
     weight: FloatArray
-    """Per annotator, a weight under which each voice has about one vote on an item."""
+    """Per annotator, a weight under which each merged group has about one vote on an item."""
 
-    def counted_once(self, data: Annotations) -> Annotations:
-        """The labels with each ring reduced to its commonest label per item, given by its first member."""
-        return counted_once(data, self.voice)
+    @property
+    def voice(self) -> IntArray:
+        """Another name for `merged`."""
+        return self.merged
+
+    def counted_once(self, data: Annotations, keep: BoolArray | None = None) -> Annotations:
+        """The labels with each ring reduced to its commonest label per item, given by its first member.
+
+        Args:
+            data: Labels by the annotators among whom the rings were found.
+            keep: Per annotator, whether they count on their own even in a ring.
+        """
+        if len(self.merged) != data.n_annotators:
+            raise InputError(
+                f"The rings were found among {len(self.merged):,} annotators, not these {data.n_annotators:,}."
+            )
+        return counted_once(data, np.where(checked_keep(keep, data), ALONE, self.merged))
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -86,4 +102,4 @@ class Rings:
         ruling = f"the camp of {sizes[camps.trusted]:,}, which is right on {wins:,} disputed gold items to {losses:,}"
         if camps.settled:
             return f"{split} Gold settles it for {ruling}."
-        return f"{split} So far the evidence leans to {ruling}. {ask}".strip()
+        return f"{split} So far the evidence favours {ruling}. {ask}".strip()

@@ -8,7 +8,7 @@ from crowdcore.engine.cells import Cells
 from crowdcore.engine.opinions import _WeightedVote, second_opinions
 from crowdcore.quality.roc import roc_points
 from crowdcore.quality.skill import measure_skill
-from crowdcore.rings.voices import spokesmen, under_first_members
+from crowdcore.rings.merging import representatives, under_first_members
 from crowdcore.simulate import simulate_crowd
 
 
@@ -18,7 +18,7 @@ def test_opinions_equal_a_slow_vote_without_the_label_or_its_ring(n_classes, wit
     crowd = simulate_crowd(60, experts=5, spammers=2, adversaries=1, colluders=3, classes=n_classes, labels_per_item=5)
     voice = np.where((crowd.kind == "colluder") & with_ring, 0, -1)
     data = replace(crowd.data, annotator=under_first_members(crowd.data, voice))
-    spokesman = spokesmen(crowd.data, voice)
+    spokesman = representatives(crowd.data, voice)
     vote = _WeightedVote(data, None, spokesman if with_ring else None)
     vote.fit(lambda *_: None)
     opinions, temperatures = vote.without_each_label(), vote.temperatures()

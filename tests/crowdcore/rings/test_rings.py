@@ -7,7 +7,7 @@ from crowdcore import UNKNOWN, Annotations, aggregate
 from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.rings import find_rings
-from crowdcore.rings.likeness import measure_likeness
+from crowdcore.rings.correlation import truth_correlation
 from crowdcore.rings.pairs import linked_groups
 from crowdcore.simulate import add_colluders, add_copiers, simulate_crowd
 from tests.planted import RING_SETS, plant_ring, plant_spammers, random_gold
@@ -119,15 +119,17 @@ def test_one_gold_answer_leans_without_naming_anyone():
 
 
 @pytest.mark.parametrize("wrong", [0, 0.25, 0.5, 1])
-def test_likeness_is_the_correlation_of_the_two_truths_whatever_the_skill(wrong):
+def test_correlation_is_the_correlation_of_the_two_truths_whatever_the_skill(wrong):
     rng = np.random.default_rng(0)
     truth = rng.integers(2, size=5000)
     sheets = [truth ^ (rng.random(5000) < wrong)] * 3 + [truth] * 6
     labels = np.array(sheets) ^ (rng.random((9, 5000)) < np.array([0.05] * 3 + [0.3] * 6)[:, None])
     annotator, item = np.indices(labels.shape).reshape(2, -1)
-    likeness = measure_likeness(Annotations.from_columns(item, annotator, labels.ravel()), np.repeat([0, -1], [3, 6]))
-    assert likeness.error[0] < 0.03
-    assert likeness.value[0] == pytest.approx(1 - 2 * wrong, abs=3 * likeness.error[0])
+    correlation = truth_correlation(
+        Annotations.from_columns(item, annotator, labels.ravel()), np.repeat([0, -1], [3, 6])
+    )
+    assert correlation.error[0] < 0.03
+    assert correlation.value[0] == pytest.approx(1 - 2 * wrong, abs=3 * correlation.error[0])
 
 
 def test_links_join_into_groups():

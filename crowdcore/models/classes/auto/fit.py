@@ -18,7 +18,6 @@ from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import FitOptions, pin_gold
 from crowdcore.engine.stop import Stop
-from crowdcore.errors import InputError
 from crowdcore.models.classes.auto import explanation
 from crowdcore.models.classes.auto.caution import divisors, error_correlation, soften
 from crowdcore.models.classes.auto.constants import Constants
@@ -28,7 +27,6 @@ from crowdcore.models.classes.auto.skill import fit_skill
 from crowdcore.models.consensus import Consensus
 from crowdcore.progress import stage
 from crowdcore.rings import Rings, find_rings
-from crowdcore.rings.voices import ALONE
 
 # The skill model is mostly a starting point, and need not settle.
 _SKILL_ITERATIONS = 30
@@ -61,7 +59,7 @@ def auto(
     """`keep` marks annotators who count on their own even in a ring. `rings` saves searching for them again."""
     if rings is None:
         rings = find_rings(data, gold=options.gold, seed=options.seed, progress=stage(options.progress, 0, 0.2))
-    counted = _counted_once(data, rings, keep)
+    counted = rings.counted_once(data, keep)
     used = (counted.labels_per_annotator > 0) | (data.labels_per_annotator == 0)
     if data.n_classes == 1:
         certain, nothing_to_choose = np.ones((data.n_items, 1)), "There is only one class, so every item has it."
@@ -152,15 +150,3 @@ def _check_gold(
     if not len(items):
         return None
     return check_gold(posterior if labelled.all() else posterior[labelled], items, gold[items], constants)
-
-
-def _counted_once(data: Annotations, rings: Rings, keep: BoolArray | None) -> Annotations:
-    if len(rings.voice) != data.n_annotators:
-        raise InputError(
-            f"The rings were found among {len(rings.voice):,} annotators, not these {data.n_annotators:,}."
-        )
-    if keep is None:
-        return rings.counted_once(data)
-    if np.shape(keep) != (data.n_annotators,):
-        raise InputError(f"keep must hold one true or false for each of the {data.n_annotators:,} annotators.")
-    return replace(rings, voice=np.where(keep, ALONE, rings.voice)).counted_once(data)

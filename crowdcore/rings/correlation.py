@@ -1,27 +1,44 @@
 """Whether a group and the rest of the crowd are answering to the same truth.
 
 If they are, agreement between the two equals the geometric mean of the agreement within each, however skilled either
-is. The ratio is their *likeness*: 1 for one truth, 0 for an unrelated answer sheet, and below 0 for opposite answers.
-Experts among guessers have no likeness to measure, because the guessers do not agree among themselves. All agreement
-is taken beyond each annotator's own habits, so that two people who always say "yes" do not agree.
+is. The ratio is Spearman's correlation corrected for attenuation: 1 for one truth, 0 for an unrelated answer key, and
+below 0 for opposite answers. It cannot be measured for skilled people among guessers, who do not agree among
+themselves. All agreement is taken beyond each annotator's own habits, so that two people who always say "yes" do not
+agree.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.cells import blocks
-from crowdcore.rings.voices import group_items
+from crowdcore.rings.merging import group_items
 
 _CONTRASTS = np.array([[1.0, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
-_FEWEST_ITEMS, _MANY_ITEMS = 12, 50
 _TINY = 1e-12
 
 
+class _Tuning(NamedTuple):
+    """When the correlation can be measured."""
+
+    fewest_items: int = 12  # with two labels from the group and two from the rest
+    own_errors: int = 3  # standard errors by which the group must agree within itself,
+    rest_errors: float = 3.5  # and the rest within itself
+    many_items: int = 50  # With fewer, either
+    clear_agreement: float = 0.2  # the rest must agree this much,
+    large_share: float = 1 / 3  # or the group give this share of the labels.
+    half_weight: int = 5  # An item has half its full weight with this many outsiders beyond the first.
+    errors: float = 2.5  # standard errors by which a correlation is clearly below a limit
+
+
+_TUNED = _Tuning()
+
+
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class Correlation:
     """Arrays per group."""
 
     value: FloatArray
@@ -32,12 +49,12 @@ class Likeness:
     """The group's part of the labels on its items."""
 
     def below(self, limit: float | FloatArray) -> BoolArray:
-        return self.measurable & (self.value + 2.5 * self.error < limit)
+        return self.measurable & (self.value + _TUNED.errors * self.error < limit)
 
 
-def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
-    rows, pair, group, item = group_items(data, voice)
-    n_groups = int(voice.max()) + 1
+def truth_correlation(data: Annotations, merged: IntArray) -> Correlation:
+    rows, pair, group, item = group_items(data, merged)
+    n_groups = int(merged.max()) + 1
     n_in = np.bincount(pair, minlength=len(group))
     n_out = data.labels_per_item[item] - n_in
     inside, outside, between = np.zeros((3, len(group)))
@@ -56,7 +73,7 @@ def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
 
     # An item that many outsiders labelled says more, up to a point.
     usable = (n_in > 1) & (n_out > 1)
-    weight = usable * (n_out - 1) / (n_out + 4)
+    weight = usable * (n_out - 1) / (n_out - 1 + _TUNED.half_weight)
     weight /= (total(weight) + _TINY)[group]
 
     def mean_and_error(values: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -64,15 +81,16 @@ def measure_likeness(data: Annotations, voice: IntArray) -> Likeness:
         return mean, np.sqrt(total((weight * (values - mean[group])) ** 2))
 
     (own, own_error), (rest, rest_error) = mean_and_error(inside), mean_and_error(outside)
-    measurable = (total(usable) >= _FEWEST_ITEMS) & (own > 3 * own_error + _TINY) & (rest > 3.5 * rest_error + _TINY)
+    measurable = (own > _TUNED.own_errors * own_error + _TINY) & (rest > _TUNED.rest_errors * rest_error + _TINY)
     share = total(n_in) / np.maximum(total(n_in + n_out), 1)
     # On a short, hard quiz the few who know look like this too, since guessers share their tempting wrong answers.
-    measurable &= (total(usable) >= _MANY_ITEMS) | (rest / len(signs) > 0.2) | (share > 1 / 3)
+    is_clear = (rest / len(signs) > _TUNED.clear_agreement) | (share > _TUNED.large_share)
+    measurable &= total(usable) >= np.where(is_clear, _TUNED.fewest_items, _TUNED.many_items)
     own, rest = np.where(measurable, own, 1), np.where(measurable, rest, 1)
     scale = np.sqrt(own * rest)
     value = total(weight * between) / scale
     _, error = mean_and_error(between / scale[group] - value[group] * (inside / own[group] + outside / rest[group]) / 2)
-    return Likeness(value, error, measurable, share)
+    return Correlation(value, error, measurable, share)
 
 
 def coherence(data: Annotations) -> float:

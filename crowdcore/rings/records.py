@@ -6,13 +6,12 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import Cells
-from crowdcore.rings.bloc import item_options
-from crowdcore.rings.voices import ALONE, group_items
+from crowdcore.engine.cells import Cells, item_cells
+from crowdcore.rings.merging import ALONE, group_items
 
 
 @dataclass(frozen=True, eq=False)
-class Stances:
+class GroupRecords:
     """Arrays per group, over the items that two or more members and someone in no group labelled."""
 
     agreement: FloatArray
@@ -24,13 +23,13 @@ class Stances:
     gold_losses: FloatArray
 
 
-def measure_stances(data: Annotations, group: IntArray, gold: IntArray | None = None) -> Stances:
+def group_records(data: Annotations, group: IntArray, gold: IntArray | None = None) -> GroupRecords:
     rows, pair, number, item = group_items(data, group)
     inside = Cells(pair, data.label[rows], len(number), data.n_classes)
     votes = inside.count()
     n, leader = inside.total(votes), inside.leader(votes)
 
-    options = item_options(data)
+    options = item_cells(data)
     outside = options.count((group == ALONE)[data.annotator])
     rival = options.leader(outside)[item]
     option = np.zeros(len(inside), dtype=np.intp)
@@ -44,4 +43,4 @@ def measure_stances(data: Annotations, group: IntArray, gold: IntArray | None = 
     agreement = total(inside.total(votes * (votes - 1))) / np.maximum(total(n * (n - 1)), 1)
     known = np.full(len(item), -1) if gold is None else gold[item]
     wins, losses = against & (known == inside.label[leader]), against & (known == options.label[rival])
-    return Stances(agreement, total(compared), total(against), total(wins), total(losses))
+    return GroupRecords(agreement, total(compared), total(against), total(wins), total(losses))
