@@ -52,6 +52,8 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
 def warm_up() -> None:
     """Import every view before the first visitor, since a tab is told only of the components that exist by then."""
     view_classes()
+    for model in ("tabulator", "katex"):
+        import_module(f"panel.models.{model}")
     gc.freeze()  # The libraries' objects live for good, and every collection would otherwise walk them all.
 
 
@@ -72,8 +74,9 @@ class App:
         self._workspace = workspace
         self._built: dict[type[View], tuple[View, list[Any]]] = {}
         self._shown: list[View] = []
-        self._pages = Navigation(entries=[[tabs[0].name, page] for page, tabs in PAGES.items()], label="Pages")
-        self._tabs = Navigation(label="Parts of this page", secondary=True)
+        self._pages = Navigation("Pages", entries=[[tabs[0].name, page] for page, tabs in PAGES.items()])
+        self._tabs = Navigation("Parts", secondary=True)
+        self._pages.on_choice = self._tabs.on_choice = self._choose
         self._about_data = Text(style="hint")
         self._about_data_box = pn.Column(self._about_data, QuestionSwitch(workspace), sizing_mode="stretch_width")
         self._controls = pn.Column(sizing_mode="stretch_width")
@@ -83,7 +86,7 @@ class App:
             header=[self._pages],
             sidebar=[pn.Column(self._about_data_box, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
             main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace), browser_key],
-            sidebar_width=280,
+            sidebar_width=290,
             busy_indicator=None,
             site_url="",
             theme_config=_THEME,
@@ -93,12 +96,13 @@ class App:
         # click in any other, and none would be freed when closed.
         with edit_readonly(self.page):
             self.page.busy = False
-        for navigation in (self._pages, self._tabs):
-            navigation.on_choice = lambda name: workspace.param.update(page=name)
         workspace.param.watch(self._turn_page, ["page", "question"], precedence=1)
         workspace.param.watch(self._describe_data, "dataset")
         self._describe_data()
         self._turn_page()
+
+    def _choose(self, page: str) -> None:
+        self._workspace.page = page
 
     def _describe_data(self, *_events: Any) -> None:
         dataset = self._workspace.dataset
@@ -115,9 +119,7 @@ class App:
             for view in self._shown:
                 view.shown = True
             self._pages.current = tabs[0].name
-            self._tabs.param.update(
-                entries=[[tab.name, tab.title] for tab in tabs], current=name, visible=len(tabs) > 1
-            )
+            self._tabs.param.update(entries=[[tab.name, tab.title] for tab in tabs], current=name)
             self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
             self._controls.objects = controls
             self._content.objects = self._shown or [self._why_not(name)]

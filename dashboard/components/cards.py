@@ -1,13 +1,27 @@
-"""A grid of cards with buttons. It is one component however many cards it has, and their text stays text."""
+"""A grid of cards with buttons. Their text stays text."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from html import escape
 from typing import Any
 
+import panel as pn
 import param
-from panel.custom import JSComponent
 
-from dashboard.components.assets import script, stylesheets
+from dashboard.components.assets import stylesheets
+
+_STYLESHEETS = stylesheets(__file__, "cards")
+_GRID = {"display": "grid", "grid-template-columns": "repeat(auto-fill, minmax(270px, 1fr))", "gap": "10px"}
+_CARD = {
+    "align-content": "space-between",
+    "align-self": "stretch",
+    "flex-wrap": "wrap",
+    "gap": "6px",
+    "padding": "10px 12px",
+    "border": "1px solid var(--mui-palette-divider)",
+    "border-radius": "6px",
+}
 
 
 @dataclass(frozen=True)
@@ -20,25 +34,58 @@ class Card:
     badge: str = ""
 
 
-class Cards(JSComponent):
-    cards = param.List()
+class Cards(pn.viewable.Viewer):
     disabled = param.Boolean()
+    visible = param.Boolean(default=True)
 
-    _esm = script(__file__, "cards")
-    _stylesheets = stylesheets(__file__, "cards")
-
-    def __init__(self, **params: Any) -> None:
-        super().__init__(**{"margin": (4, 10, 10, 10), "sizing_mode": "stretch_width", **params})
-        self._shown: list[Card] = []
+    def __init__(self, **layout: Any) -> None:
+        super().__init__()
+        self.cards: list[Card] = []
+        self._boxes: dict[object, pn.Row] = {}
+        self._actions: dict[object, Mapping[str, Callable[[], Any]]] = {}
+        layout = {"margin": (4, 10, 10, 10), "sizing_mode": "stretch_width", **layout}
+        self._grid = pn.Row(styles=_GRID, visible=self.param.visible, **layout)
 
     def show(self, cards: Iterable[Card]) -> None:
-        self._shown = list(cards)
-        self.cards = [{**vars(card), "buttons": list(card.buttons)} for card in self._shown]
+        """A card that reads as before is not drawn again, so it keeps the keyboard's focus."""
+        self.cards = list(cards)
+        keys = [(at, card.title, card.text, card.note, card.badge, *card.buttons) for at, card in enumerate(self.cards)]
+        cards_by_key = dict(zip(keys, self.cards, strict=True))
+        self._actions = {key: card.buttons for key, card in cards_by_key.items()}
+        self._boxes = {key: self._boxes.get(key) or self._box(key, card) for key, card in cards_by_key.items()}
+        self._grid.objects = list(self._boxes.values())
 
-    def _handle_msg(self, pressed: Any) -> None:
+    def _box(self, key: object, card: Card) -> pn.Row:
+        title, text, note, badge = map(escape, (card.title, card.text, card.note, card.badge))
+        words = f'<h3>{title}</h3><p>{text}</p><p class="note">{note}</p><p class="badge">{badge}</p>'
+        common = {"stylesheets": _STYLESHEETS, "margin": 0}
+        buttons = (
+            pn.widgets.Button(
+                label=label,
+                css_classes=[] if at else ["first"],
+                disabled=self.disabled,
+                on_click=partial(self._press, key, label),
+                **common,
+            )
+            for at, label in enumerate(card.buttons)
+        )
+        pane = pn.pane.HTML(words, disable_math=True, styles={"flex": "0 0 100%"}, **common)
+        return pn.Row(pane, *buttons, css_classes=["card"], styles=_CARD, sizing_mode="stretch_width", margin=0)
+
+    @param.depends("disabled", watch=True)
+    def _enable(self) -> None:
+        for button in self._grid.select(pn.widgets.Button):
+            button.disabled = self.disabled
+
+    def _press(self, key: object, label: str, _event: Any) -> None:
         # A press on a card that has since been replaced must not reach the card that took its place.
-        for position, card in enumerate(self._shown):
-            for label, action in card.buttons.items():
-                if pressed == [position, card.title, label] and not self.disabled:
-                    action()
-                    return
+        if key in self._actions and not self.disabled:
+            self._actions[key][label]()
+
+    def _handle_msg(self, pressed: list[Any]) -> None:
+        position, title, label = pressed
+        if self.cards[position].title == title:
+            self.cards[position].buttons[label]()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._grid

@@ -1,116 +1,203 @@
 """Controls that edit one parameter each. They take their label, help and default from it, and offer a reset."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
 
-from dashboard.components.assets import script, stylesheets
+from dashboard.components.assets import stylesheets
+from dashboard.components.text import Text
+
+_STYLESHEETS = stylesheets(__file__, "controls")
+_STOPS_PER_DECADE = 20
+_MOST_STOPS = 1000
+_LABEL = {"fontSize": 13.5, "lineHeight": 1.3, "color": "text.primary", "paddingRight": "16px"}
 
 
-class Control(JSComponent):
-    kind = param.Selector(objects=["slider", "choice", "toggle", "number"])
+class Control(pn.viewable.Viewer):
+    """A stock widget, tied to a parameter. Other keywords, such as `width`, lay it out."""
+
     label = param.String()
     help = param.String()
-    value = param.Parameter()
     disabled = param.Boolean()
-    at_default = param.Boolean()
-    automatic = param.Boolean(doc="Whether the parameter is None, and the value shown was chosen for the user.")
-    start = param.Number(None)
-    end = param.Number(None)
-    step = param.Number(None)
-    log = param.Boolean()
-    percent = param.Boolean()
-    options = param.List()
+    visible = param.Boolean(default=True)
 
-    _esm = script(__file__, "control")
-    _stylesheets = stylesheets(__file__, "control")
-
-    def __init__(self, parameter: param.Parameter, **params: Any) -> None:
+    def __init__(self, parameter: param.Parameter, widget: Any, **params: Any) -> None:
+        own = {name: params.pop(name) for name in list(params) if name in type(self).param}
+        super().__init__(**{"label": parameter.label, "help": " ".join((parameter.doc or "").split()), **own})
         self._owner, self._name = parameter.owner, parameter.name
         self._showing = False
-        self._automatic_value: float | None = None
-        text = {"label": parameter.label, "help": " ".join((parameter.doc or "").split())}
-        layout = {"margin": (6, 10)} if "width" in params else {"margin": (6, 10), "sizing_mode": "stretch_width"}
-        super().__init__(**{**text, **layout, **params})
+        self._automatic: float | None = None
+        self.widget = widget
+        widget.param.update(margin=0, width=None, sizing_mode="stretch_width")
+        self._reset = pn.widgets.Button(
+            on_click=lambda _event: setattr(self._owner, self._name, self._parameter.default),
+            css_classes=["reset"],
+            stylesheets=_STYLESHEETS,
+            margin=0,
+        )
+        sizing = {} if "width" in params else {"sizing_mode": "stretch_width"}
+        self._layout = pn.Column(widget, self._reset, **{"margin": (5, 10), **sizing, **params})
         self._owner.param.watch(self._show, self._name)
-        self.param.watch(self._edit, "value")
+        self.param.watch(self._show, list(self.param))
         self._show()
+        widget.param.watch(self._edit, "value")
 
     def show_automatic(self, value: float) -> None:
         """The value to show for as long as the parameter is None."""
-        self._automatic_value = value
+        self._automatic = value
         self._show()
 
-    def _to_control(self, setting: Any) -> Any:
-        return self._automatic_value if setting is None else setting
+    @property
+    def _parameter(self) -> param.Parameter:
+        return self._owner.param[self._name]
+
+    def _to_widget(self, setting: Any) -> dict[str, Any]:
+        return {"value": setting}
 
     def _to_setting(self, value: Any) -> Any:
-        is_whole = isinstance(self._owner.param[self._name], param.Integer)
-        return round(value) if is_whole and value is not None else value
+        return value
+
+    def _can_reset(self, setting: Any) -> bool:
+        return setting != self._parameter.default
 
     def _show(self, *_events: Any) -> None:
         setting = getattr(self._owner, self._name)
         self._showing = True
         try:
-            self.param.update(
-                value=self._to_control(setting),
-                automatic=setting is None,
-                at_default=setting == self._owner.param[self._name].default,
+            self.widget.param.update(
+                label=self.label, description=self.help or None, disabled=self.disabled, **self._to_widget(setting)
             )
         finally:
             self._showing = False
+        self._reset.param.update(label=f"Reset: {self.label}", disabled=self.disabled or not self._can_reset(setting))
+        self._layout.visible = self.visible
 
     def _edit(self, event: Any) -> None:
-        if self._showing:
-            return
-        try:
+        if not self._showing:
             setattr(self._owner, self._name, self._to_setting(event.new))
-        except ValueError:  # A typed number is empty, or outside the parameter's bounds.
-            self._show()
 
-    def _handle_msg(self, _reset: Any) -> None:
-        setattr(self._owner, self._name, self._owner.param[self._name].default)
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
 
 
 class Slider(Control):
-    """Give `start` and `end` (the parameter's bounds by default), and `step` or `log=True`; also `percent=True`."""
+    """Give `start` and `end` (the parameter's bounds by default), and `step` or `log=True`; also `percent=True`.
+
+    It moves between stops. Both ends are stops, and so is a setting that falls between two.
+    """
+
+    start = param.Number(None)
+    end = param.Number(None)
+    step = param.Number(None)
+    log = param.Boolean()
+    percent = param.Boolean()
 
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
         start, end = parameter.get_soft_bounds()
-        step = 1 if isinstance(parameter, param.Integer) else 0.01
-        super().__init__(parameter, **{"kind": "slider", "start": start, "end": end, "step": step, **params})
+        self._whole = isinstance(parameter, param.Integer)
+        self._stops: dict[str, float | None] = {}
+        self._scale: object = None
+        widget = pmui.DiscreteSlider(options=[""], value="", size="small", sx={"& .MuiFormLabel-root": _LABEL})
+        super().__init__(
+            parameter, widget, **{"start": start, "end": end, "step": 1 if self._whole else 0.01, **params}
+        )
+
+    def _to_widget(self, setting: float | None) -> dict[str, Any]:
+        scale = self.start, self.end, self.step, self._automatic
+        # The stops stay as they are while the handle moves, or it would jump under the pointer.
+        if scale != self._scale or setting not in self._stops.values():
+            self._scale, self._stops = scale, self._make_stops(setting)
+        shown = next(text for text, value in self._stops.items() if value == setting)
+        return {"options": list(self._stops), "value": shown}
+
+    def _to_setting(self, value: str) -> float | None:
+        return self._stops[value]
+
+    def _make_stops(self, setting: float | None) -> dict[str, float | None]:
+        stops: dict[str, float | None] = {self._text(value): value for value in self._grid()}
+        automatic = self.start if self._automatic is None else self._automatic
+        if setting is None or self._automatic is not None:
+            stops.pop(self._text(automatic), None)
+            stops["auto" if self._automatic is None else f"{self._text(automatic)} (auto)"] = None
+        if setting is not None:
+            stops[self._text(setting)] = setting
+        return dict(sorted(stops.items(), key=lambda stop: automatic if stop[1] is None else stop[1]))
+
+    def _grid(self) -> list[float]:
+        if self.log:
+            first, last = (_STOPS_PER_DECADE * math.log10(end) for end in (self.start, self.end))
+            powers = np.arange(math.ceil(first), last) / _STOPS_PER_DECADE
+            inner = [float(f"{10**power:.2g}") for power in powers]
+        else:
+            step = self.step * max(1, math.ceil((self.end - self.start) / self.step / _MOST_STOPS))
+            inner = np.arange(self.start, self.end, step).round(10).tolist()
+        values = [*(value for value in inner if self.start < value < self.end), self.start, self.end]
+        return [round(value) for value in values] if self._whole else values
+
+    def _text(self, value: float) -> str:
+        if self.percent:
+            return f"{100 * value:.3g}%"
+        return f"{value:,.0f}" if self._whole or abs(value) >= 1000 else f"{value:.3g}"
 
 
 class Choice(Control):
     """A drop-down of a Selector's objects, or of the options given to `offer`."""
 
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
-        options = parameter.get_range() if isinstance(parameter, param.Selector) else {}
-        self._settings = list(options.values())
-        super().__init__(parameter, kind="choice", options=list(options), **params)
+        self.options = dict(parameter.get_range()) if isinstance(parameter, param.Selector) else {}
+        super().__init__(parameter, pn.widgets.Select(stylesheets=_STYLESHEETS), **params)
 
     def offer(self, options: Mapping[str, Any]) -> None:
         """Replace the options, given as {text shown: setting}."""
-        self._settings = list(options.values())
-        self.options = list(options)
+        self.options = dict(options)
         self._show()
 
-    def _to_control(self, setting: Any) -> int | None:
-        return self._settings.index(setting) if setting in self._settings else None
+    def _to_widget(self, setting: Any) -> dict[str, Any]:
+        shown = next((text for text, value in self.options.items() if value == setting), None)
+        return {"options": [*([""] if shown is None else []), *self.options], "value": shown or ""}
 
-    def _to_setting(self, value: int) -> Any:
-        return self._settings[value]
+    def _to_setting(self, value: str) -> Any:
+        return self.options.get(value, getattr(self._owner, self._name))
+
+    def _can_reset(self, setting: Any) -> bool:
+        return super()._can_reset(setting) and self._parameter.default in self.options.values()
 
 
 class Toggle(Control):
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
-        super().__init__(parameter, kind="toggle", **params)
+        style = ":host .MuiFormControlLabel-label { font-size: 14px; }"
+        super().__init__(parameter, pmui.Checkbox(size="small", stylesheets=[style]), **params)
 
 
 class NumberField(Control):
+    """A typed number. One that the parameter refuses is not taken, and a line under the field says why."""
+
     def __init__(self, parameter: param.Parameter, **params: Any) -> None:
-        start, end = parameter.bounds or (None, None)
-        step = 1 if isinstance(parameter, param.Integer) else None
-        super().__init__(parameter, **{"kind": "number", "start": start, "end": end, "step": step, **params})
+        whole = isinstance(parameter, param.Integer)
+        field = pn.widgets.IntInput if whole else pn.widgets.FloatInput
+        step = params.pop("step", None) or (1 if whole else parameter.step or 0.01)
+        self._refusal = Text(style="error", margin=(2, 0))
+        super().__init__(parameter, field(step=step, stylesheets=_STYLESHEETS), **params)
+        self._layout.append(self._refusal)
+
+    def _to_widget(self, setting: float | None) -> dict[str, Any]:
+        self._refusal.show("")
+        return {"value": setting, "placeholder": "" if self._automatic is None else f"auto: {self._automatic:,g}"}
+
+    def _edit(self, event: Any) -> None:
+        try:
+            super()._edit(event)
+        except ValueError:
+            self._show()
+            self._refusal.show(f"Enter a number{_bounds_text(self._parameter)}.")
+
+
+def _bounds_text(parameter: param.Number) -> str:
+    words = ("above", "of at least"), ("below", "of at most")
+    ends = zip(parameter.bounds or (None, None), parameter.inclusive_bounds, words, strict=True)
+    return " and".join(f" {word[inclusive]} {end:,}" for end, inclusive, word in ends if end is not None)

@@ -3,55 +3,49 @@
 from collections.abc import Callable
 from typing import Any
 
+import panel as pn
+import panel_material_ui as pmui
 import param
-from panel.custom import JSComponent
+
+_TAB = {"minWidth": 0, "minHeight": 40, "padding": "8px 14px"}
+_ON_THE_PAGE = {"minHeight": 40, "borderBottom": 1, "borderColor": "divider", "& .MuiTab-root": _TAB}
+_IN_THE_BAR = {
+    "minHeight": 40,
+    "& .MuiTab-root": {**_TAB, "fontSize": 15, "color": "white"},
+    "& .MuiTab-root.Mui-selected": {"color": "white", "fontWeight": 700},
+    "& .MuiTabs-indicator": {"height": 3, "backgroundColor": "white"},
+}
 
 
-class Navigation(JSComponent):
-    entries = param.List(doc="[name, title] pairs.")
+class Navigation(pn.viewable.Viewer):
+    """`label` names the row for style sheets and tests. `secondary` is for a row under the coloured bar."""
+
+    entries = param.List(doc="[name, title] pairs. A row of one is hidden.")
     current = param.String()
-    label = param.String(doc="What a screen reader calls the row.")
-    secondary = param.Boolean(doc="Whether the row lies on the page, and not in the coloured bar.")
 
-    _esm = """
-    export function render({model}) {
-      const row = document.createElement("nav")
-      row.ariaLabel = model.label
-      row.className = model.secondary ? "secondary" : ""
-      function mark() {
-        for (const button of row.children) { button.ariaCurrent = button.name === model.current ? "page" : null }
-      }
-      function fill() {
-        row.replaceChildren(...model.entries.map(([name, title]) => Object.assign(
-          document.createElement("button"), {name, textContent: title, onclick: () => model.send_msg(name)}
-        )))
-        mark()
-      }
-      model.on("entries", fill)
-      model.on("current", mark)
-      fill()
-      return row
-    }
-    """
-    _stylesheets = [  # noqa: RUF012
-        """
-        nav { display: flex; overflow-x: auto; color: white; }
-        button {
-          padding: 12px 14px 9px; border: none; border-bottom: 3px solid transparent; outline-offset: -3px;
-          font: inherit; font-size: 15px; color: inherit; background: none; white-space: nowrap; cursor: pointer;
-        }
-        button:hover { background: rgb(128 128 128 / 0.18); }
-        button[aria-current] { border-color: currentColor; font-weight: 600; }
-        .secondary { border-bottom: 1px solid var(--mui-palette-divider); color: var(--mui-palette-text-secondary); }
-        .secondary button { padding: 9px 14px 6px; font-size: 14px; }
-        .secondary button[aria-current] { color: var(--mui-palette-primary-main); }
-        """
-    ]
+    def __init__(self, label: str, *, secondary: bool = False, margin: Any = (2, 16), **params: Any) -> None:
+        super().__init__(**params)
+        self.on_choice: Callable[[str], Any] = lambda name: None
+        self._menu = pmui.TabMenu(
+            variant="scrollable",
+            css_classes=[label.lower()],
+            sx=_ON_THE_PAGE if secondary else _IN_THE_BAR,
+            margin=margin,
+            sizing_mode="stretch_width",
+        )
+        self._show()
+        # Not `on_click`, which swallows the errors of what it calls.
+        self._menu.param.watch(self._chosen, "active")
 
-    def __init__(self, **params: Any) -> None:
-        super().__init__(**{"margin": (2, 16), "sizing_mode": "stretch_width", **params})
-        self.on_choice: Callable[[str], None] = lambda name: None
+    @param.depends("entries", "current", watch=True)
+    def _show(self) -> None:
+        titles = dict(self.entries)
+        self._menu.param.update(items=list(titles.values()), visible=len(titles) > 1)
+        self._menu.active = list(titles).index(self.current) if self.current in titles else None
 
-    def _handle_msg(self, name: str) -> None:
-        if name in dict(self.entries):
+    def _chosen(self, event: Any) -> None:
+        if event.new in range(len(self.entries)) and (name := self.entries[event.new][0]) != self.current:
             self.on_choice(name)
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._menu

@@ -1,139 +1,223 @@
-"""A read-only table that pages and sorts on the server.
+"""A read-only table that scrolls: Panel's Tabulator, sorted on the server and within reach of the keyboard."""
 
-It is not Panel's Tabulator, whose rows cannot be reached by keyboard, and which in Panel 1.9 can keep a core busy for
-as long as its page is open.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import param
-from panel.custom import JSComponent
+import panel as pn
+from panel.custom import Child, JSComponent
 
 from crowdcore.arrays import IntArray
 from dashboard.components.assets import script, stylesheets
+from dashboard.components.cells import interval_cells, sort_keys, text_cells, text_of, verdict_cells
+from dashboard.components.plot import window_height
 
-_LONGEST_CELL = 2000
+ROWS_SENT = 500
+"""A longer table is sent to the browser in stretches of this many rows."""
+
+_ROW_PIXELS = 33
+_STYLESHEETS = stylesheets(__file__, "table")
 
 
 class Table(JSComponent):
     """Shows a DataFrame whose column names are the headings. Cells and headings stay text.
 
-    `formats` gives columns of numbers a format, such as ".1%". `on_select` is given the position in the frame of the
-    row that the user picks, or None.
+    The script around Tabulator reports clicks and keys. Measured on Panel 1.9.6, Tabulator alone lets no key reach a
+    row or a heading, names a clicked row by its place, which another row may have taken by then, and drops rows that
+    arrive while it is being built.
+
+    Args:
+        page_size: The rows in view in a window of 1280 × 720. A larger window shows more, and the rest scroll.
+        formats: A format for each column of numbers, such as ".1%".
+        intervals: For a column of estimates, the two columns that hold their intervals' ends. The three become one,
+            with the interval drawn.
+        verdicts: The columns whose words get their mark, which is the shape that they have in plots.
+        on_select: Is given the position in the frame of the row that the user picks, or None.
     """
 
-    sheet = param.Dict(None, doc="The one page that the browser is sent.")
+    box = Child(doc="Holds the Tabulator, and under it the buttons for other stretches.")
 
     _esm = script(__file__, "table")
-    _stylesheets = stylesheets(__file__, "table")
 
     def __init__(
         self,
         *,
         page_size: int = 10,
         formats: Mapping[str, str] | None = None,
+        intervals: Mapping[str, tuple[str, str]] | None = None,
+        verdicts: Collection[str] = ("Verdict",),
         on_select: Callable[[int | None], None] | None = None,
     ) -> None:
-        super().__init__(sizing_mode="stretch_width", margin=(0, 10))
-        self._page_size, self._formats, self._on_select = page_size, formats or {}, on_select
+        super().__init__(box=pn.Column(sizing_mode="stretch_width"), sizing_mode="stretch_width", margin=(2, 10))
+        self.grid: Any = None
+        self._rows_in_view = pn.pane.HTML(align="center")
+        self._earlier, self._later = (
+            pn.widgets.Button(label=f"{word} {ROWS_SENT}", on_click=lambda _, by=by: self._turn_to(self._first + by))
+            for word, by in (("Previous", -ROWS_SENT), ("Next", ROWS_SENT))
+        )
+        self._footer = pn.Row(self._rows_in_view, self._earlier, self._later, align="end")
+        self._page_size, self._on_select = page_size, on_select
+        self._formats, self._intervals, self._verdicts = formats or {}, intervals or {}, verdicts
         self.frame = pd.DataFrame()
         self._order: IntArray = np.arange(0)
-        self._page = 0
+        self._first = 0
         self._selected: int | None = None
         self._sorted_by: str | None = None
         self._descending = False
+        self._columns: list[dict[str, Any]] = []
 
     def show(self, frame: pd.DataFrame) -> None:
-        """The sorting is kept, and so is the page if there are as many rows as before."""
+        """The sorting is kept, and so is the stretch if there are as many rows as before."""
         if len(frame) != len(self.frame):
-            self._page = 0
+            self._first = 0
         self.frame, self._selected = frame.reset_index(drop=True), None
         self._sort()
         self._send()
 
     def hide(self) -> None:
-        self.frame, self.sheet = pd.DataFrame(), None
+        self.frame, self.grid = pd.DataFrame(), None
+        self.box.clear()
 
     def highlight(self, position: int | None) -> None:
-        """Highlight a row, and turn to its page."""
-        if self.sheet is None:
+        """Highlight a row, and scroll to it."""
+        if self.grid is None:
             return
-        if position is not None:
-            self._page = int(np.argmax(self._order == position)) // self._page_size
         self._selected = position
-        self._send()
+        if position is not None and position not in self.positions:
+            self._turn_to(int(np.argmax(self._order == position)) // ROWS_SENT * ROWS_SENT)
+        self._mark()
+
+    @property
+    def positions(self) -> list[int]:
+        """The frame's rows that the browser has, in the order shown."""
+        return self._order[self._first : self._first + ROWS_SENT].tolist()
+
+    def sort(self, name: str) -> None:
+        """As a click on a heading does: rising, then falling, then as given."""
+        again = name == self._sorted_by
+        self._sorted_by = None if again and self._descending else name
+        self._descending = again
+        self._sort()
+        self._turn_to(0)
+
+    def pick(self, position: int | None) -> None:
+        """As a click on a row does."""
+        if self._on_select:
+            self.highlight(position)
+            self._on_select(position)
 
     def _sort(self) -> None:
         if self._sorted_by not in self.frame:
             self._sorted_by, self._order = None, np.arange(len(self.frame))
             return
-        keys = _sort_keys(self.frame[self._sorted_by])
+        keys = sort_keys(self.frame[self._sorted_by])
         self._order = keys.sort_values(ascending=not self._descending, kind="stable").index.to_numpy()
 
+    def _turn_to(self, first: int) -> None:
+        if 0 <= first < len(self.frame):
+            self._first = first
+            self._send()
+
     def _send(self) -> None:
-        first = self._page * self._page_size
-        positions = self._order[first : first + self._page_size]
+        positions = self.positions
         rows = self.frame.iloc[positions]
-        self.sheet = {
-            "columns": [
-                {
-                    "title": str(name),
-                    "numeric": pd.api.types.is_any_real_numeric_dtype(column),
-                    "order": ("descending" if self._descending else "ascending") if name == self._sorted_by else None,
-                    "cells": [_text(value, self._formats.get(name)) for value in column.tolist()],
-                }
-                for name, column in rows.items()
-            ],
-            "positions": positions.tolist(),
-            "selectable": self._on_select is not None,
-            "selected": self._selected,
-            "page": self._page,
-            "page_size": self._page_size,
-            "n_rows": len(self.frame),
+        ends = {end for name, pair in self._intervals.items() if name in rows for end in pair}
+        names = [name for name in rows if name not in ends]
+        cells = {f"c{at}": self._cells(rows, name) for at, name in enumerate(names)}
+        if names:
+            cells["c0"] = [
+                f'<span data-row="{position}" data-name="{escape(self._name_of(position))}">{cell}</span>'
+                for position, cell in zip(positions, cells["c0"], strict=True)
+            ]
+        columns = [self._column(f"c{at}", name, cells[f"c{at}"]) for at, name in enumerate(names)]
+        value = pd.DataFrame(cells, dtype=object)
+        if columns == self._columns and self.grid is not None:
+            if not value.equals(self.grid.value):
+                self.grid.value = value
+                self._send_msg("rows")
+        else:
+            self._columns, self.grid = columns, self._tabulator(value, columns)
+        self._mark()
+        self._describe()
+
+    def _cells(self, rows: pd.DataFrame, name: str) -> list[str]:
+        pattern = self._formats.get(name)
+        if name in self._intervals:
+            three = [name, *self._intervals[name]]
+            everyone = self.frame[three].to_numpy(dtype=float)
+            finite = everyone[np.isfinite(everyone)]
+            shares = not finite.size or ((pattern or "").endswith("%") and finite.min() >= 0)
+            return interval_cells(rows[three], pattern, (0, 1) if shares else (finite.min(), finite.max()))
+        return verdict_cells(rows[name]) if name in self._verdicts else text_cells(rows[name], pattern)
+
+    def _column(self, field: str, name: str, cells: list[str]) -> dict[str, Any]:
+        numeric = pd.api.types.is_any_real_numeric_dtype(self.frame[name]) and name not in self._intervals
+        at = self.frame.columns.get_loc(name)
+        # Tabulator takes a title as HTML, and Panel runs one that starts with "--x_x--" as a script.
+        title = escape(str(name)).replace("_", "&#95;")
+        long = any('class="long"' in cell for cell in cells)
+        return {
+            "field": field,
+            "title": f'<button data-sort="{at}" style="--arrow: var(--arrow-{at})">{title}</button>',
+            "formatter": "html",
+            "hozAlign": "right" if numeric else "left",
+            "headerHozAlign": "right" if numeric else "left",
+            "headerSort": False,
+            "headerTooltip": False,
+            "resizable": False,
+            "widthGrow": 3 if long or name in self._intervals else 1,
+            "minWidth": 235 if name in self._intervals else 200 if long else _least_width(name, self.frame[name]),
         }
 
+    def _tabulator(self, value: pd.DataFrame, columns: list[dict[str, Any]]) -> pn.widgets.Tabulator:
+        return pn.widgets.Tabulator(
+            value,
+            configuration={"columns": columns, "maxHeight": window_height(_ROW_PIXELS * (self._page_size + 1) + 16)},
+            css_classes=["selectable"] if self._on_select else [],
+            disabled=True,
+            selectable=False,
+            show_index=False,
+            pagination=None,
+            container_popup=False,
+            layout="fit_columns",
+            theme="simple",
+            sizing_mode="stretch_width",
+            margin=0,
+            stylesheets=_STYLESHEETS,
+        )
+
+    def _describe(self) -> None:
+        first, last, n_rows = self._first, min(self._first + ROWS_SENT, len(self.frame)), len(self.frame)
+        self._rows_in_view.object = f"Rows {first + 1:,}–{last:,} of {n_rows:,}"
+        self._earlier.disabled, self._later.disabled = first == 0, last == n_rows
+        # The arrow is a style, since a new title would rebuild the table under the keyboard's focus.
+        arrow = '" ▼"' if self._descending else '" ▲"'
+        styles = {f"--arrow-{at}": arrow for at, name in enumerate(self.frame) if name == self._sorted_by}
+        self.box.param.update(objects=[self.grid, *[self._footer] * (n_rows > ROWS_SENT)], styles=styles)
+
+    def _mark(self) -> None:
+        positions = self.positions
+        self.grid.selection = [positions.index(self._selected)] if self._selected in positions else []
+
+    def _name_of(self, position: int) -> str:
+        return " ".join(text_of(self.frame.iat[position, 0]).split())
+
     def _handle_msg(self, message: dict[str, Any]) -> None:
-        if self.sheet is None:
-            return
-        if "page" in message:
-            self._page = max(0, min(int(message["page"]), (len(self.frame) - 1) // self._page_size))
-        elif message.get("sort") in self.frame:
-            self._turn_sorting(message["sort"])
-        elif self._on_select and self._still_shows(message.get("row"), message.get("name")):
-            self._selected = None if message.get("clear") else message["row"]
-            self._send()
-            self._on_select(self._selected)
-            return
-        self._send()
-
-    def _turn_sorting(self, name: str) -> None:
-        """Rising, then falling, then as given."""
-        again = name == self._sorted_by
-        self._sorted_by = None if again and self._descending else name
-        self._descending, self._page = again, 0
-        self._sort()
-
-    def _still_shows(self, position: Any, name: Any) -> bool:
-        """A click on a row that has since been replaced must not reach the row that took its place."""
-        return (position, name) in zip(self.sheet["positions"], self.sheet["columns"][0]["cells"], strict=True)
+        if message.get("sort") in range(self.frame.shape[1]):
+            self.sort(self.frame.columns[message["sort"]])
+        elif message.get("clear"):
+            self.pick(None)
+        elif "row" in message and self.grid is not None:
+            # A click on a row that has since moved must reach that row, and not the one that took its place.
+            rows = [row for row in self.positions if self._name_of(row) == message["name"]]
+            if message["row"] in rows or len(rows) == 1:
+                self.pick(message["row"] if message["row"] in rows else rows[0])
 
 
-def _text(value: Any, pattern: str | None) -> str:
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, str | bool):
-        return str(value)[:_LONGEST_CELL]
-    return format(value, pattern or ("," if isinstance(value, int) else ".4g" if isinstance(value, float) else ""))
-
-
-def _sort_keys(column: pd.Series) -> pd.Series:
-    """Texts that start with a number, such as "9% (6–14%)", sort by it."""
-    if pd.api.types.is_numeric_dtype(column):
-        return column
-    texts, number = column.astype("string[pyarrow]"), r"^(-?\d+(?:\.\d+)?)"
-    if not (texts.str.match(number) | texts.isin(["", "–"])).all():
-        return texts.str.lower()
-    return pd.to_numeric(texts.str.extract(number, expand=False))
+def _least_width(name: str, column: pd.Series) -> int:
+    """Pixels for the heading's longest word and for the longest of the first cells, in steps that seldom change."""
+    cells = [] if pd.api.types.is_any_real_numeric_dtype(column) else [text_of(cell) for cell in column[:ROWS_SENT]]
+    longest = max(map(len, [*str(name).split(), *cells, "1,000,000"]))
+    return 24 + 15 * -(-min(longest, 30) // 2)

@@ -17,6 +17,7 @@ COLOURS = {
     "low entropy": PURPLE,
     "not reached": GREY,
     "blocked": GREY,
+    "model": GREEN,
     **VERDICT_COLOURS,
 }
 MARKERS = {
@@ -32,6 +33,7 @@ MARKERS = {
     "not reached": "diamond",
     "undecided": "diamond",
     "blocked": "plus",
+    "model": "star",
 }
 SYMBOLS = {
     "circle": "●",
@@ -43,6 +45,14 @@ SYMBOLS = {
     "diamond": "◆",
     "plus": "✚",
 }
+
+
+def mark(outcome: str) -> str:
+    """The outcome's shape in its colour, as HTML to stand before its name. Other words have none."""
+    if outcome not in MARKERS:
+        return ""
+    style = f"display: inline-block; width: 1.3em; font-family: system-ui; color: {COLOURS[outcome]}"
+    return f'<span aria-hidden="true" style="{style}">{SYMBOLS[MARKERS[outcome]]}</span>'
 
 
 def styled(outcomes: pd.Series, styles: dict[str, str]) -> list[str]:

@@ -25,6 +25,13 @@ _PLOTTED = """() => {
   return JSON.stringify(sources)
 }"""
 
+# React hears of a new value only through the browser's own setter.
+SLIDE = """(input, share) => {
+  const value = Math.round(Number(input.min) + share * (input.max - input.min))
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, value)
+  input.dispatchEvent(new Event("input", {bubbles: true}))
+}"""
+
 
 def find_chromium():
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -103,31 +110,56 @@ class Tab:
         self.page.on("dialog", lambda dialog: (self.problems.append(f"dialog: {dialog.message}"), dialog.dismiss()))
         self.page.on("request", self._note_outside)
         self.page.goto(f"{url}dashboard?{urlencode(query)}")
-        self.page.get_by_role("navigation", name="Pages").wait_for()
+        self.wait_until_drawn()
 
     def _note_outside(self, request):
         if _leaves_loopback(request.url):
             self.problems.append(f"outside request: {request.url}")
 
+    def wait_until_drawn(self):
+        self.page.wait_for_function("() => window.Bokeh?.documents[0]?.is_idle")
+
     def go(self, page, part=None):
         """Click a page's name in the bar, and then the name of one of its parts."""
-        self.page.get_by_role("navigation", name="Pages").get_by_role("button", name=page, exact=True).click()
+        self.page.locator(".pages").get_by_role("tab", name=page, exact=True).click()
         if part:
-            self.page.get_by_role("navigation", name="Parts of this page").get_by_role("button", name=part).click()
+            self.page.locator(".parts").get_by_role("tab", name=part).click()
+
+    def press(self, label):
+        """Click the button whose label is exactly `label`."""
+        self.page.get_by_role("button", name=label, exact=True).click()
 
     def control(self, label):
         """The input of the control whose label is exactly `label`."""
         return self.page.get_by_label(label, exact=True)
 
+    def choose(self, label, option):
+        self.control(label).select_option(label=option)
+
+    def reset(self, label):
+        self.press(f"Reset: {label}")
+
     def slide(self, label, share):
         """Move a slider to a share of its length."""
-        self.control(label).evaluate(
-            """(input, share) => {
-              input.value = Number(input.min) + share * (input.max - input.min)
-              input.dispatchEvent(new Event("input"))
-            }""",
-            share,
-        )
+        self.control(label).evaluate(SLIDE, share)
+
+    def card(self, title):
+        """The first card whose title holds this text."""
+        return self.page.locator(".card").filter(has=self.page.get_by_role("heading", name=title)).first
+
+    def rows(self):
+        """The rows that the page's tables have drawn. Those far out of view are not."""
+        return self.page.locator(".tabulator-row")
+
+    def selected_row(self):
+        return self.page.locator(".tabulator-selected")
+
+    def pick_row(self, text):
+        """Click the first row that has a cell of exactly this text."""
+        self.rows().get_by_text(text, exact=True).first.click()
+
+    def sort_by(self, heading):
+        self.page.locator(".tabulator-header").get_by_role("button", name=heading).first.click()
 
     def see(self, text):
         """Wait until the text, or a match of the pattern, is visible, and return its element."""

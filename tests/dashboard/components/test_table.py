@@ -1,58 +1,83 @@
+import html
+import re
+
 import numpy as np
 import pandas as pd
+import pytest
 
-from dashboard.components.table import Table
+from dashboard.components.table import ROWS_SENT, Table
 
 FRAME = pd.DataFrame(
     {
-        "Name": ["bo", "Cy", "al", "007", "di"],
-        "Share": [0.5, np.nan, 0.25, 1, 0],
-        "Labels": [1200, 3, 4, 5, 6],
-        "Range": ["9% (6–14%)", "13% (9–19%)", "", "100% (90–100%)", "2% (1–3%)"],
+        "Name": ["bo", "Al", "Cy", "ed", "di"],
+        "Share": [0.5, np.nan, 0.125, 1.0, 0.0],
+        "Right": ["9% (6–14%)", "100% (90–100%)", "–", "20% (1–40%)", "10% (1–40%)"],
     },
-    index=range(10, 15),
+    index=[7, 3, 9, 1, 5],
 )
 
 
 def cells(table, column=0):
-    return table.sheet["columns"][column]["cells"]
+    return [html.unescape(re.sub("<[^>]*>", "", cell)) for cell in table.grid.value.iloc[:, column]]
 
 
-def showing(**options):
-    table = Table(page_size=3, formats={"Share": ".0%"}, **options)
-    table.show(FRAME)
+def showing(frame=FRAME, **options):
+    table = Table(formats={"Share": ".0%"}, **options)
+    table.show(frame)
     return table
 
 
-def test_only_one_page_is_sent_with_its_numbers_formatted():
+def test_cells_are_formatted_and_stay_text():
+    assert cells(showing(), 1) == ["50%", "–", "12%", "100%", "0%"]
+    markup = '<img src=x onerror="alert(1)"> and more than thirty characters'
+    table = showing(pd.DataFrame({markup: [markup], "Verdict": [markup]}))
+    assert cells(table, 0) == cells(table, 1) == [markup]
+    assert "<img" not in "".join(table.grid.value.iloc[0])
+
+
+@pytest.mark.parametrize(
+    ("column", "rising", "falling"),
+    [
+        ("Name", "Al bo Cy di ed", "ed di Cy bo Al"),
+        ("Share", "di Cy bo ed Al", "ed bo Cy di Al"),
+        ("Right", "bo di ed Al Cy", "Al ed di bo Cy"),
+    ],
+)
+def test_a_heading_sorts_up_then_down_then_not_at_all(column, rising, falling):
     table = showing()
-    assert [cells(table, column) for column in (1, 2)] == [["50%", "–", "25%"], ["1,200", "3", "4"]]
-    table._handle_msg({"page": 99})
-    assert cells(table) == ["007", "di"]
+    for order in (rising, falling, "bo Al Cy ed di"):
+        table.sort(column)
+        assert cells(table) == order.split()
 
 
-def test_sorting_rises_falls_and_returns_with_blanks_last():
-    table, seen = showing(), []
-    for column in ("Share", "Share", "Share", "Name", "Range"):
-        table._handle_msg({"sort": column})
-        seen.append(" ".join(cells(table)))
-    assert seen == ["di al bo", "007 bo al", "bo Cy al", "007 al bo", "di bo Cy"]
+def test_a_long_table_is_sorted_whole_and_turns_to_the_highlighted_row():
+    table = showing(pd.DataFrame({"Number": range(3 * ROWS_SENT)}))
+    table.sort("Number")
+    table.sort("Number")
+    assert (len(cells(table)), cells(table)[0]) == (ROWS_SENT, f"{3 * ROWS_SENT - 1:,}")
+    table.highlight(7)
+    assert [cells(table)[row] for row in table.grid.selection] == ["7"]
 
 
-def test_a_selection_is_a_position_in_the_frame_however_it_is_sorted():
+def test_an_interval_is_drawn_and_written_in_one_column():
+    frame = pd.DataFrame({"Name": ["a", "b"], "Share": [0.5, np.nan], "Low": [0.25, 0], "High": [0.8, 1]})
+    table = showing(frame, intervals={"Share": ("Low", "High")})
+    assert table.grid.value.shape == (2, 2)
+    assert cells(table, 1) == ["50% (25–80%)", "–"]
+    assert "--low: 25%; --high: 80%; --dot: 50%" in table.grid.value.iat[0, 1]
+
+
+def test_each_verdict_has_a_shape_of_its_own():
+    verdicts = ["expert", "ordinary", "spammer", "adversary", "colluder", "undecided", "model"]
+    shown = cells(showing(pd.DataFrame({"Verdict": verdicts})))
+    assert [cell[1:] for cell in shown] == verdicts
+    assert len({cell[0] for cell in shown}) == len(verdicts)
+
+
+def test_a_click_reaches_the_row_that_was_seen_wherever_it_has_gone():
     picked = []
     table = showing(on_select=picked.append)
-    table._handle_msg({"sort": "Name"})
-    table.highlight(1)
-    assert (cells(table), table.sheet["selected"], picked) == (["Cy", "di"], 1, [])
-    for clear in (False, False, True):
-        table._handle_msg({"row": 4, "name": "di", "clear": clear})
-    assert picked == [4, 4, None]
-
-
-def test_a_click_on_a_row_that_was_replaced_selects_nobody():
-    picked = []
-    table = showing(on_select=picked.append)
-    table.show(FRAME[::-1])
-    table._handle_msg({"row": 0, "name": "bo"})
-    assert picked == []
+    table.show(FRAME[2:])
+    for message in ({"row": 0, "name": "bo"}, {"row": 4, "name": "di"}, {"clear": True}):
+        table._handle_msg(message)
+    assert picked == [2, None]

@@ -1,0 +1,122 @@
+"""The one way that a plot gets onto a page."""
+
+from collections.abc import Callable
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+import panel as pn
+from bokeh.events import RangesUpdate
+from bokeh.models import GlyphRenderer
+
+from dashboard.plots.layers import Columns, Layers, Window
+
+
+def window_height(pixels: int) -> str:
+    """A CSS length that is `pixels` in a window of 1280 × 720, and grows with the room that a larger one leaves."""
+    # The bars and headlines above do not grow, so what is under them grows faster than the window. In a narrow
+    # window the width holds it back.
+    return f"max({pixels}px, min({pixels / 520:.3f} * (100vh - 200px), {pixels / 1000:.3f} * 100vw))"
+
+
+class Plot(pn.viewable.Viewer):
+    """A HoloViews plot that is drawn once and then changed in place, which keeps the user's zoom.
+
+    Call `show` with each new plot. Behind a slider, `draw` one plot whose layers were named by `layer`, and `update`
+    their columns: that takes a fraction of the time.
+
+    Args:
+        height: In a window of 1280 × 720. The plot grows with a larger one.
+        on_tap: Is given the `code` of the mark that the user clicks.
+        on_zoom: Is called after `window` has changed.
+        layout: Such as `max_width`.
+    """
+
+    def __init__(
+        self,
+        height: int = 320,
+        on_tap: Callable[[int], None] | None = None,
+        on_zoom: Callable[[], None] | None = None,
+        **layout: Any,
+    ) -> None:
+        super().__init__()
+        self.window: Window | None = None
+        self._on_tap, self._on_zoom = on_tap, on_zoom
+        self._structure: object = None
+        self._pipe = hv.streams.Pipe()
+        self._sources: dict[str, Any] = {}
+        self._box = pn.Column(
+            styles={"height": window_height(height)}, **{"sizing_mode": "stretch_width", "margin": (2, 10), **layout}
+        )
+
+    def show(self, plot: hv.core.Dimensioned, *, fresh: bool = False) -> None:
+        """Show another plot. The zoom is reset if its layers or axes differ from the last, or `fresh` is set."""
+        plot = plot.opts(responsive=True)
+        structure = plot.traverse(lambda part: (type(part), part.group, part.label, part.kdims, part.vdims))
+        if fresh or structure != self._structure:
+            self._pipe = hv.streams.Pipe(plot)
+            self._render(hv.DynamicMap(lambda data: data, streams=[self._pipe]))
+            self._structure = structure
+        else:
+            with pn.io.unlocked():
+                self._pipe.send(plot)
+
+    def draw(self, plot: hv.core.Dimensioned) -> None:
+        """Start again, with a plot whose layers `update` will change."""
+        self._render(plot.opts(responsive=True))
+        self._structure = None
+
+    def update(self, layers: Layers) -> None:
+        """Give named layers new columns. Only those that differ are sent."""
+        # Panel handles a click that follows typing without the document's lock, which Bokeh's own models need.
+        with pn.io.unlocked():
+            for name, columns in layers.items():
+                source = self._sources[name]
+                if not _same(source.data, columns):
+                    source.data = columns
+
+    def hide(self) -> None:
+        self._structure = None
+        self._box.param.update(objects=[], visible=False)
+
+    def _render(self, plot: hv.core.Dimensioned) -> None:
+        # HoloViews' streams hold their plots weakly.
+        self._rendered = hv.renderer("bokeh").get_plot(plot)
+        figure = self._rendered.state
+        figure.update(styles={"height": "100%"}, sizing_mode="stretch_width")
+        renderers = [each for each in figure.select(GlyphRenderer) if each.name]
+        self._sources = {renderer.name: renderer.data_source for renderer in renderers}
+        for source in self._sources.values():
+            if self._on_tap and "code" in source.data:
+                _report_taps(source, self._on_tap)
+        if self._on_zoom:
+            figure.on_event(RangesUpdate, self._zoomed)
+        self.window = None
+        self._box.param.update(objects=[pn.pane.Bokeh(figure, margin=0)], visible=True)
+
+    def _zoomed(self, event: RangesUpdate) -> None:
+        self.window = event.x0, event.x1, event.y0, event.y1
+        if self._on_zoom:
+            self._on_zoom()
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._box
+
+
+def _report_taps(source: Any, on_tap: Callable[[int], None]) -> None:
+    def tapped(_attribute: str, _old: Any, indices: list[int]) -> None:
+        if indices:
+            source.selected.indices = []
+            if indices[-1] < len(source.data["code"]):
+                on_tap(int(source.data["code"][indices[-1]]))
+
+    source.selected.on_change("indices", tapped)
+
+
+def _same(old: Columns, new: Columns) -> bool:
+    def equal(first: Any, second: Any) -> bool:
+        return (
+            first == second if isinstance(first, list) and isinstance(second, list) else np.array_equal(first, second)
+        )
+
+    return old.keys() == new.keys() and all(equal(old[name], new[name]) for name in new)
