@@ -103,9 +103,9 @@ class Slider(Control):
         self._stops: dict[str, float | None] = {}
         self._scale: object = None
         widget = pmui.DiscreteSlider(options=[""], value="", size="small", sx={"& .MuiFormLabel-root": _LABEL})
-        super().__init__(
-            parameter, widget, **{"start": start, "end": end, "step": 1 if self._whole else 0.01, **params}
-        )
+        step = params.pop("step", None) or (1 if self._whole else 0.01)
+        ends = {"start": start, "end": start if end is None else end}
+        super().__init__(parameter, widget, step=step, **{**ends, **params})
 
     def _to_widget(self, setting: float | None) -> dict[str, Any]:
         scale = self.start, self.end, self.step, self._automatic

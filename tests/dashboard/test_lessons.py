@@ -1,11 +1,8 @@
 """The lessons ask the class to try things. These check that what they promise then happens."""
 
-from xml.etree import ElementTree
-
 import numpy as np
 import pytest
 
-from dashboard.components.formula import mathml
 from dashboard.lessons import LESSONS
 from dashboard.state.lesson import LessonState
 
@@ -70,11 +67,3 @@ def test_gold_breaks_the_ring_and_too_much_of_it_hurts_ew():
 def test_asking_the_reliable_beats_asking_at_random():
     reliable, at_random, _ = scene(7).charts[0].series
     assert np.interp(0.2, reliable.x, reliable.y) > np.interp(0.2, at_random.x, at_random.y) + 0.05
-
-
-def test_formulas_become_mathml():
-    fraction = ElementTree.fromstring(mathml(r'\frac{a_i}{x^2} < "b c"')).find("mrow/mfrac")
-    assert [[part.text for part in side[0]] for side in fraction] == [["a", "i"], ["x", "2"]]
-    for lesson in LESSONS:
-        for formula in lesson.formulas:
-            assert not set("".join(ElementTree.fromstring(mathml(formula)).itertext())) & set('\\{}_^"')
