@@ -173,6 +173,9 @@ class Toggle(Control):
         style = ":host .MuiFormControlLabel-label { font-size: 14px; }"
         super().__init__(parameter, pmui.Checkbox(size="small", stylesheets=[style]), **params)
 
+    def _to_widget(self, setting: bool | None) -> dict[str, Any]:
+        return {"value": bool(setting)}
+
 
 class NumberField(Control):
     """A typed number. One that the parameter refuses is not taken, and a line under the field says why."""

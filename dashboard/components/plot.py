@@ -41,7 +41,7 @@ class Plot(pn.viewable.Viewer):
     ) -> None:
         super().__init__()
         self.window: Window | None = None
-        self._on_tap, self._on_zoom = on_tap, on_zoom
+        self._height, self._on_tap, self._on_zoom = height, on_tap, on_zoom
         self._structure: object = None
         self._pipe = hv.streams.Pipe()
         self._sources: dict[str, Any] = {}
@@ -51,7 +51,7 @@ class Plot(pn.viewable.Viewer):
 
     def show(self, plot: hv.core.Dimensioned, *, fresh: bool = False) -> None:
         """Show another plot. The zoom is reset if its layers or axes differ from the last, or `fresh` is set."""
-        plot = plot.opts(responsive=True)
+        plot = plot.opts(height=self._height, responsive=True)
         structure = plot.traverse(lambda part: (type(part), part.group, part.label, part.kdims, part.vdims))
         if fresh or structure != self._structure:
             self._pipe = hv.streams.Pipe(plot)
@@ -63,7 +63,7 @@ class Plot(pn.viewable.Viewer):
 
     def draw(self, plot: hv.core.Dimensioned) -> None:
         """Start again, with a plot whose layers `update` will change."""
-        self._render(plot.opts(responsive=True))
+        self._render(plot.opts(height=self._height, responsive=True))
         self._structure = None
 
     def update(self, layers: Layers) -> None:
@@ -83,7 +83,7 @@ class Plot(pn.viewable.Viewer):
         # HoloViews' streams hold their plots weakly.
         self._rendered = hv.renderer("bokeh").get_plot(plot)
         figure = self._rendered.state
-        figure.update(styles={"height": "100%"}, sizing_mode="stretch_width")
+        figure.styles = {"height": "100%"}
         renderers = [each for each in figure.select(GlyphRenderer) if each.name]
         self._sources = {renderer.name: renderer.data_source for renderer in renderers}
         for source in self._sources.values():
