@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, wraps
 from typing import TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, read_only
 from crowdcore.data.annotations import Annotations
 
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
+# Marking the cells in a full table beats sorting while the table is this small.
+_SLOTS_PER_LABEL = 8
 _Index = TypeVar("_Index")
 
 
@@ -21,10 +23,19 @@ def blocks(n_rows: int) -> Iterator[slice]:
 
 def sum_into(target: IntArray, n_targets: int, values: FloatArray, source: IntArray) -> FloatArray:
     """Per target, the sum of `values[source]` over its rows."""
-    sums = np.zeros(n_targets)
+    sums, values = np.zeros(n_targets), np.ascontiguousarray(values, dtype=float)
     for rows in blocks(len(target)):
-        np.add.at(sums, target[rows], values.take(source[rows]))
+        # The indexes are known to be in range, and "clip" costs less than raising would.
+        np.add.at(sums, target[rows].astype(np.intp), values.take(source[rows], mode="clip"))
     return sums
+
+
+def flat_index(row: IntArray, column: IntArray, shape: tuple[int, int]) -> IntArray:
+    """Positions in a flattened table, in 32 bits where they fit."""
+    index: IntArray = row.astype(np.int32 if shape[0] * shape[1] < 2**31 else np.int64)
+    index *= shape[1]
+    index += column
+    return index
 
 
 class Cells:
@@ -39,22 +50,21 @@ class Cells:
     ) -> None:
         self.n_owners = n_owners
         size = n_owners * n_classes
-        key: IntArray = owner.astype(np.int32 if size < 2**31 else np.int64)
-        key *= n_classes
-        key += label
-        fixed = (
-            np.arange(n_owners)[:, None] * n_classes + np.unique(np.minimum(np.array(always, int), n_classes - 1))
-        ).ravel()
-        if len(fixed) == size:
-            keys = fixed
-        elif size <= 8 * len(key):
-            in_use = np.zeros(size, dtype=bool)
-            in_use[key] = in_use[fixed] = True
+        key = flat_index(owner, label, (n_owners, n_classes))
+        kept = np.array(sorted({min(code, n_classes - 1) for code in always}), dtype=key.dtype)
+        if len(kept) == n_classes:
+            keys = np.arange(size, dtype=key.dtype)
+        elif size <= _SLOTS_PER_LABEL * len(key):
+            in_use = np.zeros((n_owners, n_classes), dtype=bool)
+            in_use[:, kept] = in_use.ravel()[key] = True
             keys, key = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[key]
         else:
-            keys, position = np.unique(np.append(key, fixed.astype(key.dtype)), return_inverse=True)
+            fixed = np.arange(n_owners, dtype=key.dtype)[:, None] * n_classes + kept
+            keys, position = np.unique(np.append(key, fixed), return_inverse=True)
             key = position[: len(key)].astype(np.int32)
-        self.owner, self.label = np.divmod(keys.astype(np.intp), n_classes)
+        # The owners index many passes, and numpy would widen narrower numbers for each.
+        self.owner: IntArray = (keys // n_classes).astype(np.intp, copy=False)
+        self.label: IntArray = (keys - self.owner * n_classes).astype(np.int32)
         self.of_row: IntArray = key
 
     def __len__(self) -> int:
@@ -113,7 +123,15 @@ def once_per_table(build: Callable[[Annotations], _Index]) -> Callable[[Annotati
 annotator_cells = once_per_table(AnnotatorCells)
 
 
-@once_per_table
+_ITEM_CELLS: WeakValueDictionary[Annotations, Cells] = WeakValueDictionary()
+
+
 def item_cells(data: Annotations) -> Cells:
-    """The classes that each item was given, so that `size` is their votes."""
-    return Cells(data.item, data.label, data.n_items, data.n_classes)
+    """The classes that each item was given, so that `size` is their votes.
+
+    They take more memory than the labels do, so they are shared only while some caller holds on to them.
+    """
+    cells = _ITEM_CELLS.get(data)
+    if cells is None:
+        cells = _ITEM_CELLS[data] = Cells(data.item, data.label, data.n_items, data.n_classes)
+    return cells

@@ -15,7 +15,7 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import AnnotatorCells, annotator_cells, once_per_table
+from crowdcore.engine.cells import AnnotatorCells, annotator_cells, flat_index, once_per_table, sum_into
 from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.incidence import Incidence, incidence, sorted_by_row
 
@@ -52,10 +52,8 @@ class LabelPasses:
 
     def vote_shares(self) -> FloatArray:
         """Items × classes: each class's share of the votes, and equal shares where there are none."""
-        data = self._data
-        votes = np.zeros((data.n_items, data.n_classes), order="F")
-        np.add.at(votes.ravel(order="F"), _vote_of_each_label(data), 1.0)
-        votes[data.labels_per_item == 0] = 1
+        votes = self.cell_votes(np.ones(len(self.cells)))
+        votes[self._data.labels_per_item == 0] = 1
         votes /= votes.sum(axis=1, keepdims=True)
         return votes
 
@@ -140,14 +138,13 @@ class LabelPasses:
 
     def cell_hits(self, posterior: FloatArray) -> FloatArray:
         """Per cell, the expected number of right labels."""
-        of_votes = np.ascontiguousarray(posterior.T, dtype=float).reshape(1, -1)
-        return _votes_by_cells(self._data).sum_by_column(of_votes)[0]
+        return sum_into(self.cells.of_row, len(self.cells), posterior.ravel(order="F"), _vote_of_each_label(self._data))
 
     def cell_votes(self, weight: FloatArray) -> FloatArray:
         """Items × classes: the votes for each class, where a label counts as much as its cell's weight."""
-        votes = np.zeros((self._data.n_classes, self._data.n_items))
-        _votes_by_cells(self._data).sum_by_row(weight[None], votes.reshape(1, -1))
-        return votes.T
+        data = self._data
+        votes = sum_into(_vote_of_each_label(data), data.n_classes * data.n_items, weight, self.cells.of_row)
+        return votes.reshape(data.n_classes, data.n_items).T
 
     def hits(self, posterior: FloatArray) -> FloatArray:
         """`cell_hits` as annotators × given class, which is the diagonal of `tally`."""
@@ -170,21 +167,15 @@ def _labelled(data: Annotations) -> FloatArray:
     return (data.labels_per_item > 0).astype(float)
 
 
+@once_per_table
 def _vote_of_each_label(data: Annotations) -> IntArray:
     """Its position in a flattened classes × items array."""
-    return data.label * np.intp(data.n_items) + data.item
+    return flat_index(data.label, data.item, (data.n_classes, data.n_items))
 
 
 @once_per_table
 def _items_by_cells(data: Annotations) -> Incidence:
     return incidence(data.item, annotator_cells(data).of_row, (data.n_items, len(annotator_cells(data))))
-
-
-@once_per_table
-def _votes_by_cells(data: Annotations) -> Incidence:
-    """With a row for each class of each item, a pass costs the same however many classes there are."""
-    shape = data.n_classes * data.n_items, len(annotator_cells(data))
-    return incidence(_vote_of_each_label(data), annotator_cells(data).of_row, shape)
 
 
 @once_per_table

@@ -10,7 +10,7 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, softmax
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.engine.cells import blocks, item_cells
+from crowdcore.engine.cells import Cells, blocks, item_cells, sum_into
 
 _RATES = np.append(np.linspace(0.025, 0.975, 20), 0.998)
 """The grid of rates at which an annotator may match the key."""
@@ -104,25 +104,36 @@ def grow_cluster(data: Annotations, seed: BoolArray) -> Cluster:
 
 
 def cluster_of(data: Annotations, members: BoolArray) -> Cluster:
-    options, inside = item_cells(data), members[data.annotator]
-    votes = options.count(inside)
+    options = item_cells(data)
+    votes = sum_into(options.of_row, len(options), members, data.annotator)
     # A stray member or two do not speak for the cluster on an item that it otherwise never saw.
     n_inside = options.total(votes)
     share = n_inside / np.maximum(data.labels_per_item, 1)
-    votes *= (share >= _TUNED.least_presence * (share @ n_inside) / max(n_inside.sum(), 1))[options.owner]
-    inside &= (options.total(votes) > 0)[data.item]
+    n_inside *= share >= _TUNED.least_presence * (share @ n_inside) / max(n_inside.sum(), 1)
+    votes *= (n_inside > 0).take(options.owner)
     leader = options.leader(votes)
-    others = votes.copy()
-    others[leader] = 0
-    rival = votes[leader][options.owner]
-    rival[leader] = options.largest(others)
-    lead = (votes - rival).astype(np.int32)
-    outcomes = np.zeros(data.n_annotators * 3, dtype=np.int64)
+    backers, standing = votes[leader], _standings(options, votes, leader)
+    offset, outcomes = members * len(options), np.zeros(data.n_annotators * 3, dtype=np.intp)
     for rows in blocks(data.n_labels):
-        np.add.at(outcomes, 3 * data.annotator[rows] + 1 + np.sign(lead.take(options.of_row[rows]) - inside[rows]), 1)
+        who = data.annotator[rows].astype(np.intp)
+        np.add.at(outcomes, 3 * who + standing.take(offset.take(who) + options.of_row[rows]), 1)
     missed, _, matched = outcomes.reshape(-1, 3).T.astype(float)
-    key = np.where(votes[leader] > 0, options.label[leader], UNKNOWN)
-    return Cluster(members, key, votes[leader], options.total(votes), missed + matched, matched)
+    key = np.where(backers > 0, options.label[leader], UNKNOWN)
+    return Cluster(members, key, backers, n_inside, missed + matched, matched)
+
+
+def _standings(options: Cells, votes: FloatArray, leader: IntArray) -> IntArray:
+    """Whether each option is behind (0), level (1) or ahead (2): first for an outsider, then less a member's vote.
+
+    `votes` is overwritten.
+    """
+    backers, own = votes[leader], (votes > 0).view(np.int8)
+    votes[leader] = 0
+    margin = backers - options.largest(votes)
+    votes -= backers.take(options.owner)
+    votes[leader] = margin
+    lead = np.clip(votes, -1, 2, out=votes).astype(np.int8)
+    return np.clip(np.append(lead, lead - own), -1, 1) + 1
 
 
 def closest_followers(cluster: Cluster, quantile: float = 0.5) -> BoolArray:

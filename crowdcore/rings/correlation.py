@@ -14,7 +14,8 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import blocks
+from crowdcore.engine.cells import annotator_cells, sum_into
+from crowdcore.engine.kernels import LabelPasses
 from crowdcore.rings.merging import group_items
 
 _CONTRASTS = np.array([[1.0, -1, 1, -1], [1, -1, -1, 1], [1, 1, -1, -1]])
@@ -58,11 +59,10 @@ def truth_correlation(data: Annotations, merged: IntArray) -> Correlation:
     n_in = np.bincount(pair, minlength=len(group))
     n_out = data.labels_per_item[item] - n_in
     inside, outside, between = np.zeros((3, len(group)))
-    signs = _class_signs(data)
+    signs, cell = _class_signs(data), annotator_cells(data).of_row[rows]
     for sign in signs:
-        x = _beyond_habit(data, sign)
-        sum_in, squares_in = _sums(pair, x[rows], len(group))
-        sum_all, squares_all = _sums(data.item, x, data.n_items)
+        x, sum_all, squares_all = _beyond_habit(data, sign)
+        sum_in, squares_in = (sum_into(pair, len(group), values, cell) for values in (x, x**2))
         sum_out = sum_all[item] - sum_in
         inside += (sum_in**2 - squares_in) / np.maximum(n_in * (n_in - 1), 1)
         outside += (sum_out**2 - (squares_all[item] - squares_in)) / np.maximum(n_out * (n_out - 1), 1)
@@ -97,7 +97,7 @@ def coherence(data: Annotations) -> float:
     """By how many standard errors the labels of an item agree more than their annotators' habits explain."""
     excess = variance = 0.0
     for sign in _class_signs(data):
-        sums, squares = _sums(data.item, _beyond_habit(data, sign), data.n_items)
+        _, sums, squares = _beyond_habit(data, sign)
         excess += (sums**2 - squares).sum()
         variance += 2 * float(squares**2 @ (1 - 1 / np.maximum(data.labels_per_item, 1)))
     return float(excess / np.sqrt(variance + _TINY))
@@ -105,21 +105,14 @@ def coherence(data: Annotations) -> float:
 
 def _class_signs(data: Annotations) -> FloatArray:
     """Up to three ways to halve the classes. Together they tell four classes apart; more are folded into four."""
-    rank = np.argsort(np.argsort(-np.bincount(data.label, minlength=data.n_classes), kind="stable"))
+    rank = np.argsort(np.argsort(-data.class_counts.sum(axis=0), kind="stable"))
     return _CONTRASTS[: 1 if data.n_classes <= 2 else 3, np.array([0, 1, 2, 3, 3, 2, 1, 0])[rank % 8]]
 
 
-def _beyond_habit(data: Annotations, sign: FloatArray) -> FloatArray:
-    x = sign.astype(np.float32)[data.label]
-    habit = _sums(data.annotator, x, data.n_annotators)[0] / np.maximum(data.labels_per_annotator, 1)
-    x -= habit.astype(np.float32)[data.annotator]
-    return x
-
-
-def _sums(owner: IntArray, x: FloatArray, n_owners: int) -> tuple[FloatArray, FloatArray]:
-    sums, squares = np.zeros((2, n_owners))
-    for rows in blocks(len(x)):
-        values = x[rows].astype(float)
-        np.add.at(sums, owner[rows], values)
-        np.add.at(squares, owner[rows], values**2)
-    return sums, squares
+def _beyond_habit(data: Annotations, sign: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Per cell, its class's sign less the annotator's mean; and per item, the sum of that and of its square."""
+    passes = LabelPasses(data)
+    cells, x = passes.cells, sign[passes.cells.label]
+    x -= (cells.total(cells.size * x) / np.maximum(data.labels_per_annotator, 1))[cells.owner]
+    sums, squares = passes.sum_of_cells(np.column_stack([x, x**2])).T
+    return x, sums, squares

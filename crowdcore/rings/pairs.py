@@ -73,8 +73,9 @@ def close_pairs(data: Annotations, rng: np.random.Generator) -> Pairs:
     votes = options.size
     dissent = votes < options.largest(votes)[options.owner]
     # Majority labels on disputed items count too: a ring may outvote everyone on the items that it took.
-    n_votes = data.labels_per_item[options.owner]
-    telling = (votes > 1) & (dissent | ((votes <= _TUNED.disputed_share * n_votes) & (n_votes <= _TUNED.most_votes)))
+    n_votes = data.labels_per_item
+    disputed = votes <= np.where(n_votes <= _TUNED.most_votes, _TUNED.disputed_share * n_votes, 0)[options.owner]
+    telling = (votes > 1) & (dissent | disputed)
     if votes @ telling > _TUNED.most_tokens:
         telling &= rng.random(len(options)) < _TUNED.most_tokens / (votes @ telling)
     rows = np.flatnonzero(telling[options.of_row])

@@ -7,6 +7,7 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.data.annotations import Annotations, Answers
+from crowdcore.engine.cells import item_cells
 from crowdcore.progress import Progress, silent
 from crowdcore.rings.camps import Camps
 from crowdcore.rings.clusters import grow_cluster
@@ -77,6 +78,7 @@ class _Search:
 
     def _start_over(self) -> None:
         self.data = counted_once(self.original, self.merged)
+        self._cells = item_cells(self.data)  # held, so that every step shares them
         self._pairs: Pairs | None = None
 
     @property
