@@ -104,16 +104,21 @@ class StudyAnalysis(Mapping[str, Analysis]):
             "undecided",
         )
 
+    def telling_question(self, annotator: int) -> str:
+        """Of the questions on which they got their overall verdict, the one where they gave the most labels."""
+        agrees = self.verdicts[:, annotator] == self.verdict[annotator]
+        return list(self)[np.lexsort((self.n_labels[:, annotator], agrees))[-1]]
+
     def evidence(self, annotator: int) -> str:
         """Why the annotator at this position of `study.annotator_ids` got their verdict."""
-        names, verdicts = list(self), self.verdicts[:, annotator]
-        answered = np.flatnonzero(verdicts != "")
-        telling = max(answered, key=lambda at: (verdicts[at] == self.verdict[annotator], self.n_labels[at, annotator]))
-        evidence = self[names[telling]].evidence(self.codes[telling, annotator])
+        name, verdicts = self.telling_question(annotator), self.verdicts[:, annotator]
+        evidence = self[name].evidence(self[name].data.annotator_index[self.study.annotator_ids[annotator]])
         if len(self) == 1 or self.verdict[annotator] == MODEL:
             return evidence
-        tally = ", ".join(f"{verdict} on {n}" for verdict, n in Counter(verdicts[answered].tolist()).most_common())
-        return f"Of the questions that they answered: {tally}. On '{names[telling]}': {evidence}"
+        tally = ", ".join(
+            f"{verdict} on {n}" for verdict, n in Counter(verdicts[verdicts != ""].tolist()).most_common()
+        )
+        return f"Of the questions that they answered: {tally}. On '{name}': {evidence}"
 
     @property
     def withheld(self) -> str:

@@ -1,8 +1,9 @@
 """The one object that a browser tab's pages share."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
 from dashboard.state.saved import SavedState
 from dashboard.state.settings import settings_for
+from dashboard.state.shared import once_for_all
 
 Kind = Literal["error", "warning", "success", "info"]
 
@@ -176,20 +178,20 @@ class Workspace(param.Parameterized):
         self._requested = None
         self._refit()
 
-    def _request_for(self, question: Question) -> object:
+    def _request_for(self, question: Question) -> Hashable:
         """All that a question's analysis depends on. A slider that the chosen method does not read costs nothing."""
         settings = settings_as_decided(settings_for(question, self.fit), question, self.decisions)
         review = self.decisions.review_of(question.name)
         people = settings.blocked, settings.kept, settings.models, settings.models_vote
+        answers = frozenset(review.answers.items()), frozenset(review.audit.items())
         return (
             question,
+            review.kind,
             settings.method,
-            settings.method_options(),
+            *settings.method_options().items(),
             settings.seed,
             people,
-            review.kind,
-            review.answers,
-            review.audit,
+            answers,
         )
 
     def _refit(self, *_events: Any) -> None:
@@ -205,7 +207,7 @@ class Workspace(param.Parameterized):
         self._requested = None
         self._publish(complete=True)
 
-    def _fit(self, question: Question, request: object) -> None:
+    def _fit(self, question: Question, request: Hashable) -> None:
         if request == self._requested:
             return
         self._requested = request
@@ -213,7 +215,9 @@ class Workspace(param.Parameterized):
 
         def work(progress: Progress) -> Analysis | InputError:
             try:
-                return analyze_in_study(question, settings, decisions, progress)
+                return once_for_all(
+                    request, partial(analyze_in_study, question, settings, decisions, progress), progress
+                )
             except InputError as refusal:
                 return refusal.with_traceback(None)
 
