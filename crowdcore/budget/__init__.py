@@ -1,10 +1,13 @@
-"""What labels and expert answers buy, and which to buy next."""
+"""What labels and a reviewer's answers buy, and which to buy next."""
 
 from crowdcore.budget.audit import Audit, audit_accuracy
 from crowdcore.budget.batch import NextBatch, next_batch
 from crowdcore.budget.frontier import measure_frontier
 from crowdcore.budget.plan import Frontier, Option, Plan
-from crowdcore.budget.review_queue import Question, ReviewQueue
+from crowdcore.budget.review_queue import Prompt, ReviewQueue
+
+Question = Prompt
+"""The earlier name of `Prompt`."""
 
 __all__ = [
     "Audit",
@@ -12,6 +15,7 @@ __all__ = [
     "NextBatch",
     "Option",
     "Plan",
+    "Prompt",
     "Question",
     "ReviewQueue",
     "audit_accuracy",

@@ -5,7 +5,6 @@ import numpy as np
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN
 from crowdcore.errors import InputError
-from crowdcore.models.consensus import Consensus
 
 MOST_LABELS = 10**12
 # An item that many labels have left in doubt is more likely ambiguous than unlucky, so its claim fades, slowly.
@@ -15,7 +14,8 @@ _LEAST_DOUBT = 1e-9
 
 
 def allocate_labels(
-    fit: Consensus,
+    doubt: FloatArray,
+    held: IntArray,
     n_labels: int,
     *,
     room: IntArray | None = None,
@@ -23,7 +23,7 @@ def allocate_labels(
     sure: float | None = None,
     seed: int = 0,
 ) -> IntArray:
-    """Share at most `n_labels` among the items, in proportion to the doubt that `fit` has about each.
+    """Share at most `n_labels` among the items, in proportion to the `doubt` that the labels `held` leave.
 
     No item gets more than its `room`. One that has a `gold` answer, or is at least `sure`, gets none.
     """
@@ -31,16 +31,20 @@ def allocate_labels(
         raise InputError(f"The number of labels to buy must lie between 0 and {MOST_LABELS:,}, and it is {n_labels:,}.")
     if sure is not None and not 0 < sure <= 1:
         raise InputError(f"The confidence at which to stop must be above 0 and at most 1, and it is {sure}.")
-    data = fit.data
-    room = np.full(data.n_items, n_labels) if room is None else np.clip(room, 0, n_labels)
+    room = np.full(len(held), n_labels) if room is None else np.clip(room, 0, n_labels)
     if gold is not None:
         room[gold != UNKNOWN] = 0
     if sure is not None:
-        room[(fit.confidence >= sure) & (data.labels_per_item > 0)] = 0
-    doubt = np.maximum(1 - np.einsum("ic,ic->i", fit.posterior, fit.posterior, dtype=float), _LEAST_DOUBT)
+        room[(1 - doubt >= sure) & (held > 0)] = 0
     # Ties fall differently in each round, so a tied item that cannot be labelled does not hold its place for good.
-    jitter = 1 + 1e-6 * np.random.default_rng([seed, data.n_labels]).random(data.n_items)
-    return apportion(doubt * jitter / (data.labels_per_item + 1) ** _FADING, n_labels, room)
+    jitter = 1 + 1e-6 * np.random.default_rng([seed, int(held.sum())]).random(len(held))
+    claim = np.maximum(doubt.astype(float), _LEAST_DOUBT) * jitter / (held + 1) ** _FADING
+    return apportion(claim, n_labels, room)
+
+
+def labels_for(amount: float, price: float | None) -> int:
+    """How many labels a sum pays for. Rounding never costs one: 0.30 buys three at 0.10."""
+    return int(min(amount / price * (1 + 1e-12), MOST_LABELS)) if price else MOST_LABELS
 
 
 def apportion(claim: FloatArray, total: int, room: IntArray) -> IntArray:

@@ -59,7 +59,27 @@ def audit_accuracy(
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Audit:
-    """Score the sample against a fit that is given the gold and every ruling but the sample's own."""
+    """Estimate accuracy from answers that were given in the order of a `ReviewQueue`.
+
+    The sample is scored against a fit that is given the gold and every ruling but the sample's own. Where it is known
+    which answers were drawn at random, pass those to `analyze` as `audit`, which narrows every estimate.
+
+    Args:
+        data: The labels.
+        rulings: The reviewer's answers, as `{item id: class}` or class codes.
+        skipped: The ids of the items that the reviewer passed over.
+        gold: Answers that were known before the review.
+        settings: The method, and the seed that the queue was given.
+        progress: Called as `progress(share, doing)`.
+
+    Returns:
+        The accuracy with its 95% interval, and the sample that it rests on.
+
+    Example:
+        >>> data = Annotations.from_columns("aabb", "xyxy", ["cat", "cat", "dog", "dog"])
+        >>> audit_accuracy(data, {"a": "cat", "b": "cat"}, settings=Settings(method="majority")).accuracy.value
+        0.5
+    """
     settings = settings or Settings()
     ruled = data.encode_answers(rulings)
     known = data.encode_answers({} if gold is None else gold)

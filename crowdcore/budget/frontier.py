@@ -153,7 +153,13 @@ def _buy_until_sure(
     yield fit
     for step, total in enumerate(totals[1:], start=1):
         room = data.labels_per_item - fit.data.labels_per_item
-        n_more = allocate_labels(fit, max(round(total) - fit.data.n_labels, 0), room=room, gold=trial.gold)
+        n_more = allocate_labels(
+            1 - fit.confidence,
+            fit.data.labels_per_item,
+            max(round(total) - fit.data.n_labels, 0),
+            room=room,
+            gold=trial.gold,
+        )
         bought = crowd.buy(n_more, -edge_over_crowd(fit) if choosy else None)
         fit = aggregate(bought, gold=trial.gold, progress=_step(progress, step, len(totals)))
         yield fit

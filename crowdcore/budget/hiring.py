@@ -1,21 +1,29 @@
 """Whom to ask for the next labels, and whom to avoid."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.analysis import Settings
+from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.models.consensus import Consensus
 from crowdcore.quality.judgement import BAD_VERDICTS
-from crowdcore.quality.verdicts import Assessment
 
-# Each record starts with this many labels at the crowd's accuracy, so that three lucky answers do not top the list.
 _PRIOR_LABELS = 5
 MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class _Load:
+    """The cap on one person's part of a batch."""
+
+    share: float = 0.1
+    """Of the batch, so that no one person's errors or absence decide it."""
+    times_even: float = 2.0
+    """In a small team the cap is this many even shares, which leaves room to prefer the better half."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,26 +31,42 @@ class Hiring:
     """Arrays per annotator, in the order of `data.annotator_ids`."""
 
     advice: NDArray[np.str_]
-    """"ask" (good, and better than the crowd's average), "neutral", or "avoid" (a bad verdict, or blocked)."""
+    """"ask" (good, and no worse than the crowd's average), "neutral", "avoid" (a bad verdict, or blocked), or ""
+    for what cannot be hired: a model, or an anonymous vote."""
     rank: IntArray
-    """0 for the first to ask. Those to avoid come last."""
+    """0 for the first to ask. Those to avoid come after all who may be asked."""
 
     @property
     def order(self) -> IntArray:
         """The annotators' codes, the first to ask first."""
         return np.argsort(self.rank)
 
+    @property
+    def available(self) -> IntArray:
+        """The start of `order`: those who may be asked."""
+        return self.order[: np.count_nonzero(np.isin(self.advice, ("ask", "neutral")))]
+
 
 def rank_annotators(
-    fit: Consensus, assessment: Assessment, *, blocked: Collection[Any] = (), kept: Collection[Any] = ()
+    data: Annotations, skill: FloatArray, verdict: NDArray[np.str_], settings: Settings, *, anonymous: bool = False
 ) -> Hiring:
-    """Rank by the accuracy to expect of the next label. The user's `blocked` and `kept` ids overrule a verdict."""
-    data = assessment.data
-    edge = edge_over_crowd(fit)
-    avoid = (np.isin(assessment.verdict, BAD_VERDICTS) & ~_among(data, kept)) | _among(data, blocked)
-    good = (assessment.verdict == "expert") | ((assessment.verdict == "ordinary") & (edge >= 0))
-    order = np.lexsort((-edge, avoid))
-    return Hiring(np.select([avoid, good], ["avoid", "ask"], "neutral"), np.argsort(order))
+    """Rank by the skill that stands beside the verdict. Blocking and keeping overrule a verdict.
+
+    Someone whose skill is unknown is taken to be average.
+    """
+    weights = data.labels_per_annotator * ~np.isnan(skill)
+    edge = np.nan_to_num(skill - np.nan_to_num(skill) @ weights / max(weights.sum(), 1))
+    blocked, kept, models = map(data.annotators_among, (settings.blocked, settings.kept, settings.models))
+    avoid, unhired = (np.isin(verdict, BAD_VERDICTS) & ~kept) | blocked, models | anonymous
+    good = (verdict == "expert") | ((verdict == "ordinary") & (edge >= 0))
+    order = np.lexsort((-edge, avoid, unhired))
+    return Hiring(np.select([unhired, avoid, good], ["", "avoid", "ask"], "neutral"), np.argsort(order))
+
+
+def usual_load(data: Annotations, hiring: Hiring, n_labels: int) -> int:
+    """The most of a batch to ask of one person. Only a small team's cap exceeds what the busiest has done so far."""
+    share = min(_Load.share * n_labels, int(data.labels_per_annotator.max(initial=0)))
+    return ceil(max(share, _Load.times_even * n_labels / max(len(hiring.available), 1), 1))
 
 
 def edge_over_crowd(fit: Consensus) -> FloatArray:
@@ -73,7 +97,7 @@ def name_annotators(
     rows = rows[np.argsort(data.annotator[rows])]
     starts = np.searchsorted(data.annotator[rows], np.arange(data.n_annotators + 1))
     waiting = np.flatnonzero(wanted)
-    for annotator in hiring.order[: np.count_nonzero(hiring.advice != "avoid")]:
+    for annotator in hiring.available:
         if not len(waiting):
             break
         labelled = data.item[rows[starts[annotator] : starts[annotator + 1]]]
@@ -86,7 +110,3 @@ def name_annotators(
         waiting = waiting[len(head) - len(unfilled) :]
         waiting[: len(unfilled)] = unfilled
     return named
-
-
-def _among(data: Annotations, annotator_ids: Collection[Any]) -> BoolArray:
-    return np.isin(np.arange(data.n_annotators), [data.annotator_index[name] for name in annotator_ids])

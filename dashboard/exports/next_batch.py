@@ -1,5 +1,7 @@
 """The next batch as the tables that the page shows and the command writes."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -22,8 +24,8 @@ def items_to_label(batch: NextBatch) -> pd.DataFrame:
             "item": as_array(data.item_ids)[items],
             "n_more": batch.n_more[items],
             "n_labels": data.labels_per_item[items],
-            "label": batch.fit.labels[items],
-            "confidence": batch.fit.confidence[items].astype(float).round(4),
+            "label": as_array(data.classes)[batch.answer[items]],
+            "confidence": (1 - batch.doubt[items].astype(float)).round(4),
             "ask": ["; ".join(names[code] for code in row if code != UNKNOWN) for row in batch.ask.tolist()],
         }
     )
@@ -31,17 +33,19 @@ def items_to_label(batch: NextBatch) -> pd.DataFrame:
 
 def annotators_to_ask(batch: NextBatch) -> pd.DataFrame:
     """One row for each annotator, from the first to ask to those to avoid."""
-    assessment, order = batch.assessment, batch.hiring.order
+    order, skill = batch.hiring.order[: np.count_nonzero(batch.hiring.advice != "")], batch.skill
+    measure = re.sub(r"\W+", "_", skill.name.lower()).strip("_")
     return pd.DataFrame(
         {
             "annotator": as_array(batch.data.annotator_ids)[order],
             "advice": batch.hiring.advice[order],
             "rank": np.arange(1, len(order) + 1),
-            "verdict": assessment.verdict[order],
-            "accuracy": assessment.accuracy[order].round(4),
-            "accuracy_low": assessment.low[order].round(4),
-            "accuracy_high": assessment.high[order].round(4),
+            "verdict": batch.assessment.verdict[order],
+            measure: skill.value[order].round(4),
+            f"{measure}_low": skill.low[order].round(4),
+            f"{measure}_high": skill.high[order].round(4),
             "n_labels": batch.data.labels_per_annotator[order],
+            "n_more": batch.load[order],
         }
     )
 
@@ -55,9 +59,22 @@ def describe_batch(batch: NextBatch, n_labels: int) -> str:
     sentences = [f"Buy {count(total, 'label')} for {count(len(batch.items), 'item')}."]
     if total < n_labels:
         sentences.append(f"That is fewer than {n_labels:,}, since every item is then {reason}.")
-    n_ask, n_avoid = (int(np.count_nonzero(advice == word)) for word in ("ask", "avoid"))
-    first = f"Ask {count(n_ask, 'annotator')} first" if n_ask else "Nobody stands out to ask first"
-    sentences.append(f"{first}, and {f'avoid {n_avoid:,}' if n_avoid else 'there is nobody to avoid'}.")
-    if n_unnamed := int(np.minimum(batch.n_more, MOST_NAMED).sum() - np.count_nonzero(batch.ask != UNKNOWN)):
-        sentences.append(f"Nobody is left to name for {count(n_unnamed, 'label')}, so you need new annotators.")
+    if (advice != "").any():
+        sentences.append(_whom_to_ask(batch))
     return " ".join(sentences)
+
+
+def _whom_to_ask(batch: NextBatch) -> str:
+    load, n_avoid = batch.load, int(np.count_nonzero(batch.hiring.advice == "avoid"))
+    n_named, n_unnamed = int(load.sum()), int(np.minimum(batch.n_more, MOST_NAMED).sum() - load.sum())
+    avoid = f" Avoid {count(n_avoid, 'annotator')}." if n_avoid else ""
+    if not n_named:
+        return f"Everyone whom you might ask has labelled these items already, so hire new annotators.{avoid}"
+    people = f"{count(int(np.count_nonzero(load)), 'annotator')}, for at most {load.max():,} each"
+    if not n_unnamed:
+        return f"Ask {people}.{avoid}"
+    capped = " or are at the cap per annotator" * bool(load.max() == batch.max_per_annotator)
+    return (
+        f"For {n_named:,} of the labels, ask {people}. Hire new annotators for the other {n_unnamed:,}: yours have "
+        f"labelled those items already{capped}.{avoid}"
+    )
