@@ -1,123 +1,174 @@
-"""The item under review, with its votes and a key for each class."""
+"""The item under review, with a button and a key for each answer."""
 
+import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import panel as pn
+import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
 
-from crowdcore import Question
-from crowdcore.analysis import ClassAnalysis
-from crowdcore.budget import Question as Asked
-from crowdcore.wording import count
+from crowdcore import Analysis, Question
+from crowdcore.budget import Prompt
+from crowdcore.wording import clipped
 from dashboard.components.assets import script, stylesheets
+from dashboard.components.text import Text
+from dashboard.views.review.item import MOST_VOTED, item_html, section, voted_classes, votes_html
 
-_KEYS = tuple("1234567890")
-_LETTER_KEYS = tuple("abcdefghij")
-_MOST_VOTERS = 12
-_MOST_CHARACTERS = 20_000
+_DIGITS = tuple("1234567890")
+_LETTERS = tuple("abcdefghijklmnopqr")
+_LONGEST_LABEL = 80
 _REASONS = {
     "camps": "Two camps of annotators disagree on this item. A few rulings like this one show which camp is right.",
-    "doubt": "The consensus is in doubt here, so your answer teaches it most.",
-    "audit": "Random audit. The consensus is hidden, so that it cannot sway you.",
-    "again": "You came back to this item. A new ruling replaces any earlier one.",
+    "doubt": "The result is in doubt here, so your answer teaches it most.",
+    "audit": "Blind audit: this item was drawn at random. Its votes are hidden, so that they cannot sway you.",
+    "again": "You chose this item. An answer replaces any earlier ruling, and a skip leaves it as it is.",
 }
 
 
-class RulingCard(JSComponent):
-    card = param.Dict({"turn": 0, "item": "", "reason": "", "choices": [], "classes": [], "can_undo": False})
+class Keys(JSComponent):
+    """Sends key presses, and lets one answer through in each turn.
 
-    _esm = script(__file__, "card")
-    _stylesheets = stylesheets(__file__, "card")
+    Panel 1.9 and panel-material-ui 0.16 have no part that hears keys outside a field. Their button sends a double
+    click as two clicks with no count, so the second rules on the next item, unseen.
+    """
 
-    def __init__(self, on_action: Callable[[str, int | None], None]) -> None:
-        """`on_action` is given "rule" and a class code, "skip" or "undo"."""
-        super().__init__(sizing_mode="stretch_width", margin=(6, 10))
-        self._on_action = on_action
-        self._showing: object = None
+    keys = param.List(doc="The keys that answer or skip.")
+    turn = param.Integer(doc="Rises whenever the card is shown anew.")
 
-    def ask(self, question: Question, analysis: ClassAnalysis, asked: Asked, *, images: bool, can_undo: bool) -> None:
-        data = question.data
-        self._show(
-            (question, asked.item),
-            can_undo,
-            item=str(data.item_ids[asked.item]),
-            reason=_REASONS[asked.reason],
-            choices=_choices(analysis, asked),
-            classes=list(map(str, data.classes)) if data.n_classes > len(_KEYS) else [],
-            **_subject(question, asked.item, images),
+    _esm = script(__file__, "keys")
+
+    def __init__(self, on_key: Callable[[str], None]) -> None:
+        super().__init__(width=0, height=0, margin=0)
+        self._handle_msg = on_key
+
+
+class RulingCard(pn.viewable.Viewer):
+    def __init__(self, on_answer: Callable[[int | None], None], on_undo: Callable[[], None]) -> None:
+        """`on_answer` is given a class code, or None for a skip."""
+        super().__init__()
+        self._on_answer, self._on_undo = on_answer, on_undo
+        self._question: Question | None = None
+        self._asked: object = None
+        self.choices: dict[str, int] = {}
+        """The class code behind each key."""
+        self._labels: list[str] = []
+        self._keys, self._reason = Keys(self.press), Text(style="hint")
+        self._item, self._votes = (
+            pn.pane.HTML(stylesheets=stylesheets(__file__, "card"), disable_math=True, sizing_mode="stretch_width")
+            for _ in range(2)
         )
+        self._buttons = pn.Column(sizing_mode="stretch_width")
+        self._class = pmui.AutocompleteInput(
+            label="Any class", min_characters=0, case_sensitive=False, search_strategy="includes", size="small"
+        )
+        self._number = pmui.TextInput(label="Any number", size="small")
+        self._number.param.watch(lambda _event: self.answer_as_typed(), "enter_pressed")
+        self._give = _button("Give this answer", self.answer_as_typed, css_classes=["answer"])
+        self._other = pn.FlexBox(align_items="center")
+        self._skip = _button("S · Skip", partial(self.press, "s"), css_classes=["answer"])
+        self._undo = _button("U · Undo", partial(self.press, "u"))
+        answers = pn.Column(self._buttons, self._other, pn.Row(self._skip, self._undo), sizing_mode="stretch_width")
+        self._layout = pn.Column(
+            self._reason,
+            pn.Row(self._item, answers, self._votes, sizing_mode="stretch_width"),
+            self._keys,
+            sizing_mode="stretch_width",
+            margin=(6, 10),
+            styles={"border": "1px solid var(--mui-palette-divider)", "border-radius": "6px", "padding": "6px 0 10px"},
+        )
+
+    def ask(self, analysis: Analysis, prompt: Prompt, ruling: str | None, *, images: bool, can_undo: bool) -> None:
+        question, blind = analysis.question, prompt.reason == "audit"
+        codes, others = list(range(question.data.n_classes)), []
+        if len(codes) > len(_LETTERS):
+            # A short list of the classes that were voted for would give the votes away.
+            codes = [] if blind else voted_classes(question, prompt.item)[:MOST_VOTED].tolist()
+            others = [self._number if self._takes_numbers(question) else self._class, self._give]
+        with pn.io.hold():
+            if others and (self._question is None or self._question.data is not question.data):
+                self._class.options = [] if self._takes_numbers(question) else list(map(str, question.data.classes))
+            self._question = question
+            self._reason.show(_REASONS[prompt.reason])
+            self._item.object = item_html(question, prompt.item, images=images)
+            self._votes.object = "" if blind else votes_html(analysis, prompt.item, ruling)
+            self._offer(prompt, {code: str(question.data.classes[code]) for code in codes}, others, can_undo)
 
     def rest(self, message: str, *, can_undo: bool = False) -> None:
         """Show a message in place of an item."""
-        self._show(None, can_undo, item=message, reason="", choices=[], classes=[])
+        with pn.io.hold():
+            self._reason.show("")
+            self._item.object, self._votes.object = section("Item under review", message), ""
+            self._offer(None, {}, [], can_undo)
 
-    def _show(self, subject: object, can_undo: bool, **card: Any) -> None:
-        turn = self.card["turn"] + (subject != self._showing)
-        self._showing = subject
-        self.card = {**card, "turn": turn, "can_undo": can_undo}
+    def press(self, key: str) -> None:
+        if key == "u":
+            self._on_undo()
+        elif key == "s" or key in self.choices:
+            self._on_answer(self.choices.get(key))
+        self._keys.turn += 1
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
-        if message["action"] == "undo" or message["turn"] == self.card["turn"]:
-            self._on_action(message["action"], message["code"])
+    def answer_as_typed(self) -> None:
+        """A ruling is one of the question's classes, so a number becomes the nearest that anyone has given."""
+        question, code = self._question, None
+        if question and question.scale is not None and self._takes_numbers(question):
+            number = _as_number(self._number.value_input)
+            code = None if number is None else int(np.abs(question.scale - number).argmin())
+            self._number.helper_text = "Type a number first." * (code is None)
+        elif question and self._class.value in self._class.options:
+            code = self._class.options.index(self._class.value)
+        if code is not None:
+            self._on_answer(code)
+        self._keys.turn += 1
 
+    @staticmethod
+    def _takes_numbers(question: Question) -> bool:
+        return question.scale is not None and _as_number(str(question.data.classes[0])) is not None
 
-def _choices(analysis: ClassAnalysis, asked: Asked) -> list[dict[str, Any]]:
-    """Each class keeps its key from item to item. Of more classes than keys, those with the most votes get one."""
-    data = analysis.data
-    rows = np.flatnonzero(data.item == asked.item)
-    votes = np.bincount(data.label[rows], minlength=data.n_classes)
-    codes = np.arange(data.n_classes)
-    if data.n_classes > len(_KEYS):
-        codes = np.argsort(-votes, kind="stable")[: min(len(_KEYS), np.count_nonzero(votes))]
-    names = [str(data.classes[code]) for code in codes]
-    chances = analysis.consensus.posterior[asked.item]
-    # Just after an undo the fit still holds the ruling, and its certainty is not the crowd's.
-    hidden = asked.reason == "audit" or (analysis.gold is not None and analysis.gold[asked.item] >= 0)
-    return [
-        {
-            "code": code,
-            "name": name,
-            "key": key,
-            "votes": count(int(votes[code]), "vote"),
-            "share": float(votes[code] / max(len(rows), 1)),
-            "chance": "" if hidden else f"{chances[code]:.0%} likely",
-            "voters": _voters(analysis, data.annotator[rows[data.label[rows] == code]].tolist()),
-        }
-        for code, name, key in zip(codes.tolist(), names, _keys_for(names), strict=False)
-    ]
+    def _offer(self, prompt: Prompt | None, names: dict[int, str], others: list[Any], can_undo: bool) -> None:
+        self.choices = dict(zip(_keys_for(list(names.values())), names, strict=False))
+        # The zero-width space keeps a button from drawing ":material/home:" in a class's name as an icon.
+        labels = [
+            f"{key.upper()} · {clipped(names[code], _LONGEST_LABEL)}".replace(":material/", ":\u200bmaterial/")
+            for key, code in self.choices.items()
+        ]
+        if labels != self._labels:
+            self._labels = labels
+            style = {"css_classes": ["answer"], "sizing_mode": "stretch_width", "sx": {"justifyContent": "left"}}
+            self._buttons.objects = [
+                _button(label, partial(self.press, key), **style)
+                for key, label in zip(self.choices, labels, strict=True)
+            ]
+        if others != self._other.objects:
+            self._other.objects = others
+        if prompt != self._asked:
+            self._asked = prompt
+            self._class.value = None
+            self._number.param.update(value="", value_input="")
+        self._skip.disabled, self._undo.disabled = prompt is None, not can_undo
+        self._keys.keys = [*self.choices, "s"] if prompt else []
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
 
 
 def _keys_for(names: list[str]) -> Sequence[str]:
     """Nobody expects the key 1 to choose a class that is called "0", so numbered classes never get other numbers."""
-    if all(name in _KEYS for name in names):
+    if all(name in _DIGITS for name in names):
         return names
-    return _LETTER_KEYS if any(name in _KEYS for name in names) else _KEYS
+    return _LETTERS if len(names) > len(_DIGITS) or any(name in _DIGITS for name in names) else _DIGITS
 
 
-def _voters(analysis: ClassAnalysis, annotators: list[int]) -> str:
-    def describe(annotator: int) -> str:
-        name = analysis.data.annotator_ids[annotator]
-        verdict = "blocked" if name in analysis.settings.blocked else analysis.assessment.verdict[annotator]
-        return str(name) if verdict in ("ordinary", "undecided") else f"{name} ({verdict})"
-
-    rest = len(annotators) - _MOST_VOTERS
-    return ", ".join(map(describe, annotators[:_MOST_VOTERS])) + (f" and {rest:,} more" if rest > 0 else "")
+def _as_number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
-def _subject(question: Question, item: int, images: bool) -> dict[str, str]:
-    text = question.item_text[item] if question.item_text else ""
-    address = question.item_image[item] if question.item_image else ""
-    if len(text) > _MOST_CHARACTERS:
-        text = f"{text[:_MOST_CHARACTERS]}… ({len(text) - _MOST_CHARACTERS:,} more characters)"
-    if not address:
-        note = "" if text else "The file has no text or image for this item. Look it up by its id."
-    elif not address.lower().startswith(("http://", "https://", "data:image/")):
-        note = f"Its image is not at an address that a browser can load: {address[:300]}"
-    elif images:
-        return {"text": text, "image": address}
-    else:
-        note = "Its image is not loaded until you switch on “Load outside images”."
-        note += "" if address == question.data.item_ids[item] else f" The address is {address[:300]}"
-    return {"text": text, "note": note}
+def _button(label: str, press: Callable[[], None], **more: Any) -> pmui.Button:
+    return pmui.Button(label=label, variant="outlined", margin=(3, 10), on_click=lambda _event: press(), **more)

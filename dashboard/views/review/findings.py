@@ -1,68 +1,78 @@
-"""What the rulings so far have shown, in words."""
+"""What the reviewer's answers so far have shown, in words."""
 
 import numpy as np
 import pandas as pd
 
-from crowdcore.analysis import ClassAnalysis
-from crowdcore.analysis.findings import FEWEST_AUDITS
-from crowdcore.budget import Audit
+from crowdcore import Analysis, Estimate
+from crowdcore.data.decisions import Review
 from crowdcore.wording import count, percent
 
 _MOST_VERDICTS = 4
 
 
-def headline(analysis: ClassAnalysis, audit: Audit | None) -> str:
-    if audit and audit.accuracy and len(audit.items) >= min(FEWEST_AUDITS, analysis.data.n_items):
-        return f"By a random audit, the consensus is {percent(audit.accuracy)} accurate before your corrections."
-    fit = analysis.consensus
-    n_doubtful = int(np.count_nonzero((fit.confidence < 0.9) & (analysis.data.labels_per_item > 0)))
-    return f"The consensus is less than 90% sure of {n_doubtful:,} of {count(analysis.data.n_items, 'item')}."
+def share_right(analysis: Analysis) -> Estimate | None:
+    """The figure that an audit narrows. A question without one, such as an opinion, has nothing to audit."""
+    summary = analysis.kind_summary()
+    if summary.get("estimated_accuracy") is None:
+        return None
+    return Estimate(summary["estimated_accuracy"], *summary["estimated_accuracy_interval"])
 
 
-def about_audit(audit: Audit) -> str:
-    n_items = len(audit.items)
-    if not audit.accuracy:
-        return "Some of the items in the queue are drawn at random. Your rulings on them measure the accuracy here."
-    parts = [
-        f"The consensus, fitted without their rulings, has {round(audit.accuracy.value * n_items):,} of "
-        f"{count(n_items, 'audited item')} right: {percent(audit.accuracy)}."
-    ]
-    if n_items < FEWEST_AUDITS:
-        parts.append("That is too few to say much.")
-    if audit.n_skipped:
-        parts.append(f"The interval also allows for {count(audit.n_skipped, 'skipped item')} being wrong or right.")
+def headline(analysis: Analysis) -> str:
+    if estimate := share_right(analysis):
+        return f"An estimated {percent(estimate)} of the labels are right."
+    return analysis.findings()[0]
+
+
+def about_audit(before: Analysis, after: Analysis, review: Review) -> str:
+    if share_right(after) is None:
+        return "This question has no share of right labels to measure, so no item is drawn at random."
+    data, parts = before.data, []
+    if review.audit:
+        n_same = sum(
+            data.classes[before.answer[data.item_index[item]]] == answer for item, answer in review.audit.items()
+        )
+        parts.append(
+            f"The crowd's result matched your blind answer on {n_same:,} of {count(len(review.audit), 'item')}."
+        )
+    else:
+        parts.append("Items drawn at random and answered blind measure how many labels are right. Rulings do not.")
+    if n_skipped := len({step.item for step in review.steps if step.blind}.difference(review.audit)):
+        parts.append(f"You skipped {count(n_skipped, 'drawn item')}. If such items are hard, the estimate is too high.")
+    if n_more := after.kind_summary().get("audit_to_halve"):
+        parts.append(f"Auditing {n_more:,} more would halve the interval.")
     return " ".join(parts)
 
 
-def about_changes(before: ClassAnalysis, after: ClassAnalysis, rulings: dict[str, str]) -> str:
-    """How the analysis with the rulings differs from the one without."""
-    if not rulings:
-        return "No ruling yet. Press the key beside a class, or click it."
+def about_changes(before: Analysis, after: Analysis, review: Review) -> str:
+    """How the analysis with the reviewer's answers differs from the one without."""
+    if not review.answers:
+        return "No answer yet. Press the key beside a class, or click it."
     data = after.data
-    changed = before.consensus.winner != after.consensus.winner
-    n_own = int(np.count_nonzero(changed[[data.item_index[item] for item in rulings]]))
+    changed = before.answer != after.answer
+    n_own = int(np.count_nonzero(changed[[data.item_index[item] for item in review.answers]]))
     labels = (
-        f"{count(len(rulings), 'ruling')} corrected {count(n_own, 'label')}, and the fit changed "
-        f"{count(int(changed.sum()) - n_own, 'other label')}."
+        f"{count(len(review.answers), 'answer')} corrected {count(n_own, 'item')}, and the fit changed "
+        f"{count(int(changed.sum()) - n_own, 'other')}."
     )
-    old, new = before.assessment.verdict, after.assessment.verdict
+    old, new = before.verdict, after.verdict
     moved = np.flatnonzero(old != new)
-    if not len(moved):
+    if not len(moved) or after.question.anonymous:
         return f"{labels} No verdict has changed."
     named = "; ".join(f"{data.annotator_ids[code]} from {old[code]} to {new[code]}" for code in moved[:_MOST_VERDICTS])
     rest = f"; and {len(moved) - _MOST_VERDICTS:,} more" if len(moved) > _MOST_VERDICTS else ""
     return f"{labels} {count(len(moved), 'verdict')} changed: {named}{rest}."
 
 
-def history(before: ClassAnalysis, rulings: dict[str, str], skipped: list[str], audit: Audit) -> pd.DataFrame:
-    """The rulings, the latest first, and then the skipped items."""
-    items = [*reversed(rulings), *skipped]
-    codes = np.array([before.data.item_index[item] for item in items], dtype=np.intp)
+def history(before: Analysis, review: Review) -> pd.DataFrame:
+    """Each item that the reviewer has seen, the latest first."""
+    data, items = before.data, list(dict.fromkeys(step.item for step in reversed(review.steps)))
+    ways = dict.fromkeys(review.audit, "blind audit") | dict.fromkeys(review.rulings, "ruling")
     return pd.DataFrame(
         {
             "Item": items,
-            "Your ruling": [rulings.get(item, "(skipped)") for item in items],
-            "Consensus before": before.consensus.labels[codes],
-            "In the audit": np.where(np.isin(codes, audit.items), "yes", ""),
+            "Your answer": [review.answers.get(item, "") for item in items],
+            "Given as": [ways.get(item, "skipped") for item in items],
+            "The crowd's result": [data.classes[before.answer[data.item_index[item]]] for item in items],
         }
     )
