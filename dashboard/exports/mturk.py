@@ -26,6 +26,7 @@ from dashboard.reading.options import ReadOptions
 REJECT_REASON = "Your answers did not meet the instructions of this task."
 BLOCK_REASON = "Blocked after a review of the quality of their work."
 MOST_REASON_CHARACTERS = 1024
+OPEN = "submitted"
 WORKERS_FILE = "mturk_workers.csv"
 
 _WORKER, _ASSIGNMENT, _STATUS = "WorkerId", "AssignmentId", "AssignmentStatus"
@@ -39,8 +40,8 @@ class Reviewed:
     outcomes: Counter[str]
     """How many assignments got "approve" or "reject", are "undecided", or were "settled" on the platform before."""
 
-    settled: Counter[tuple[str, str]]
-    """Those that were settled before, by worker and by status: "approved" or "rejected"."""
+    statuses: Counter[tuple[str, str]]
+    """How many assignments each worker has with each status: `OPEN`, "approved" or "rejected"."""
 
     @property
     def content(self) -> bytes:
@@ -65,28 +66,22 @@ def reviewed(source: Source, payments: Mapping[str, str], reason: str = REJECT_R
     names = _names(header)
     worker, approve, reject = (names.index(name.lower()) for name in (_WORKER, *_MARKS))
     outcomes: Counter[str] = Counter()
-    settled: Counter[tuple[str, str]] = Counter()
+    statuses: Counter[tuple[str, str]] = Counter()
     for row in rows:
         row += [""] * (len(header) - len(row))
         status = row[names.index(_STATUS.lower())].strip().lower() if _STATUS.lower() in names else ""
-        is_open = status in ("submitted", "")
-        if not is_open:
-            settled[row[worker].strip(), status] += 1
-        outcome = payments.get(row[worker].strip(), "undecided") if is_open else "settled"
+        statuses[row[worker].strip(), status or OPEN] += 1
+        outcome = payments.get(row[worker].strip(), "undecided") if status in (OPEN, "") else "settled"
         outcomes[outcome] += 1
         if outcome in marks:
             row[approve], row[reject] = marks[outcome]
     line_end = "\r\n" if source.content.partition(b"\n")[0].endswith(b"\r") else "\n"
-    return Reviewed([header, *rows], line_end, outcomes, settled)
+    return Reviewed([header, *rows], line_end, outcomes, statuses)
 
 
 def workers_to_block(sources: Iterable[Source], blocked: Iterable[str], encoding: str = "") -> list[str]:
     """Those of `blocked` who worked in one of the MTurk files. MTurk would not know anyone else."""
-    workers = set()
-    for source in sources:
-        header, *rows = reviewed(source, {}, encoding=encoding).rows
-        column = _names(header).index(_WORKER.lower())
-        workers.update(row[column].strip() for row in rows)
+    workers = {worker for source in sources for worker, _ in reviewed(source, {}, encoding=encoding).statuses}
     return sorted(workers.intersection(blocked))
 
 

@@ -52,8 +52,8 @@ def votes_html(analysis: Analysis, item: int, ruling: str | None) -> str:
         voters = data.annotator[rows[data.label[rows] == code]].tolist()
         names = "" if analysis.question.anonymous else escape(_names(analysis, voters))
         bars.append(
-            f'<div class="vote" style="--share: {len(voters) / len(rows):.0%}"><b>{escape(str(data.classes[code]))}</b>: '
-            f'{count(len(voters), "vote")}<small title="{names}">{names}</small></div>'
+            f'<div class="vote" style="--share: {len(voters) / len(rows):.0%}">'
+            f'<b>{escape(str(data.classes[code]))}</b>: {count(len(voters), "vote")}<small title="{names}">{names}</small></div>'
         )
     rest = f"And {count(len(codes) - MOST_VOTED, 'other answer')}." * (len(codes) > MOST_VOTED)
     return section(
