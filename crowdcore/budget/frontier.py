@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from crowdcore.analysis import Settings, fit_consensus
-from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.analysis.voters import counted_labels
+from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.budget.allocation import allocate_labels
 from crowdcore.budget.hiring import edge_over_crowd
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
@@ -18,7 +19,7 @@ from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.online import Policy, replay_many
-from crowdcore.online.recorded import RecordedCrowd
+from crowdcore.online.recorded import RecordedCrowd, sample_items
 from crowdcore.progress import Progress, silent, stage
 
 FEWEST_TRUTHS = 30
@@ -26,7 +27,7 @@ _MOST_LABELS = 60_000
 _MOST_REPLAYS = 3
 _FIXED_COUNTS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50)
 _MOST_ROUNDS = 10
-_EXPERT_SHARES = np.concatenate([np.arange(0, 0.1, 0.0025), np.arange(0.1, 0.995, 0.01)])
+_REVIEWED_SHARES = np.concatenate([np.arange(0, 0.1, 0.0025), np.arange(0.1, 0.995, 0.01)])
 _FOLDS = 10
 
 
@@ -57,10 +58,26 @@ def measure_frontier(
 
     Every fit is by `auto` and sees only the labels bought; blocked annotators are never asked. With fewer than
     `FEWEST_TRUTHS` true answers, a label is scored by the probability that the fit of all the labels gives it.
+
+    Args:
+        data: The recorded labels.
+        truth: Answers that score each way of buying. No fit sees them.
+        gold: Answers that the fits may use. With no truth, gold on half of the items or more scores instead.
+        settings: Who is blocked or a model, and the seed.
+        progress: Called as `progress(share, doing)`.
+
+    Returns:
+        Every option that was tried. `Plan` puts prices on them.
+
+    Example:
+        >>> from crowdcore import simulate_crowd
+        >>> crowd = simulate_crowd(40, experts=2)
+        >>> [option.labels_per_item for option in measure_frontier(crowd.data, truth=crowd.truth).crowd_only(FIXED)]
+        [1.0, 2.0]
     """
     settings = replace(settings or Settings(), method="auto")
     rng = np.random.default_rng(settings.seed)
-    trial = _prepare(data, truth, gold, settings, rng, stage(progress, 0, 0.1))
+    trial = _prepare(data, truth, gold, settings, stage(progress, 0, 0.1))
     options = [Option(EXPERT_ONLY, 0.0, 1.0, Estimate(1.0, 1.0, 1.0))]
     n_replays = int(np.clip(_MOST_LABELS // trial.data.n_labels, 1, _MOST_REPLAYS))
     buyers: dict[str, _Buyer] = {
@@ -77,7 +94,7 @@ def measure_frontier(
             report = _step(buying, position * n_replays + number, len(buyers) * n_replays)
             replays.append([_score(trial, fit) for fit in buy(trial, crowd, report)])
         for steps in zip(*replays, strict=True):
-            options += _with_expert(strategy, steps, len(trial.scored))
+            options += _with_reviewer(strategy, steps, len(trial.scored))
     options += _online_options(trial, rng, stage(progress, 0.9, 1, "Replaying BALEA's policies"))
     return Frontier(tuple(options), trial.basis, len(trial.scored))
 
@@ -87,10 +104,9 @@ def _prepare(
     truth: Answers | None,
     gold: Answers | None,
     settings: Settings,
-    rng: np.random.Generator,
     progress: Progress,
 ) -> _Trial:
-    counted = fit_consensus(data, replace(settings, method="majority")).data
+    counted = counted_labels(data, settings)
     labelled = counted.labels_per_item > 0
     true, known = (np.where(labelled, data.encode_answers({} if a is None else a), UNKNOWN) for a in (truth, gold))
     needed = min(FEWEST_TRUTHS, int(labelled.sum()))
@@ -98,35 +114,14 @@ def _prepare(
         true, needed = np.where(true != UNKNOWN, true, known), 1  # So much gold is worth more as the key.
     on_truth = np.count_nonzero(true != UNKNOWN) >= needed
     scorable = true != UNKNOWN if on_truth else labelled & (known == UNKNOWN)
-    items = _sample_items(counted, scorable, rng)
+    sample, items = sample_items(counted, _MOST_LABELS, scorable, settings.seed)
     scored = np.flatnonzero(scorable[items])
     if on_truth:
         key: FloatArray = np.eye(data.n_classes)[true[items[scored]]]
     else:
         key = fit_consensus(data, settings, gold=known, progress=progress).posterior[items[scored]]
     usable_gold = np.where(scorable, UNKNOWN, known)[items]
-    return _Trial(_only_items(counted, items), usable_gold, scored, key, "truth" if on_truth else "model")
-
-
-def _sample_items(data: Annotations, first: BoolArray, rng: np.random.Generator) -> IntArray:
-    """The labelled items, or a random sample of a large table that starts with those marked `first`."""
-    order = rng.permutation(np.flatnonzero(data.labels_per_item))
-    order = order[np.argsort(~first[order], kind="stable")]
-    labels = np.cumsum(np.minimum(data.labels_per_item[order], _FIXED_COUNTS[-1]))
-    return np.sort(order[labels <= _MOST_LABELS])
-
-
-def _only_items(data: Annotations, items: IntArray) -> Annotations:
-    part = data.where(np.isin(data.item, items))
-    annotators, annotator = np.unique(part.annotator, return_inverse=True)
-    return Annotations(
-        np.searchsorted(items, part.item),
-        annotator,
-        part.label,
-        tuple(items.tolist()),
-        tuple(annotators.tolist()),
-        data.classes,
-    )
+    return _Trial(sample, usable_gold, scored, key, "truth" if on_truth else "model")
 
 
 def _most_per_item(trial: _Trial) -> int:
@@ -170,29 +165,31 @@ def _step(progress: Progress, step: int, n_steps: int) -> Progress:
 
 
 def _score(trial: _Trial, fit: Consensus) -> tuple[float, FloatArray]:
-    """The labels per item, and the accuracy as the expert takes over each of `_EXPERT_SHARES` of the least sure."""
+    """The labels per item, and the accuracy as the reviewer takes over each of `_REVIEWED_SHARES` of the least sure."""
     n_scored = len(trial.scored)
     wrong = 1 - trial.key[np.arange(n_scored), fit.winner[trial.scored]]
     # Equally sure items share their mistakes, so that the order of the file cannot matter.
     _, level, sizes = np.unique(fit.confidence[trial.scored], return_inverse=True, return_counts=True)
-    corrected = np.interp(_EXPERT_SHARES * n_scored, np.cumsum([0, *sizes]), np.cumsum([0, *np.bincount(level, wrong)]))
+    corrected = np.interp(
+        _REVIEWED_SHARES * n_scored, np.cumsum([0, *sizes]), np.cumsum([0, *np.bincount(level, wrong)])
+    )
     return float(fit.data.labels_per_item[trial.scored].mean()), 1 - (wrong.sum() - corrected) / n_scored
 
 
-def _with_expert(strategy: str, replays: tuple[tuple[float, FloatArray], ...], n_scored: int) -> list[Option]:
+def _with_reviewer(strategy: str, replays: tuple[tuple[float, FloatArray], ...], n_scored: int) -> list[Option]:
     labels = float(np.mean([labels for labels, _ in replays]))
     accuracy = np.clip(np.mean([accuracy for _, accuracy in replays], axis=0), 0, 1)
     low, high = wilson_interval(accuracy * n_scored, n_scored)
-    columns = np.column_stack([_EXPERT_SHARES, accuracy, np.maximum(low, _EXPERT_SHARES), high]).tolist()
+    columns = np.column_stack([_REVIEWED_SHARES, accuracy, np.maximum(low, _REVIEWED_SHARES), high]).tolist()
     return [Option(strategy, labels, share, Estimate(*estimate)) for share, *estimate in columns]
 
 
 def _online_options(trial: _Trial, rng: np.random.Generator, progress: Progress) -> list[Option]:
-    """BALEA's policies, which put their questions to the expert during the first tenth of the job."""
+    """BALEA's policies, which put their questions to the reviewer during the first tenth of the job."""
     data = trial.data
     if data.n_classes < 2 or len(trial.scored) < _FOLDS:
         return []
-    # Without truth the expert's answers are drawn from the key, which keeps all accuracies on one scale.
+    # Without truth the reviewer's answers are drawn from the key, which keeps all accuracies on one scale.
     answers = np.full(data.n_items, UNKNOWN)
     drawn = (trial.key.cumsum(axis=1) <= rng.random((len(trial.scored), 1))).sum(axis=1)
     answers[trial.scored] = np.minimum(drawn, data.n_classes - 1)

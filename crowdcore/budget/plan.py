@@ -29,7 +29,7 @@ class Option:
     """`FIXED`, `UNTIL_SURE`, `ASK_THE_BEST`, `EXPERT_ONLY`, or the name of an online policy."""
     labels_per_item: float
     expert_share: float
-    """The share of the items that the expert answers. They are the least sure, but an online policy picks its own."""
+    """The share of the items that the reviewer answers. They are the least sure, but an online policy picks its own."""
     accuracy: Estimate
 
 
@@ -44,7 +44,7 @@ class Frontier:
     """How many items the accuracies rest on."""
 
     def crowd_only(self, strategy: str) -> list[Option]:
-        """A strategy's options that need no expert, the fewest labels first."""
+        """A strategy's options that need no reviewer, the fewest labels first."""
         chosen = [option for option in self.options if option.strategy == strategy and not option.expert_share]
         return sorted(chosen, key=lambda option: option.labels_per_item)
 
@@ -57,7 +57,21 @@ class Frontier:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
-    """A frontier at given prices, for a job of `n_items`."""
+    """A frontier at given prices.
+
+    Args:
+        frontier: What `measure_frontier` gave.
+        label_price: What one label from the crowd costs.
+        expert_price: What one answer from the reviewer costs.
+        n_items: The size of the job.
+
+    Example:
+        >>> crowd = Option(FIXED, 3, 0, Estimate(0.9, 0.85, 0.95))
+        >>> reviewer = Option(EXPERT_ONLY, 0, 1, Estimate(1, 1, 1))
+        >>> plan = Plan(Frontier((crowd, reviewer), "truth", 100), label_price=0.5, expert_price=4, n_items=100)
+        >>> plan.cost_of(0.9), plan.best_for(200).strategy
+        (Estimate(value=150.0, low=150.0, high=400.0), 'fixed')
+    """
 
     frontier: Frontier
     label_price: float
@@ -65,30 +79,33 @@ class Plan:
     n_items: int
 
     def __post_init__(self) -> None:
-        for name, price in (("a label", self.label_price), ("an expert's answer", self.expert_price)):
-            if not (isfinite(price) and price > 0):
-                raise InputError(f"The price of {name} must be above 0, and it is {price}.")
+        for name, price in (("a label", self.label_price), ("a reviewer's answer", self.expert_price)):
+            if not (isfinite(price) and price >= 0):
+                raise InputError(f"The price of {name} must be 0 or more, and it is {price}.")
         if self.n_items < 1:
             raise InputError(f"The job must have at least one item, and it has {self.n_items}.")
 
     def crowd_cost(self, option: Option) -> float:
+        """What the job's labels cost."""
         return self.n_items * option.labels_per_item * self.label_price
 
     def expert_cost(self, option: Option) -> float:
+        """What the reviewer's answers cost."""
         return self.n_items * option.expert_share * self.expert_price
 
     def cost(self, option: Option) -> float:
+        """What the whole job costs."""
         return self.crowd_cost(option) + self.expert_cost(option)
 
     def efficient(self, *strategies: str) -> list[Option]:
         """The options, of these strategies or of all, that no cheaper one matches. The cheapest comes first."""
         options = [option for option in self.frontier.options if not strategies or option.strategy in strategies]
-        options.sort(key=lambda option: (self.cost(option), -option.accuracy.value))
+        options.sort(key=lambda option: (self.cost(option), -option.accuracy.value, option.labels_per_item))
         record = np.maximum.accumulate([-1, *(option.accuracy.value for option in options)])
         return [option for option, best in zip(options, record, strict=False) if option.accuracy.value > best]
 
     def cheapest_for(self, target: float) -> Option:
-        """The cheapest option whose accuracy reaches `target`. The expert alone reaches any."""
+        """The cheapest option whose accuracy reaches `target`. The reviewer alone reaches any."""
         if not 0 <= target <= 1:
             raise InputError(f"The target accuracy must lie between 0 and 1, and it is {target}.")
         return next(option for option in self.efficient() if option.accuracy.value >= target - _ROUNDING)

@@ -11,8 +11,9 @@ from crowdcore.analysis import analyze_in_study
 from crowdcore.budget import next_batch
 from crowdcore.budget.allocation import labels_for
 from crowdcore.progress import stage
+from dashboard.commands.choices import Seed
 from dashboard.commands.inputs import Inputs, reads_files
-from dashboard.commands.outputs import DEFAULT_OUT, Out, write_results
+from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, write_results
 from dashboard.commands.projects import load_project, one_question
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.next_batch import ANNOTATORS_FILE, ITEMS_FILE, annotators_to_ask, describe_batch, items_to_label
@@ -42,8 +43,8 @@ def run(
     sure: Annotated[
         float | None, typer.Option(metavar="P", help="Leave out items with at least this confidence, such as 0.99.")
     ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, help="The same seed gives the same result.  [default: 0]")] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Do not escape ids that a spreadsheet would run.")] = False,
+    seed: Seed = None,
+    exact: Exact = False,
 ) -> None:
     """Say which items need more labels, how many, and whom to ask or avoid, from label files or a project.
 

@@ -18,7 +18,6 @@ class PlanState(param.Parameterized):
     label_price = param.Number(
         0.05,
         bounds=(0, _MOST),
-        inclusive_bounds=(False, True),
         label="Price of a label",
         doc="What one crowd label costs you, fees included. If a task holds several items, divide "
         "its price by their number.",
@@ -26,9 +25,8 @@ class PlanState(param.Parameterized):
     expert_price = param.Number(
         1.0,
         bounds=(0, _MOST),
-        inclusive_bounds=(False, True),
-        label="Price of an expert's answer",
-        doc="What it costs to have an expert settle one item. The expert is taken to be right.",
+        label="Price of a reviewer's answer",
+        doc="What it costs to have a reviewer settle one item. The reviewer is taken to be right.",
     )
     job_items = param.Integer(
         None,
@@ -47,8 +45,8 @@ class PlanState(param.Parameterized):
         None,
         bounds=(0, 1e15),
         label="Sum to spend",
-        doc="The plan splits this between the crowd and the expert. Left alone, it is what the job would cost at the "
-        "data's number of labels per item.",
+        doc="The plan splits this between the crowd and the reviewer, and the next batch never costs more. Left "
+        "alone, the plan splits what the job would cost at the data's number of labels per item.",
     )
     batch_labels = param.Integer(
         None,
@@ -56,6 +54,12 @@ class PlanState(param.Parameterized):
         label="Labels to buy",
         doc="The size of the next batch. Several small batches do better than one large one, as each learns from the "
         "last. Left alone, it is a tenth of the labels that you have.",
+    )
+    batch_sum = param.Number(
+        None,
+        bounds=(0, 1e15),
+        label="Money for this batch",
+        doc="Sizes the batch in money, at the price of a label. If you also give a number of labels, the smaller holds.",
     )
     max_per_item = param.Integer(
         None,
@@ -67,8 +71,8 @@ class PlanState(param.Parameterized):
         None,
         bounds=(1, _MOST),
         label="Most labels per annotator",
-        doc="Nobody is named for more of this batch's labels. Empty means no limit, and the best annotator is then "
-        "named for nearly every item.",
+        doc="Nobody is named for more of this batch's labels. Left alone, it is a tenth of the batch, or more "
+        "in a small team.",
     )
     sure_enough = param.Number(
         0.99,
@@ -79,7 +83,7 @@ class PlanState(param.Parameterized):
     audit_share = param.Number(
         AUDIT_SHARE,
         bounds=(0, 1),
-        label="Share of random audits",
-        doc="This share of the items is drawn at random, to measure accuracy without bias. The rest are those whose "
-        "answers would teach most.",
+        label="Share of blind audits",
+        doc="This share of the items is drawn at random and shown without votes, to measure accuracy. The rest are "
+        "those whose answers would teach most.",
     )

@@ -12,7 +12,7 @@ from crowdcore.budget.sweeps import SMALLEST_PUBLISHED_SIGMA, Curve
 from crowdcore.online import Outcome, Policy, Replay
 from crowdcore.wording import count
 from dashboard.components.controls import Slider
-from dashboard.components.layered_plot import LayeredPlot
+from dashboard.components.plot import Plot
 from dashboard.components.policy import findings
 from dashboard.components.policy.stream import Stream, Sweep, sweeps_for
 from dashboard.components.text import Text
@@ -66,7 +66,7 @@ class PolicyPlots:
         self._drawn: _Shown | None = None
         self._curves: dict[Budget, dict[str, Curve]] = {}
         self._budgets: tuple[Budget, ...] = ("label_share", "query_share") if full else ("label_share",)
-        self._plots = {name: LayeredPlot(height) for name in ("regret", *self._budgets, *["weights"] * full)}
+        self._plots = {name: Plot(height) for name in ("regret", *self._budgets, *["weights"] * full)}
         self.panels = {
             name: pn.Column(
                 Text(_TITLES[name], "heading", margin=(0, 10)), plot, sizing_mode="stretch_width", visible=False

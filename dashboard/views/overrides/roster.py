@@ -19,7 +19,7 @@ class Roster:
 
     @cached_property
     def measures(self) -> dict[str, tuple[str, str]]:
-        """Each kind of question has its own measure of how good someone is. These are the columns of their intervals."""
+        """Each kind of question has its own measure of how good someone is. These name their intervals' ends."""
         return {one.skill.name: (f"{one.skill.name} from", f"{one.skill.name} to") for one in self.results.values()}
 
     @cached_property

@@ -15,7 +15,8 @@ _CROWD_LINES = {
     ASK_THE_BEST: "Stop when sure, ask the best",
 }
 _HOW = {FIXED: "", UNTIL_SURE: ", stopping when sure", ASK_THE_BEST: " from the best annotators, stopping when sure"}
-_SPLIT_LINE = "Best split with the expert"
+_SPLIT_LINE = "Best split with the reviewer"
+_ONLINE_LINE = "Learn whom to trust (BALEA)"
 BANDED_LINES = (*_CROWD_LINES.values(), _SPLIT_LINE)
 
 
@@ -26,7 +27,7 @@ def money(amount: float, sign: str) -> str:
 
 
 def measure(frontier: Frontier) -> str:
-    return "Accuracy on the true labels" if frontier.basis == "truth" else "Accuracy that the model expects, unchecked"
+    return "Accuracy on the true labels" if frontier.basis == "truth" else "Expected accuracy, unchecked"
 
 
 def about_rings(analysis: ClassAnalysis) -> str:
@@ -45,12 +46,13 @@ def about_basis(frontier: Frontier) -> str:
     if frontier.basis == "truth":
         return (
             f"Your labels were bought again in each way, and scored on {items} with a true label, which no fit saw "
-            "before it was scored on them. Ranges are 95% intervals. The expert is taken to be always right."
+            "before it was scored on them. Ranges are 95% intervals. The reviewer is taken to be always right."
         )
     return (
         f"Fewer than {FEWEST_TRUTHS} items have a true label, so these accuracies are not measured. They are what the "
         f"fit of all your labels expects, on {items}. A crowd that is wrong together looks better than it is, and the "
-        "ranges do not allow for that. A random audit on the Review page checks it."
+        "ranges do not allow for that. "
+        f"Audit {FEWEST_TRUTHS} items or more on the Review page, and the plan is scored on those."
     )
 
 
@@ -92,8 +94,8 @@ def what_it_costs(plan: Plan, target: float, sign: str) -> str:
     else:
         alone = f"The crowd alone got no further than {max(option.accuracy.value for option in crowd):.1%}."
     about, low, high = (money(amount, sign) for amount in (cost.value, cost.low, cost.high))
-    expert = money(plan.n_items * plan.expert_price, sign)
-    return f"About {about}{'' if low == high else f' ({low} to {high})'}. {alone} The expert alone would cost {expert}."
+    reviewer = money(plan.n_items * plan.expert_price, sign)
+    return f"About {about}{'' if low == high else f' ({low} to {high})'}. {alone} The reviewer alone would cost {reviewer}."
 
 
 def how_to_split(plan: Plan, amount: float, sign: str) -> str:
@@ -102,18 +104,17 @@ def how_to_split(plan: Plan, amount: float, sign: str) -> str:
         return f"It does not pay for one answer per item, which costs {money(plan.cost(plan.efficient()[0]), sign)}."
     left = amount - plan.cost(option)
     rest = f" The other {money(left, sign)} bought nothing better in the replay." if left > 0.05 * amount else ""
-    crowd, expert = money(plan.crowd_cost(option), sign), money(plan.expert_cost(option), sign)
+    crowd, reviewer = money(plan.crowd_cost(option), sign), money(plan.expert_cost(option), sign)
     outcome = f"{percent(option.accuracy)}: {_buys(plan, option)}"
-    return f"{crowd} to the crowd and {expert} to the expert gives {outcome}.{rest}"
+    return f"{crowd} to the crowd and {reviewer} to the reviewer gives {outcome}.{rest}"
 
 
 def frontier_table(plan: Plan) -> pd.DataFrame:
     """The table of `frontier_plot`."""
     lines = {title: plan.frontier.crowd_only(strategy) for strategy, title in _CROWD_LINES.items()}
     lines[_SPLIT_LINE] = plan.efficient(*_CROWD_LINES, EXPERT_ONLY)
-    for strategy in dict.fromkeys(option.strategy for option in plan.frontier.options):
-        if strategy not in (*_CROWD_LINES, EXPERT_ONLY):
-            lines[f"BALEA: {strategy}"] = plan.efficient(strategy)
+    if online := {option.strategy for option in plan.frontier.options}.difference(_CROWD_LINES, [EXPERT_ONLY]):
+        lines[_ONLINE_LINE] = plan.efficient(*online)
     return pd.DataFrame(
         [
             (line, plan.cost(each), each.accuracy.value, each.accuracy.low, each.accuracy.high, _buys(plan, each))
@@ -126,14 +127,16 @@ def frontier_table(plan: Plan) -> pd.DataFrame:
 
 def _buys(plan: Plan, option: Option) -> str:
     if option.strategy == EXPERT_ONLY:
-        return "the expert answers every item"
+        return "the reviewer answers every item"
     labels = f"{_labels(option)} per item"
     answers = count(max(round(option.expert_share * plan.n_items), 1), "item")
     if option.strategy not in _CROWD_LINES:
-        return f"{labels} by BALEA's {option.strategy}, which asks the expert about {answers}"
+        return f"{labels} from the people who did best on {answers} that the reviewer checks first (see Policies)"
     if option.labels_per_item > 1:
         labels += _HOW[option.strategy]
-    return f"{labels}, and the expert for the least sure {answers}" if option.expert_share else f"{labels}, no expert"
+    return (
+        f"{labels}, and the reviewer for the least sure {answers}" if option.expert_share else f"{labels}, no reviewer"
+    )
 
 
 def _labels(option: Option) -> str:

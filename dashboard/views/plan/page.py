@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 import panel as pn
 
-from crowdcore.analysis import Settings
+from crowdcore.analysis import Settings, known_answers
 from crowdcore.budget import Frontier, Plan, measure_frontier
-from dashboard.components.controls import Choice, NumberField, Slider
-from dashboard.components.layered_plot import LayeredPlot
+from dashboard.components.controls import NumberField, Slider
+from dashboard.components.plot import Plot
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.plots.frontier import frontier_layers, frontier_plot
 from dashboard.state.workspace import Workspace
 from dashboard.views.plan import answers
-from dashboard.views.plan.batch_section import BatchSection
 
 
 class PlanView(View):
@@ -27,13 +26,12 @@ class PlanView(View):
         self._drawn: object = None
         self._job = workspace.job("Planning")
         state = workspace.plan.param
-        self._items, self._amount = NumberField(state.job_items), NumberField(state.sum_to_spend)
+        self._items = NumberField(state.job_items)
         self._headline, self._basis = Text(style="headline"), Text(style="hint")
         self._ring_warning = Text(style="warning")
         self._titles = [Text(style="heading") for _ in range(3)]
         self._answers = [Text() for _ in range(3)]
-        self._plot = LayeredPlot(height=330)
-        self._batch = BatchSection(workspace)
+        self._plot = Plot(height=300)
         columns = [
             pn.Column(*pair, sizing_mode="stretch_width") for pair in zip(self._titles, self._answers, strict=True)
         ]
@@ -45,10 +43,7 @@ class PlanView(View):
             sizing_mode="stretch_width",
             visible=False,
         )
-        self._layout = pn.Column(self._headline, self._results, self._batch, sizing_mode="stretch_width")
-        limits = state.batch_labels, state.max_per_item, state.max_per_annotator, state.sure_enough
-        self.follow(self._batch.refresh, workspace.param.analysis, *limits)
-        self.follow(self._batch.show_cost, state.label_price, state.currency)
+        self._layout = pn.Column(self._headline, self._results, sizing_mode="stretch_width")
         self.follow(self._measure, workspace.param.question, workspace.param.analysis)
         prices = (state.currency, state.label_price, state.expert_price)
         self.follow(self._price, *prices, state.job_items, state.target_accuracy, state.sum_to_spend)
@@ -56,12 +51,9 @@ class PlanView(View):
     def controls(self) -> list[Any]:
         state = self.workspace.plan.param
         return [
-            NumberField(state.label_price),
             NumberField(state.expert_price),
             self._items,
             Slider(state.target_accuracy, step=0.005, percent=True),
-            self._amount,
-            Choice(state.currency),
         ]
 
     def _measure(self) -> None:
@@ -72,14 +64,17 @@ class PlanView(View):
             self._measured = None
             self._clear("Waiting for the consensus.")
             return
-        settings = Settings(blocked=analysis.settings.blocked, seed=analysis.settings.seed)
-        if self._measured == (question, settings):
+        chosen, audit = analysis.settings, analysis.question.audit
+        settings = Settings(blocked=chosen.blocked, models=chosen.models, seed=chosen.seed)
+        truth = known_answers(question.data, audit, question.truth)
+        request = question, settings, None if truth is None else truth.tobytes()
+        if self._measured == request:
             return
-        self._measured = (question, settings)
+        self._measured = request
         self._clear("Buying your labels again in each way, to see what each would have achieved…")
         self._job.start(
             lambda progress: measure_frontier(
-                question.data, truth=question.truth, gold=question.gold, settings=settings, progress=progress
+                question.data, truth=truth, gold=question.gold, settings=settings, progress=progress
             ),
             done=self._take,
             failed=self._clear,
@@ -105,7 +100,6 @@ class PlanView(View):
         usual_cost = plan.n_items * state.label_price * data.n_labels / n_labelled
         amount, target = usual_cost if state.sum_to_spend is None else state.sum_to_spend, state.target_accuracy
         self._items.show_automatic(n_labelled)
-        self._amount.show_automatic(round(usual_cost, 2))
         self._headline.show(answers.headline(plan, target, state.currency))
         replies = {
             "How many labels are enough?": answers.how_many(plan, state.currency),
@@ -120,10 +114,11 @@ class PlanView(View):
         layers = frontier_layers(
             answers.frontier_table(plan), banded=answers.BANDED_LINES, target=target, amount=amount
         )
-        if self._drawn == (self._frontier, state.currency):
+        drawing = self._frontier, state.currency, state.label_price > 0 and state.expert_price > 0
+        if self._drawn == drawing:
             self._plot.update(layers)
         else:
-            self._drawn = (self._frontier, state.currency)
+            self._drawn = drawing
             self._plot.draw(frontier_plot(layers, measure=answers.measure(self._frontier), currency=state.currency))
         self._results.visible = True
 

@@ -51,9 +51,10 @@ def votes_html(analysis: Analysis, item: int, ruling: str | None) -> str:
     for code in codes[:MOST_VOTED].tolist():
         voters = data.annotator[rows[data.label[rows] == code]].tolist()
         names = "" if analysis.question.anonymous else escape(_names(analysis, voters))
+        name, votes = escape(str(data.classes[code])), count(len(voters), "vote")
         bars.append(
             f'<div class="vote" style="--share: {len(voters) / len(rows):.0%}">'
-            f'<b>{escape(str(data.classes[code]))}</b>: {count(len(voters), "vote")}<small title="{names}">{names}</small></div>'
+            f'<b>{name}</b>: {votes}<small title="{names}">{names}</small></div>'
         )
     rest = f"And {count(len(codes) - MOST_VOTED, 'other answer')}." * (len(codes) > MOST_VOTED)
     return section(
