@@ -68,7 +68,7 @@ def run(
     warn((*warnings, *dataset.all_warnings, *analysis.warnings))
     tables = {ITEMS_FILE: items_to_label(batch), ANNOTATORS_FILE: annotators_to_ask(batch)}
     files = {name: csv_bytes(table, exact=exact) for name, table in tables.items()}
-    write_results(out, files, inputs=(*inputs.paths, inputs.gold, inputs.truth))
+    write_results(out, files, inputs=inputs.every_path)
     typer.echo(
         describe_batch(batch, labels) + (f" The batch costs {price * batch.n_more.sum():,.2f}." if price else "")
     )

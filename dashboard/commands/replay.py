@@ -72,7 +72,7 @@ def run(
         f"reads {result.label_share:.1%} of the labels, and asks the reviewer about {result.query_share:.1%} of the "
         "items that it learns from."
     )
-    write_results(out, {"summary.json": json_bytes(summary)}, inputs=(*inputs.paths, inputs.gold, inputs.truth))
+    write_results(out, {"summary.json": json_bytes(summary)}, inputs=inputs.every_path)
 
 
 def _summary(result: Replay) -> dict[str, Any]:

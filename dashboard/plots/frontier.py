@@ -65,7 +65,7 @@ def frontier_plot(layers: Layers, *, measure: str, currency: str) -> hv.Overlay:
         layer(marks, "options", layers["options"], fill_color="colour", size="size"),
     ]
     # What is free has no place on a logarithmic scale.
-    is_log = min(layers["options"]["x"]) > 0
+    is_log = bool(min(layers["options"]["x"]) > 0)
     return framed(
         hv.Overlay(parts),
         logx=is_log,

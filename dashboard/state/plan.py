@@ -59,7 +59,7 @@ class PlanState(param.Parameterized):
         None,
         bounds=(0, 1e15),
         label="Money for this batch",
-        doc="Sizes the batch in money, at the price of a label. If you also give a number of labels, the smaller holds.",
+        doc="Sizes the batch in money, at the price of a label. With a number of labels too, the smaller holds.",
     )
     max_per_item = param.Integer(
         None,

@@ -30,7 +30,7 @@ def swept(tab):
 @pytest.mark.slow
 def test_each_control_changes_the_plotted_data(open_tab):
     tab = open_tab(page="budget", sample="mixed")
-    tab.see("EW-All is right on")
+    tab.see("This policy is right on")
     moves = [
         (lambda: tab.slide("Learning rate η", 0.5), "regret"),
         (lambda: tab.slide("Label spending σ", 0.9), "label_share marks"),
@@ -46,7 +46,7 @@ def test_each_control_changes_the_plotted_data(open_tab):
         before = swept(tab)[layer]
         move()
         tab.until(lambda layer=layer, before=before: swept(tab)[layer] != before)
-    tab.see("GF is right on")
+    tab.see("Its short name is GF.")
     assert "Theorem 1's bound" in layers(tab)["regret"]["name"]
 
 
@@ -84,7 +84,7 @@ def test_a_libsvm_file_opens_as_five_learners_and_a_bad_one_changes_nothing(open
     (tmp_path / "bad.txt").write_text("item,annotator,label")
     (tmp_path / "good.txt").write_text("\n".join(f"{row % 2} 1:{row % 2 + row % 7 / 5}" for row in range(500)))
     tab = open_tab(page="budget", sample="reviews")
-    tab.see("EW-All is right on")
+    tab.see("This policy is right on")
     tab.page.locator("input[type=file]").set_input_files(tmp_path / "bad.txt")
     tab.see("bad.txt, line 1")
     tab.see("Shop reviews")

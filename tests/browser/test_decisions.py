@@ -29,84 +29,125 @@ def own_server(chromium, tmp_path_factory):
         yield running
 
 
-def press_button(tab, name):
-    tab.page.get_by_role("button", name=name).filter(visible=True).first.click()
+def heading(tab):
+    return tab.page.get_by_role("region", name="Item under review").get_by_role("heading")
 
 
-def test_ruling_by_keyboard_and_mouse_with_skip_undo_and_images(open_tab, own_server):
+def turn(tab, act):
+    """Act, and return the name of the other item that then comes on screen."""
+    before = heading(tab).inner_text()
+    act()
+    expect(heading(tab)).not_to_have_text(before, timeout=60_000)
+    return heading(tab).inner_text()
+
+
+def key(tab, name):
+    return turn(tab, lambda: tab.page.keyboard.press(name))
+
+
+def downloaded(tab, name):
+    with tab.page.expect_download() as download:
+        tab.press(f"Download {name}")
+    return list(csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines()))
+
+
+def test_no_slip_of_the_hand_loses_or_invents_a_ruling(open_tab, own_server):
     tab = open_tab(on=own_server, page="review")
-    title = tab.page.get_by_role("region", name="Item under review").get_by_role("heading")
     tab.see(re.compile(r"Is \d+ <img src=x"))
-    first = title.inner_text()
-    tab.page.keyboard.press("1")
-    tab.see("1 ruling corrected")
-    second = title.inner_text()
-    tab.page.keyboard.press("s")
-    tab.see("(skipped)")
-    tab.page.keyboard.press("u")
-    tab.until(lambda: title.inner_text() == second)
-    tab.page.keyboard.press("Control+z")
-    tab.see("No ruling yet")
-    assert title.inner_text() == first != second
-    press_button(tab, "plain")
-    tab.see("1 ruling corrected")
+    first = heading(tab).inner_text()
+    # The second click comes late enough to meet the next item.
+    button = tab.page.get_by_role("button", name="plain")
+    second = turn(tab, button.click)
+    button.dispatch_event("click", {"detail": 2})
+    third = key(tab, "s")
+    tab.see("1 answer corrected")
+    assert turn(tab, lambda: tab.pick_row(first)) == first
+    tab.see("Your answer so far is “plain”")
+    assert key(tab, "s") == third
+    assert key(tab, "u") == first
+    tab.see("Your answer so far is “plain”")
+
+    tab.until(lambda: "project=" in tab.page.url)
+    tab.page.reload()
+    tab.see("1 answer corrected")
+    tab.see(re.compile(r"Is \d+ <img src=x"))
+    assert key(tab, "Control+z") == second
+    expect(tab.rows()).to_have_count(1)
+    expect(tab.rows()).to_contain_text(first)
+
+
+def test_the_audit_shows_the_item_alone_and_images_wait_for_consent(open_tab, own_server):
+    tab = open_tab(on=own_server, page="review", audit_share=1)
+    tab.see("Blind audit")
+    expect(tab.page.get_by_role("region", name="Votes")).to_have_count(0)
+    expect(tab.page.get_by_text("w0 ")).to_have_count(0)
+    second = key(tab, "1")
+    tab.see(re.compile(r"matched your blind answer on \d of 1 item"))
 
     assert tab.problems == []
     tab.page.route("https://images.invalid/*", lambda route: route.fulfill(body=IMAGE, content_type="image/svg+xml"))
     tab.control("Load outside images").check()
     tab.until(lambda: tab.page.get_by_alt_text("The item's image").evaluate("image => image.naturalWidth") == 40)
-
     tab.go("Annotators", "Block, keep and pay")
     tab.see("Choose an annotator")
     tab.page.keyboard.press("1")
     tab.go("Review")
     tab.see("Is ")
-    assert title.inner_text() == second
-    tab.page.keyboard.press("2")
-    tab.see("2 rulings corrected")
+    assert heading(tab).inner_text() == second
+    key(tab, "2")
+    tab.see("of 2 items")
     assert all(problem.startswith("outside request: https://images.invalid/") for problem in tab.problems)
     tab.problems.clear()
 
 
 @pytest.mark.slow
-def test_a_block_and_a_rejection_wait_for_confirmation(open_tab, own_server):
+def test_decisions_wait_for_confirmation_and_keep_to_those_listed(open_tab, own_server):
     tab = open_tab(on=own_server, page="overrides")
-    tab.see(f"w0 {MARKUP}").click()
-    press_button(tab, "Block…")
+    tab.pick_row(f"w0 {MARKUP}")
+    tab.press("Block…")
     tab.see(f"Blocking w0 {MARKUP} would change")
     tab.see("You have blocked 0")
-    press_button(tab, "Confirm")
+    tab.press("Confirm")
     tab.see("blocked by you")
-    press_button(tab, "Reject pay…")
+    tab.press("Reject pay…")
     tab.see(f"Reject the work of w0 {MARKUP}, 60 labels")
-    expect(tab.page.get_by_role("button", name="Cancel").filter(visible=True)).to_be_focused()
-    tab.page.keyboard.press("Escape")
-    expect(tab.page.get_by_role("button", name="Reject pay…")).to_be_focused()
-    press_button(tab, "Reject pay…")
-    press_button(tab, "Cancel")
-    press_button(tab, "Approve pay…")
-    tab.see("Approve the work")
-    press_button(tab, "Confirm")
+    tab.press("Cancel")
+    tab.control("Find an annotator").fill("w1")
+    expect(tab.page.get_by_role("button", name="Reject pay…")).to_be_disabled()
+    assert [row["Annotator"] for row in downloaded(tab, "annotators_listed.csv")] == [f"w1 {MARKUP}"]
+    tab.press("Approve all listed with no bad verdict…")
+    tab.see("Approve the work of w1")
+    tab.press("Confirm")
     tab.see("blocked 1 and kept 0, approved 1 and rejected 0")
 
 
 @pytest.mark.slow
-def test_the_plan_follows_the_prices_and_the_batch_downloads(open_tab, own_server):
+def test_the_plan_follows_the_prices_and_the_download_follows_the_field(open_tab, own_server):
     tab = open_tab(on=own_server, page="plan")
     tab.see("these accuracies are not measured")
 
     def cheapest():
         return min(next(layer for layer in json.loads(tab.plotted()) if layer["name"] == "options")["data"]["x"])
 
-    tab.settled()
-    assert cheapest() == pytest.approx(60 * 0.05)
-    for label, value in (("Price of a label", "0.1"), ("Labels to buy", "7")):
+    def enter(label, value):
         tab.control(label).fill(value)
         tab.control(label).press("Enter")
+
+    tab.settled()
+    assert cheapest() == pytest.approx(60 * 0.05)
+    enter("Price of a label", "0")
+    tab.until(lambda: cheapest() == 0)
+    enter("Price of a label", "0.1")
     tab.until(lambda: cheapest() == pytest.approx(60 * 0.1))
-    tab.see(re.compile(r"Buy 7 labels.*costs \$0\.70"))
-    with tab.page.expect_download() as download:
-        press_button(tab, "Download next.csv")
-    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
-    assert sum(int(row["n_more"]) for row in rows) == 7
+    for label, value, said in (("Sum to spend", "2", "Buy 20 labels"), ("Money for this batch", "0.9", "Buy 9 labels")):
+        enter(label, value)
+        tab.see(said)
+        expect(tab.control(label)).to_be_focused()
+    for size in (7, 3, 5):
+        tab.control("Labels to buy").fill(str(size))
+        rows = downloaded(tab, "next.csv")
+        assert sum(int(row["n_more"]) for row in rows) == size
     assert all(row["item"].startswith("'=item") for row in rows)
+    tab.see(re.compile(r"Buy 5 labels.*costs \$0\.50"))
+    tab.pick_row(rows[0]["item"][1:])
+    expect(heading(tab)).to_have_text(rows[0]["item"][1:], timeout=60_000)

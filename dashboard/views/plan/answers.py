@@ -95,7 +95,8 @@ def what_it_costs(plan: Plan, target: float, sign: str) -> str:
         alone = f"The crowd alone got no further than {max(option.accuracy.value for option in crowd):.1%}."
     about, low, high = (money(amount, sign) for amount in (cost.value, cost.low, cost.high))
     reviewer = money(plan.n_items * plan.expert_price, sign)
-    return f"About {about}{'' if low == high else f' ({low} to {high})'}. {alone} The reviewer alone would cost {reviewer}."
+    span = f" ({low} to {high})" * (low != high)
+    return f"About {about}{span}. {alone} The reviewer alone costs {reviewer}."
 
 
 def how_to_split(plan: Plan, amount: float, sign: str) -> str:

@@ -118,6 +118,7 @@ def test_a_recorded_crowd_sells_each_label_once_and_runs_out():
     assert crowd.buy(np.array([1, 5])).labels_per_item.tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_two_fifths_of_the_public_labels_match_majority_vote_on_all():
     runs = np.array([replay_batches(*load(name), 0.4, seed) for name in REPLAYED for seed in range(2)])
     assert runs[:, 1].max() <= 0.4

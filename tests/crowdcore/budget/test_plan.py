@@ -34,7 +34,7 @@ def test_a_cheap_expert_replaces_the_crowd():
     assert Plan(WORKED, label_price=1, expert_price=0.5, n_items=10).cheapest_for(0.6) == EXPERT
 
 
-@pytest.mark.parametrize("numbers", [(0, 1, 1), (1, float("nan"), 1), (1, 1, 0)])
+@pytest.mark.parametrize("numbers", [(-1, 1, 1), (1, float("nan"), 1), (1, 1, 0)])
 def test_bad_prices_are_refused(numbers):
     with pytest.raises(InputError, match="must"):
         Plan(WORKED, *numbers)
@@ -84,7 +84,7 @@ def test_no_fit_sees_an_answer_that_scores_it(monkeypatch):
     told = set()
 
     def spy(data, gold, **options):
-        told.update(data.item_ids[item] for item in np.flatnonzero(gold != UNKNOWN))
+        told.update(crowd.data.item_index[data.item_ids[item]] for item in np.flatnonzero(gold != UNKNOWN))
         return aggregate(data, gold=gold, **options)
 
     monkeypatch.setattr(frontier, "aggregate", spy)

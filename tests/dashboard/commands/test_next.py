@@ -39,7 +39,7 @@ def test_nobody_is_asked_for_more_than_their_share(labels):
     rows = written(labels, "--labels", 99, "--max-per-item", 5, "--max-per-annotator", 1)
     assert sorted(name for row in rows for name in row["ask"].split("; ") if name) == ["w2", "w3"]
     result = crowdcore("next", labels, "--labels", 99, "--max-per-item", 5, "--out", labels.parent / "out")
-    assert "Nobody is left to name for 4 labels" in result.out
+    assert "Hire new annotators for the other 4" in result.out
 
 
 def test_a_full_table_writes_the_header_alone(labels):

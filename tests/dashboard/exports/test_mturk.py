@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from crowdcore import InputError
-from dashboard.exports.mturk import REJECT_REASON, reviewed
+from dashboard.exports.mturk import REJECT_REASON, reviewed, workers_csv, workers_to_block
 from dashboard.exports.writers import workbook_bytes
 from dashboard.reading.dataset import Source
 from tests import public_data
@@ -71,3 +71,19 @@ def test_real_results_go_back_cell_for_cell(name):
     content = (public_data.folder() / "exports" / "mturk" / f"{name}.csv").read_bytes()
     before, after = rows_of(content), rows_of(sent_back(content, {}).content)
     assert [row[: len(old)] for row, old in zip(after, before, strict=True)] == before
+
+
+def test_the_results_file_has_the_marks_that_mturk_documents():
+    """The Requester UI Guide, Reviewing Assignments Offline: an X under Approve, or a reason under Reject."""
+    rows = list(csv.DictReader(io.StringIO(sent_back(BATCH, PAYMENTS, "Too fast.").content.decode(), newline="")))
+    marks = {(row["WorkerId"], row["Approve"].upper(), row["Reject"]) for row in rows if row["Approve"] + row["Reject"]}
+    assert marks == {("A4", "X", ""), (SPAMMER, "", "Too fast.")}
+    assert [row["AssignmentId"] for row in rows] == [row[2] for row in rows_of(BATCH)[1:]]
+
+
+def test_the_workers_file_blocks_only_those_whom_mturk_knows():
+    workers = workers_to_block([Source("batch.csv", BATCH)], ["A5", "from another platform", "A4"])
+    header, *rows = rows_of(workers_csv(workers))
+    assert header == ["Worker ID", "UPDATE BlockStatus", "BlockReason"]
+    assert [row[:2] for row in rows] == [["A4", "Block"], ["A5", "Block"]]
+    assert all(row[2] for row in rows)
