@@ -41,6 +41,25 @@ SIDE = 0.25
 """An item divides people if at least this share of them is on each side."""
 
 
+@dataclass(frozen=True, eq=False)
+class SpreadPrior:
+    """What is known of an item's shares before its votes: a mixture of Dirichlet distributions."""
+
+    parameters: FloatArray
+    """Components × classes. Each row sums to `smoothing`."""
+    weight: FloatArray
+    smoothing: float
+    tilt: float
+
+    def given(self, votes: IntArray) -> tuple[FloatArray, FloatArray]:
+        """Per row of votes, the mean shares, and the concentration of a Dirichlet that is no surer of any of them."""
+        chance = softmax(_log_joint(votes, self.parameters, self.weight))
+        total, centre = self.smoothing + votes.sum(axis=1), chance @ self.parameters
+        share = (centre + votes) / total[:, None]
+        between = (chance @ self.parameters**2 - centre**2) / np.maximum(share * (1 - share), 1e-12)
+        return share, (total + 1) / (1 + between.max(axis=1) / total) - 1
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Spread(Consensus):
     """Its `posterior` is the expected share of people who would give each class, and `confidence` the largest."""
@@ -100,12 +119,11 @@ def fit_spread(data: Annotations, scale: FloatArray | None = None, *, progress: 
         >>> fit_spread(data).posterior[:, 1].round(1).tolist()
         [0.2, 0.6, 0.8]
     """
-    scale = scale if scale is not None and data.n_classes > 2 and np.ptp(scale) > 0 else None
-    overall = normalise(data.class_counts.sum(axis=0) + 0.5)
+    scale = _if_graded(scale)
     progress(0, "Learning how far opinions spread")
-    smoothing, tilt = _learn_prior(data, overall, scale)
-    share, concentration = _posterior(data.votes, *_prior(overall, scale, smoothing, tilt))
-    prior_votes = np.maximum(concentration - data.labels_per_item, min(smoothing, 1))
+    prior = learn_prior(data, scale)
+    share, concentration = prior.given(data.votes)
+    prior_votes = np.maximum(concentration - data.labels_per_item, min(prior.smoothing, 1))
     counts = share * (prior_votes + data.labels_per_item)[:, None]
     exposure = np.broadcast_to(data.labels_per_item[:, None], share.shape).astype(float)
     tendency = np.ones((data.n_annotators, data.n_classes))
@@ -114,29 +132,33 @@ def fit_spread(data: Annotations, scale: FloatArray | None = None, *, progress: 
         tendency = _tendency(data, counts, prior_votes[:, None] + exposure, tendency)
         exposure = _exposure(data, share, tendency)
         share = normalise(counts / (prior_votes[:, None] + exposure))
-    tilted = ", and a vote also speaks for its neighbours on the scale" if tilt > 0.1 else ""
+    tilted = ", and a vote also speaks for its neighbours on the scale" if prior.tilt > 0.1 else ""
     return Spread(
         data=data,
         method="opinions",
         used=data.labels_per_annotator > 0,
         stop=Stop("direct"),
-        explanation=f"Each item's votes are smoothed with {smoothing:.1f} votes' worth of the overall shares{tilted}. "
-        "A vote counts for less where the item's annotators give that class more often than others do.",
+        explanation=f"Each item's votes are smoothed with {prior.smoothing:.1f} votes' worth of the usual shares"
+        f"{tilted}. A vote counts for less where the item's annotators give that class more often than others do.",
         posterior=share,
         concentration=read_only(concentration),
         scale=scale,
     )
 
 
-def _prior(overall: FloatArray, scale: FloatArray | None, smoothing: float, tilt: float) -> tuple[FloatArray, ...]:
-    """A mixture of Dirichlet distributions whose mean is the overall shares: their parameters and weights."""
+def _if_graded(scale: FloatArray | None) -> FloatArray | None:
+    return scale if scale is not None and len(np.unique(scale)) > 2 else None
+
+
+def _centres(overall: FloatArray, scale: FloatArray | None, tilt: float) -> tuple[FloatArray, FloatArray]:
+    """The components' mean shares and their weights. Together they give the overall shares."""
     if scale is None:
-        return smoothing * overall[None], np.ones(1)
+        return overall[None], np.ones(1)
     centred, weight = scale - overall @ scale, softmax(-(_NODES**2) / 2)
     shape = softmax(tilt * np.outer(_NODES, centred / np.sqrt(overall @ centred**2))) + 1e-9
     for _ in range(20):
         shape = normalise(shape * overall / (weight @ shape))
-    return smoothing * shape, weight
+    return shape, weight
 
 
 def _log_joint(votes: IntArray, parameters: FloatArray, weight: FloatArray) -> FloatArray:
@@ -149,31 +171,23 @@ def _log_joint(votes: IntArray, parameters: FloatArray, weight: FloatArray) -> F
     return joint
 
 
-def _learn_prior(data: Annotations, overall: FloatArray, scale: FloatArray | None) -> tuple[float, float]:
-    """The smoothing and the tilt, as their posterior means on a grid."""
+def learn_prior(data: Annotations, scale: FloatArray | None) -> SpreadPrior:
+    """The prior whose smoothing and tilt are their posterior means on a grid."""
+    overall, scale = normalise(data.class_counts.sum(axis=0) + 0.5), _if_graded(scale)
     paired = np.flatnonzero(data.labels_per_item > 1)
     stride = max(1, min(len(paired) * data.n_classes // _PRIORS.most_cells, len(paired) // 200))
     votes, times = np.unique(data.votes[paired[::stride]], axis=0, return_counts=True)
     tilts = _TILTS[: 1 if scale is None else None]
     fit = np.empty((len(tilts), len(_SMOOTHINGS)))
     for row, tilt in enumerate(tilts):
-        shape, weight = _prior(overall, scale, 1, tilt)
+        shape, weight = _centres(overall, scale, tilt)
         for column, smoothing in enumerate(_SMOOTHINGS):
             fit[row, column] = times @ np.logaddexp.reduce(_log_joint(votes, smoothing * shape, weight), axis=1)
     fit -= (np.log(_SMOOTHINGS / _PRIORS.smoothing) / _PRIORS.smoothing_error) ** 2 / 2 + tilts[:, None] ** 2 / 2
     chance = softmax(fit.ravel()).reshape(fit.shape)
-    return float(np.exp(chance.sum(axis=0) @ np.log(_SMOOTHINGS))), float(chance.sum(axis=1) @ tilts)
-
-
-def _posterior(votes: IntArray, parameters: FloatArray, weight: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Each item's mean shares, and the concentration of the one Dirichlet distribution with their total variance."""
-    chance = softmax(_log_joint(votes, parameters, weight))
-    total = parameters[0].sum() + votes.sum(axis=1)
-    centre = chance @ parameters
-    share = (centre + votes) / total[:, None]
-    between = (chance @ (parameters**2).sum(axis=1) - (centre**2).sum(axis=1)) / total**2
-    most = np.maximum(1 - (share**2).sum(axis=1), 1e-12)
-    return share, (total + 1) / (1 + total * between / most) - 1
+    smoothing, tilt = np.exp(chance.sum(axis=0) @ np.log(_SMOOTHINGS)), chance.sum(axis=1) @ tilts
+    shape, weight = _centres(overall, scale, tilt)
+    return SpreadPrior(smoothing * shape, weight, float(smoothing), float(tilt))
 
 
 def _tendency(data: Annotations, counts: FloatArray, exposure: FloatArray, last: FloatArray) -> FloatArray:

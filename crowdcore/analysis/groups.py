@@ -1,0 +1,222 @@
+"""Answers by group: of annotators, by one of their attributes, or of items, by one of their columns.
+
+The units of every interval and test are the things that were grouped. So a thousand labels by three people count as
+three people, and groups of annotators are compared only on the items that they share.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from crowdcore.analysis.result import Analysis
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.data.ids import as_array, in_natural_order
+from crowdcore.data.question import Question
+from crowdcore.data.study import Study
+from crowdcore.engine.distributions import holm
+from crowdcore.errors import InputError
+from crowdcore.quality.means import Means
+from crowdcore.tables import Table, text_column
+from crowdcore.wording import count
+
+
+@dataclass(frozen=True)
+class _Limits:
+    level: float = 0.05
+    """The chance of calling any two groups different where none are."""
+    most_groups: int = 200
+    most_classes: int = 20
+    """Of more classes, the commonest are compared."""
+    half_weight: int = 5
+    """An annotator with this many labels has half the weight of one with very many."""
+    rounds: int = 20
+    """How often the items' and the annotators' levels are fitted in turn."""
+
+
+_LIMITS = _Limits()
+MEAN = "mean answer"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Groups:
+    column: str
+    unit: str
+    """What was grouped: "annotator" or "item"."""
+    names: tuple[str, ...]
+    question: Question
+    labels: Annotations
+    """Those that counted."""
+    member: IntArray
+    """Per annotator or item, the position of its group in `names`, or −1."""
+    measures: Mapping[str, tuple[FloatArray, Means]]
+    """By its name, what each class counts for in a measure, and the groups' means."""
+
+    @cached_property
+    def p_values(self) -> FloatArray:
+        """Measures × groups × groups, adjusted for all the comparisons by Holm's method. NaN where there is no test."""
+        first, second = np.triu_indices(len(self.names), 1)
+        p_values = np.full((len(self.measures), len(self.names), len(self.names)), np.nan)
+        tested = np.array([means[first].p_value(means[second]) for _, means in self.measures.values()])
+        p_values[:, first, second] = p_values[:, second, first] = holm(tested)
+        return p_values
+
+    @property
+    def differ(self) -> BoolArray:
+        return self.p_values <= _LIMITS.level
+
+    def table(self) -> Table:
+        """The columns of groups.csv: a row for each group and measure. `p_value` is the group's smallest."""
+        names, n = as_array(self.names), len(self.names)
+        of_label = self.member[getattr(self.labels, self.unit)]
+        sizes = {
+            f"n_{self.unit}s": np.bincount(self.member[self.member >= 0], minlength=n),
+            "n_labels": np.bincount(of_label[of_label >= 0], minlength=n),
+        }
+        parts = []
+        for (measure, (_, means)), differ, p_values in zip(
+            self.measures.items(), self.differ, self.p_values, strict=True
+        ):
+            low, high = means.interval() if measure == MEAN else means.share_interval()
+            higher = means.value[:, None] > means.value
+            parts.append(
+                {"group": names, "measure": as_array([measure] * n), **sizes}
+                | {"mean": means.value, "mean_low": low, "mean_high": high, "differs": differ.any(axis=1)}
+                | {"above": as_array(["; ".join(names[row]) for row in differ & higher])}
+                | {"below": as_array(["; ".join(names[row]) for row in differ & ~higher])}
+                | {"p_value": np.fmin.reduce(p_values, axis=1)}
+            )
+        return Table({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+
+    @property
+    def finding(self) -> str:
+        """Which groups differ beyond chance, in a sentence or two."""
+        by, n_pairs = f"By {self.column}", int(np.triu(~np.isnan(self.p_values).all(axis=0)).sum())
+        if not n_pairs:
+            shared = ", on items that another group also answered" * (self.unit == "annotator")
+            return f"{by}, nothing can be compared: that takes two groups of two or more {self.unit}s{shared}."
+        if not self.differ.any():
+            return f"{by}, no two of the {len(self.names)} groups differ beyond chance. Small differences may remain."
+        values = np.array([means.value for _, means in self.measures.values()])
+        gaps = np.where(self.differ, values[:, :, None] - values[:, None], 0)
+        at, high, low = np.unravel_index(gaps.argmax(), gaps.shape)
+        measure = list(self.measures)[at]
+        top, bottom = (format(values[at, group], ".2f" if measure == MEAN else ".1%") for group in (high, low))
+        gap = f"the {measure} is {top} for '{self.names[high]}' and {bottom} for '{self.names[low]}'"
+        if n_pairs == 1:
+            return f"{by}, the two groups differ beyond chance: {gap}."
+        n_differing = count(int(np.triu(self.differ.any(axis=0)).sum()), "differs", "differ")
+        return f"{by}, of {n_pairs:,} pairs of groups {n_differing} beyond chance. At the widest such gap, {gap}."
+
+    def items_apart(self, group: int, measure: str) -> Table:
+        """The items on which a group of annotators is furthest from the rest. They are examples, and not tested."""
+        labels, value = self.labels, self.measures[measure][0][self.labels.label]
+        sides = [self.member[labels.annotator] == group, ~np.isin(self.member, (group, -1))[labels.annotator]]
+        n = np.array([np.bincount(labels.item[side], minlength=labels.n_items) for side in sides])
+        mean = [np.bincount(labels.item[side], value[side], labels.n_items) for side in sides] / np.maximum(n, 1)
+        size = np.abs(mean[0] - mean[1]) * np.sqrt(n.prod(axis=0) / np.maximum(n.sum(axis=0), 1))
+        items = np.argsort(-size, kind="stable")[: np.count_nonzero(size > 1e-9)]
+        columns = {"group": mean[0, items], "n_group": n[0, items], "rest": mean[1, items], "n_rest": n[1, items]}
+        return Table({"item": as_array(labels.item_ids)[items], **columns, **text_column(self.question, items)}, items)
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n{self.table()!r}"
+
+
+def group_columns(study: Study, question: Question) -> tuple[str, ...]:
+    """What a question's answers can be grouped by."""
+    return tuple(
+        dict.fromkeys((*(() if question.anonymous else study.annotator_attributes), *question.item_attributes))
+    )
+
+
+def compare_groups(study: Study, analysis: Analysis, column: str) -> Groups:
+    """Give each group's mean answer, or its share of each class, and say which groups differ beyond chance.
+
+    Args:
+        study: Holds the annotators' attributes.
+        analysis: Of a question with classes, opinions or ratings. Blocked annotators and models are left out.
+        column: One of `group_columns`.
+
+    Returns:
+        The groups. Those without a value in the column belong to none.
+
+    Example:
+        >>> from crowdcore import analyze
+        >>> data = Annotations.from_columns(range(40), ["ann"] * 40, ["cat"] * 22 + ["dog"] * 18)
+        >>> question = Question(data=data, item_attributes={"camera": ("old",) * 20 + ("new",) * 20})
+        >>> compare_groups(Study(questions=(question,)), analyze(question), "camera").finding
+        "By camera, the two groups differ beyond chance: the share of 'dog' is 90.0% for 'new' and 0.0% for 'old'."
+    """
+    question, labels = analysis.question, analysis.consensus.data
+    if question.kind == "pair":
+        raise InputError("Choices between pairs cannot be compared by group. Leave out --group-by.")
+    if column not in (columns := group_columns(study, question)):
+        choose = f"Choose one of: {', '.join(map(repr, columns))}." if columns else "Give attributes with --annotators."
+        raise InputError(f"Neither the annotators nor the items have a column {column!r} to group by. {choose}")
+    by_annotator = column in study.annotator_attributes and not question.anonymous
+    if by_annotator:
+        texts: Sequence[Any] = [study.annotator_attributes[column].get(name, "") for name in labels.annotator_ids]
+    else:
+        texts = question.item_attributes[column]
+    names, member = _members(column, texts, labels.labels_per_annotator if by_annotator else labels.labels_per_item)
+    measures = {}
+    for name, worth in _measures(question, labels).items():
+        values, weights = _by_annotator(labels, member, worth) if by_annotator else (_by_item(analysis, worth), None)
+        measures[name] = worth, Means.of(member, len(names), np.where(member >= 0, values, np.nan), weights)
+    unit = "annotator" if by_annotator else "item"
+    return Groups(
+        column=column, unit=unit, names=names, question=question, labels=labels, member=member, measures=measures
+    )
+
+
+def _members(column: str, texts: Sequence[str], n_labels: IntArray) -> tuple[tuple[str, ...], IntArray]:
+    present = [text if n else "" for text, n in zip(texts, n_labels.tolist(), strict=True)]
+    names = in_natural_order(tuple(set(present) - {""}))
+    if not 0 < len(names) <= _LIMITS.most_groups:
+        raise InputError(
+            f"The column {column!r} has {count(len(names), 'value')} among these labels. Group by one that has from 2 "
+            f"to {_LIMITS.most_groups}."
+        )
+    position = {name: code for code, name in enumerate(names)}
+    return names, np.array([position.get(text, -1) for text in present])
+
+
+def _measures(question: Question, labels: Annotations) -> dict[str, FloatArray]:
+    """What each class counts for: its number on a scale, and otherwise 1 in the share of that class."""
+    n_classes = labels.n_classes
+    if question.scale is not None and (question.kind == "rating" or (question.kind == "opinion" and n_classes > 2)):
+        return {MEAN: question.scale}
+    commonest = np.argsort(-np.bincount(labels.label, minlength=n_classes), kind="stable")[: _LIMITS.most_classes]
+    codes = sorted(commonest) if n_classes > 2 else [question.positive % n_classes]
+    return {f"share of '{labels.classes[code]}'": (np.arange(n_classes) == code) * 1.0 for code in codes}
+
+
+def _by_item(analysis: Analysis, worth: FloatArray) -> FloatArray:
+    """The consensus label, or the plain mean of the answers: smoothed results would pull the groups together."""
+    if analysis.question.kind == "class":
+        return worth[analysis.answer]
+    labels = analysis.consensus.data
+    bias = np.nan_to_num(analysis.annotator_columns().get("bias", np.zeros(labels.n_annotators)))[labels.annotator]
+    total = np.bincount(labels.item, worth[labels.label] - bias + bias.mean(), labels.n_items)
+    return total / np.maximum(labels.labels_per_item, 1)
+
+
+def _by_annotator(labels: Annotations, member: IntArray, worth: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each annotator's mean answer as it would be on the average item, and its weight."""
+    known = labels.where(member[labels.annotator] >= 0)
+    group = member[known.annotator]
+    one_of_them = np.zeros(labels.n_items, dtype=group.dtype)
+    one_of_them[known.item] = group
+    mixed = known.where((np.bincount(known.item, group != one_of_them[known.item], labels.n_items) > 0)[known.item])
+    value, n = worth[mixed.label], mixed.labels_per_annotator
+    level = np.zeros(labels.n_annotators)
+    for _ in range(_LIMITS.rounds):
+        of_item = np.bincount(mixed.item, value - level[mixed.annotator], labels.n_items)
+        of_item = of_item / np.maximum(mixed.labels_per_item, 1)
+        level = np.bincount(mixed.annotator, value - of_item[mixed.item], labels.n_annotators) / np.maximum(n, 1)
+    centre = np.sum(value - level[mixed.annotator]) / max(mixed.n_labels, 1)
+    return np.where(n > 0, centre + level, np.nan), n / (n + _LIMITS.half_weight)

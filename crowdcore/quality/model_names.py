@@ -1,0 +1,44 @@
+"""Which annotators' names look like those of programs."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from crowdcore.wording import count
+
+_FAMILIES = r"(?:chat)?gpt|gemini|llama|mi[sx]tral|deepseek|qwen|openai|anthropic|distilbert|deberta|llm|resnet"
+# These are also people's names or plain words, so they need a version or a size after them.
+_ALSO_NAMES = r"claude|gemma|phi|grok|palm|sonnet|opus|haiku|falcon|vicuna|bert|roberta|glm|olmo|kimi|flan"
+_VERSION = r"v?\d(?!\d)|\d+b|t5|base|large|sonnet|opus|haiku|instant"
+_WHOLE_NAME = r"claude|bot|(?:ai|ml)[-_ ]?(?:model|judge)|model(?:[-_ :].*|\d+)?|o[134]-(?:mini|preview|pro).*"
+_MODEL = re.compile(
+    rf"(?<![a-z0-9])(?:(?:{_FAMILIES}|classifier)(?![a-z])|(?:{_ALSO_NAMES})[-_ ](?:{_VERSION}))|^(?:{_WHOLE_NAME})$"
+)
+
+
+def suggest_models(annotator_ids: Iterable[Any]) -> tuple[Any, ...]:
+    """Pick the annotators whose names are those of language models or other programs.
+
+    Args:
+        annotator_ids: Everyone's ids. An e-mail address is taken for a person's.
+
+    Returns:
+        The ids that look like models', in the order given.
+
+    Example:
+        >>> suggest_models(["gpt-4o", "Claude Martin", "claude-3-opus", "A2GPT4XQ", "gemma"])
+        ('gpt-4o', 'claude-3-opus')
+    """
+    return tuple(name for name in annotator_ids if "@" not in str(name) and _MODEL.search(str(name).lower()))
+
+
+def unmarked_models_warning(annotator_ids: Iterable[Any], marked: frozenset[Any]) -> str:
+    """What to tell the user while annotators who look like models count as people; empty if none does."""
+    names = [repr(str(name)) for name in suggest_models(annotator_ids) if name not in marked]
+    if not names:
+        return ""
+    return (
+        f"{count(len(names), 'annotator is', 'annotators are')} named like a model and counted as a person: "
+        f"{', '.join(names[:8])}{', …' * (len(names) > 8)}. Models err together and can outvote people, who then look "
+        "careless. Mark them on the Models tab, or with --model."
+    )
