@@ -1,9 +1,10 @@
 """Which annotators' names look like those of programs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from crowdcore.data.study import Study
 from crowdcore.wording import count
 
 _FAMILIES = r"(?:chat)?gpt|gemini|llama|mi[sx]tral|deepseek|qwen|openai|anthropic|distilbert|deberta|llm|resnet"
@@ -14,13 +15,17 @@ _WHOLE_NAME = r"claude|bot|(?:ai|ml)[-_ ]?(?:model|judge)|model(?:[-_ :].*|\d+)?
 _MODEL = re.compile(
     rf"(?<![a-z0-9])(?:(?:{_FAMILIES}|classifier)(?![a-z])|(?:{_ALSO_NAMES})[-_ ](?:{_VERSION}))|^(?:{_WHOLE_NAME})$"
 )
+_ROLES = ("model", "llm", "ai", "machine")
+
+Attributes = Mapping[str, Mapping[Any, str]]
 
 
-def suggest_models(annotator_ids: Iterable[Any]) -> tuple[Any, ...]:
+def suggest_models(annotator_ids: Iterable[Any], attributes: Attributes | None = None) -> tuple[Any, ...]:
     """Pick the annotators whose names are those of language models or other programs.
 
     Args:
         annotator_ids: Everyone's ids. An e-mail address is taken for a person's.
+        attributes: As `Study.annotator_attributes`. A value such as "model" or "LLM" counts like a name.
 
     Returns:
         The ids that look like models', in the order given.
@@ -29,16 +34,22 @@ def suggest_models(annotator_ids: Iterable[Any]) -> tuple[Any, ...]:
         >>> suggest_models(["gpt-4o", "Claude Martin", "claude-3-opus", "A2GPT4XQ", "gemma"])
         ('gpt-4o', 'claude-3-opus')
     """
-    return tuple(name for name in annotator_ids if "@" not in str(name) and _MODEL.search(str(name).lower()))
+    described = {name for values in (attributes or {}).values() for name in values if values[name].lower() in _ROLES}
+    return tuple(
+        name
+        for name in annotator_ids
+        if name in described or ("@" not in str(name) and _MODEL.search(str(name).lower()))
+    )
 
 
-def unmarked_models_warning(annotator_ids: Iterable[Any], marked: frozenset[Any]) -> str:
+def unmarked_models_warning(study: Study, marked: frozenset[Any]) -> str:
     """What to tell the user while annotators who look like models count as people; empty if none does."""
-    names = [repr(str(name)) for name in suggest_models(annotator_ids) if name not in marked]
+    suggested = suggest_models(study.annotator_ids, study.annotator_attributes)
+    names = [repr(str(name)) for name in suggested if name not in marked]
     if not names:
         return ""
     return (
-        f"{count(len(names), 'annotator is', 'annotators are')} named like a model and counted as a person: "
+        f"{count(len(names), 'annotator looks', 'annotators look')} like a model and still voted as a person: "
         f"{', '.join(names[:8])}{', …' * (len(names) > 8)}. Models err together and can outvote people, who then look "
         "careless. Mark them on the Models tab, or with --model."
     )
