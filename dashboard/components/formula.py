@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from html import escape
 
 import panel as pn
+from panel.models.katex import KaTeX
 
 _STYLESHEET = """
 :host > div { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 36px; }
 :host { font-size: 16px; color: var(--mui-palette-text-primary); }
+/* Panel shows KaTeX's MathML, which has no root sign where no font for mathematics is installed. */
+:host span.katex-html { display: inline; }
 """
 
 
@@ -18,7 +21,10 @@ class Formulas(pn.viewable.Viewer):
     def __init__(self) -> None:
         super().__init__()
         self._pane = pn.pane.LaTeX(
-            renderer="katex", stylesheets=[_STYLESHEET], margin=(8, 10, 4, 10), sizing_mode="stretch_width"
+            renderer="katex",
+            stylesheets=[*KaTeX.__css__, _STYLESHEET],
+            margin=(8, 10, 4, 10),
+            sizing_mode="stretch_width",
         )
 
     def show(self, sources: Sequence[str]) -> None:

@@ -83,7 +83,7 @@ class Plot(pn.viewable.Viewer):
         # HoloViews' streams hold their plots weakly.
         self._rendered = hv.renderer("bokeh").get_plot(plot)
         figure = self._rendered.state
-        figure.styles = {"height": "100%"}
+        figure.stylesheets = [":host { flex: 1 1 0 !important; height: 100% !important; }"]
         renderers = [each for each in figure.select(GlyphRenderer) if each.name]
         self._sources = {renderer.name: renderer.data_source for renderer in renderers}
         for source in self._sources.values():

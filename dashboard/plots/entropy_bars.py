@@ -9,7 +9,7 @@ import pandas as pd
 from bokeh.models import HoverTool, NumeralTickFormatter
 
 from dashboard.plots.layers import Columns, Layers, Window, layer
-from dashboard.plots.outcomes import COLOURS, compact, styled
+from dashboard.plots.outcomes import annotator_columns, compact, tooltips
 from dashboard.plots.theme import GREEN, GREY, VERMILION, framed
 
 HEADROOM = 1.14
@@ -36,10 +36,7 @@ def entropy_layers(
         **_batches(n_candidates, k, n_rounds, ceiling, last - first + 1),
         "entropy bars": {
             **_bars(shown, stride, gap=0.1 if len(shown) <= 120 else 0),
-            "colour": styled(shown["outcome"], COLOURS),
-            "annotator": shown["annotator"].tolist(),
-            "outcome": shown["outcome"].tolist(),
-            "code": shown.index.to_numpy(dtype=np.int32),
+            **annotator_columns(shown),
         },
         "lambda line": {"x0": [0.5], "x1": [n_annotators + 0.5], "y0": [lam], "y1": [lam]},
         "lambda name": {"x": [n_annotators + 0.5], "y": [lam], "text": [" λ"]},
@@ -63,12 +60,17 @@ def entropy_bars(layers: Layers, frame: Window) -> hv.Overlay:
     def names(**style: object) -> hv.Labels:
         return hv.Labels([], ["x", "y"], "text").opts(**style)
 
-    hover = HoverTool(tooltips=[("Annotator", "@annotator"), ("Outcome", "@outcome"), ("Entropy", "@top{0.000}")])
+    hover = HoverTool(tooltips=tooltips(layers["entropy bars"], ("Entropy", "@top{0.000}")))
     plot = hv.Overlay(
         [
             named(hv.Rectangles([]).opts(fill_color=GREY, line_alpha=0), "batches", fill_alpha="shade"),
             named(names(text_color=GREY, text_font_size="12px"), "batch names"),
-            named(hv.Rectangles([]).opts(line_alpha=0, tools=[hover, "tap"]), "entropy bars", fill_color="colour"),
+            named(
+                hv.Rectangles([]).opts(line_alpha=0, tools=[hover, "tap"]),
+                "entropy bars",
+                fill_color="colour",
+                fill_alpha="alpha",
+            ),
             named(hv.Rectangles([]).opts(fill_color=GREEN, line_color=GREEN, line_width=3), "selected bar"),
             named(hv.Segments([]).opts(color=VERMILION, line_width=2), "lambda line"),
             named(names(text_color=VERMILION, text_align="left", text_font_size="15px"), "lambda name"),

@@ -6,22 +6,29 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dashboard.plots.layers import Columns
 from dashboard.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERDICT_COLOURS, VERMILION
 
 COLOURS = {
-    "expert": BLUE,
+    **VERDICT_COLOURS,
+    "kept": BLUE,
     "kept by you": GREEN,
     "inverted": VERMILION,
-    "spammer": ORANGE,
+    "dropped": ORANGE,
+    "not kept": GREY,
     "too few labels": SKY,
     "low entropy": PURPLE,
     "not reached": GREY,
     "blocked": GREY,
     "model": GREEN,
-    **VERDICT_COLOURS,
+    "being weighed": GREY,
 }
 MARKERS = {
     "expert": "circle",
+    "kept": "circle",
+    "dropped": "square",
+    "not kept": "diamond",
+    "being weighed": "diamond",
     "kept by you": "star",
     "ordinary": "hex",
     "inverted": "inverted_triangle",
@@ -53,6 +60,27 @@ def mark(outcome: str) -> str:
         return ""
     style = f"display: inline-block; width: 1.3em; font-family: system-ui; color: {COLOURS[outcome]}"
     return f'<span aria-hidden="true" style="{style}">{SYMBOLS[MARKERS[outcome]]}</span>'
+
+
+def annotator_columns(rows: pd.DataFrame) -> Columns:
+    """What the map's points and the bars share. `rows` is indexed by code, and has `annotator` and `outcome`.
+
+    Where ExpertS has run it also has `verdict`, `lens` (what ExpertS does) and `solid`.
+    """
+    columns = {
+        "annotator": rows["annotator"].tolist(),
+        "outcome": rows["outcome"].tolist(),
+        "verdict": rows.get("verdict", rows["outcome"]).tolist(),
+        "colour": styled(rows["outcome"], COLOURS),
+        "alpha": np.where(rows.get("solid", [True] * len(rows)), 0.85, 0.2).astype(np.float32),
+        "code": rows.index.to_numpy(dtype=np.int32),
+    }
+    return columns | ({"lens": rows["lens"].tolist()} if "lens" in rows else {})
+
+
+def tooltips(columns: Columns, *more: tuple[str, str]) -> list[tuple[str, str]]:
+    lens = [("ExpertS, at these settings", "@lens")] if "lens" in columns else []
+    return [("Annotator", "@annotator"), ("Verdict", "@verdict"), *more, *lens]
 
 
 def styled(outcomes: pd.Series, styles: dict[str, str]) -> list[str]:

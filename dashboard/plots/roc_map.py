@@ -12,7 +12,7 @@ import pandas as pd
 from bokeh.models import HoverTool, NumeralTickFormatter
 
 from dashboard.plots.layers import Columns, Layers, Window, layer
-from dashboard.plots.outcomes import COLOURS, MARKERS, compact, styled
+from dashboard.plots.outcomes import MARKERS, annotator_columns, compact, styled, tooltips
 from dashboard.plots.theme import GREEN, GREY, ORANGE, framed
 
 WHOLE: Window = (-0.04, 1.04, -0.04, 1.04)
@@ -36,12 +36,9 @@ def roc_layers(table: pd.DataFrame, phi: float, luck: float = 0, window: Window 
             "x": compact(shown["false_alarm"]),
             "y": compact(shown["sensitivity"]),
             "size": (4 + (largest - 4) * np.sqrt(share) * (0.6 if even else 1)).astype(np.float32),
-            "colour": styled(shown["outcome"], COLOURS),
             "marker": styled(shown["outcome"], MARKERS),
-            "annotator": shown["annotator"].tolist(),
-            "outcome": shown["outcome"].tolist(),
             "n_labels": shown["n_labels"].to_numpy(dtype=np.int32),
-            "code": shown.index.to_numpy(dtype=np.int32),
+            **annotator_columns(shown),
         },
     }
 
@@ -60,15 +57,8 @@ def roc_map(layers: Layers) -> hv.Overlay:
     def named(element: hv.Element, name: str, **fields: str) -> hv.Element:
         return layer(element, name, layers[name], **fields)
 
-    hover = HoverTool(
-        tooltips=[
-            ("Annotator", "@annotator"),
-            ("Outcome", "@outcome"),
-            ("Labels", "@n_labels{0,0}"),
-            ("Hit rate", "@y{0%}"),
-            ("False alarms", "@x{0%}"),
-        ]
-    )
+    rates = ("Labels", "@n_labels{0,0}"), ("Hit rate", "@y{0%}"), ("False alarms", "@x{0%}")
+    hover = HoverTool(tooltips=tooltips(layers["annotators"], *rates))
     corners = hv.Labels([(0.14, 1.022, "always right"), (0.85, -0.022, "always wrong")]).opts(
         text_color=GREY, text_font_size="11px"
     )
@@ -80,10 +70,11 @@ def roc_map(layers: Layers) -> hv.Overlay:
             corners,
             named(hv.Segments([]).opts(color=GREY, alpha=0.45), "intervals"),
             named(
-                hv.Points([]).opts(fill_alpha=0.8, line_width=0.5, tools=[hover, "tap"]),
+                hv.Points([]).opts(line_width=1.5, tools=[hover, "tap"]),
                 "annotators",
                 size="size",
                 fill_color="colour",
+                fill_alpha="alpha",
                 line_color="colour",
                 marker="marker",
             ),

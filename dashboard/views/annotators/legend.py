@@ -5,14 +5,12 @@ from html import escape
 import pandas as pd
 import panel as pn
 
-from crowdcore.models.classes.experts import OUTCOMES
-from dashboard.plots.outcomes import COLOURS, MARKERS, SYMBOLS
-
-# ExpertS's "expert" is anyone whom it keeps, which is less than the verdict of that name.
-EXPERTS_WORDS = {"expert": "kept", "inverted": "kept, votes inverted", "spammer": "dropped"}
+from dashboard.plots.outcomes import COLOURS, mark
+from dashboard.views.annotators.selection import MEANINGS
 
 _STYLESHEET = """
 div { display: flex; flex-wrap: wrap; gap: 0 16px; font-size: 14px; color: var(--mui-palette-text-primary); }
+small { align-self: center; font-size: 13px; color: var(--mui-palette-text-secondary); }
 span[title]:not([title=""]) { cursor: help; }
 """
 
@@ -20,18 +18,19 @@ span[title]:not([title=""]) { cursor: help; }
 class Legend(pn.viewable.Viewer):
     def __init__(self) -> None:
         super().__init__()
-        self._pane = pn.pane.HTML(stylesheets=[_STYLESHEET], sizing_mode="stretch_width", height=22, margin=(0, 10))
+        self._pane = pn.pane.HTML(stylesheets=[_STYLESHEET], sizing_mode="stretch_width", min_height=22, margin=(0, 10))
 
-    def show(self, outcomes: pd.Series, *, explained: bool) -> None:
-        """`explained` adds ExpertS's meaning of each outcome, for the pointer to bring up."""
-        counts = outcomes.value_counts()
-        entries = (
-            f'<span title="{escape(OUTCOMES.get(outcome, "") if explained else "")}">'
-            f'<span style="color: {COLOURS[outcome]}">{SYMBOLS[MARKERS[outcome]]}</span> '
-            f"{EXPERTS_WORDS.get(outcome, outcome) if explained else outcome} <b>{counts[outcome]:,}</b></span>"
+    def show(self, table: pd.DataFrame) -> None:
+        """The pointer brings up what each of ExpertS's outcomes means."""
+        counts = table["outcome"].value_counts()
+        entries = [
+            f'<span title="{escape(MEANINGS.get(outcome, ""))}">{mark(outcome)}{outcome} '
+            f"<b>{counts[outcome]:,}</b></span>"
             for outcome in COLOURS
             if outcome in counts
-        )
+        ]
+        if not table["solid"].all():
+            entries.append("<small>Solid: ExpertS keeps them at these settings. Pale: it does not.</small>")
         self._pane.object = f"<div>{''.join(entries)}</div>"
 
     def __panel__(self) -> pn.viewable.Viewable:

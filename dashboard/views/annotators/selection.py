@@ -9,12 +9,16 @@ import pandas as pd
 from crowdcore import UNKNOWN, Question, aggregate
 from crowdcore.analysis import ClassAnalysis, Settings, fit_consensus, known_answers
 from crowdcore.estimate import wilson_interval
-from crowdcore.models.classes.experts import ExpertsFit
+from crowdcore.models.classes.experts import OUTCOMES, ExpertsFit
 from crowdcore.progress import Progress
 from crowdcore.quality.held_out import score_on_truth
 from crowdcore.wording import count, percent
 
 ROC_COLUMNS = tuple(f"{rate}{end}" for rate in ("false_alarm", "sensitivity") for end in ("", "_low", "_high"))
+
+# ExpertS calls anyone whom it keeps an expert and the rest spammers, which is less than the verdicts of those names.
+_WORDS = {"expert": "kept", "spammer": "dropped"}
+MEANINGS = {_WORDS.get(word, word): meaning for word, meaning in OUTCOMES.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,8 @@ class Selection:
     table: pd.DataFrame
     """A row per annotator, with the columns of both the ROC map and the entropy bars."""
     summary: str
+    positive: int
+    """The code of the class that is mapped."""
 
     @property
     def luck(self) -> float:
@@ -37,7 +43,8 @@ def select_experts(
     data = question.data
     known = known_answers(data, question.gold, rulings)
     fit = cast(ExpertsFit, fit_consensus(data, replace(settings, method="experts"), gold=known, progress=progress))
-    outcome = fit.outcome.astype(object)
+    # With nobody kept, ExpertS has nobody to measure against, so its reasons for dropping each person mean nothing.
+    outcome = np.array([_WORDS.get(word, word) if fit.used.any() else "not kept" for word in fit.outcome], dtype=object)
     blocked = [data.annotator_index[name] for name in settings.blocked]
     outcome[blocked] = "blocked"
     table = pd.DataFrame(
@@ -53,20 +60,34 @@ def select_experts(
     table.loc[blocked, list(ROC_COLUMNS)] = np.nan  # ExpertS never saw their labels.
     summary = f"At these settings ExpertS keeps {np.count_nonzero(fit.used):,} of {count(len(table), 'annotator')}"
     seen = np.zeros(data.n_items, dtype=bool) if known is None else known != UNKNOWN
-    if question.truth is not None and (score := score_on_truth(fit, question.truth, seen)):
+    if not fit.used.any():
+        summary += ", so everyone's vote is counted. The map shows them as the verdicts measure them"
+    elif question.truth is not None and (score := score_on_truth(fit, question.truth, seen)):
         everyone = aggregate(fit.data, "majority").winner[score.items]
         summary += (
             f", whose vote is right on {percent(score.accuracy)} of the items; "
             f"everyone's vote is right on {np.mean(everyone == score.truth):.1%}"
         )
-    return Selection(question, fit, table, f"{summary}.")
+    return Selection(question, fit, table, f"{summary}.", positive)
 
 
-def with_verdicts(table: pd.DataFrame, analysis: ClassAnalysis, positive: int) -> pd.DataFrame:
-    """The same table, with the verdicts for outcomes and the positions on which the verdicts rest."""
+def as_plotted(selection: Selection, verdicts: pd.DataFrame | None, *, by_verdict: bool) -> pd.DataFrame:
+    """The table for the plots, coloured by verdict or by what ExpertS does. `verdicts` is from `verdict_points`."""
+    table, kept = selection.table, selection.fit.used
+    verdict = "being weighed" if verdicts is None else verdicts["verdict"]
+    table = table.assign(verdict=verdict, lens=table["outcome"], solid=kept | (not by_verdict) | (not kept.any()))
+    if by_verdict:
+        table["outcome"] = table["verdict"].mask(table["lens"] == "blocked", "blocked")
+    if verdicts is not None and (by_verdict or not kept.any()):
+        table[list(ROC_COLUMNS)] = verdicts[list(ROC_COLUMNS)]
+    return table
+
+
+def verdict_points(analysis: ClassAnalysis, positive: int) -> pd.DataFrame:
+    """Each annotator's verdict, and the place on the map on which it rests."""
     points = analysis.assessment.roc(positive)
-    verdicts = pd.Series(analysis.assessment.verdict, dtype=object)
-    return table.assign(outcome=verdicts, **{column: getattr(points, column) for column in ROC_COLUMNS})
+    places = {column: getattr(points, column) for column in ROC_COLUMNS}
+    return pd.DataFrame({"verdict": pd.Series(analysis.verdict, dtype=object), **places})
 
 
 def about_colluders(selection: Selection, analysis: ClassAnalysis | None) -> str:
@@ -76,10 +97,7 @@ def about_colluders(selection: Selection, analysis: ClassAnalysis | None) -> str
     )
     if n_kept < 2:
         return ""
-    return (
-        f"ExpertS cannot see rings, and keeps {n_kept:,} colluders as experts. Colour by verdict to count their ring "
-        "once, or block them."
-    )
+    return f"ExpertS cannot see rings, and keeps {n_kept:,} colluders. The verdicts count their ring once."
 
 
 def _roc_columns(fit: ExpertsFit, positive: int) -> dict[str, np.ndarray]:
