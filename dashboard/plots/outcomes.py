@@ -72,7 +72,7 @@ def annotator_columns(rows: pd.DataFrame) -> Columns:
         "outcome": rows["outcome"].tolist(),
         "verdict": rows.get("verdict", rows["outcome"]).tolist(),
         "colour": styled(rows["outcome"], COLOURS),
-        "alpha": np.where(rows.get("solid", [True] * len(rows)), 0.85, 0.2).astype(np.float32),
+        "alpha": np.where(rows.get("solid", [True] * len(rows)), 0.85, 0.3).astype(np.float32),
         "code": rows.index.to_numpy(dtype=np.int32),
     }
     return columns | ({"lens": rows["lens"].tolist()} if "lens" in rows else {})

@@ -19,6 +19,7 @@ from dashboard.state.autosave import Autosave
 from dashboard.state.confidence import ConfidenceState
 from dashboard.state.fit import FitState
 from dashboard.state.jobs import Job
+from dashboard.state.lens import LensState
 from dashboard.state.lesson import LessonState
 from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
@@ -64,6 +65,7 @@ class Workspace(param.Parameterized):
         self.policy = PolicyState()
         self.plan = PlanState()
         self.lesson = LessonState()
+        self.lens = LensState()
         self.analysis_job = self.job("Analysing the labels")
         self._outcomes: dict[str, tuple[object, Analysis | InputError]] = {}
         self._requested: object = None
