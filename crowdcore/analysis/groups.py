@@ -99,7 +99,8 @@ class Groups:
             shared = ", on items that another group also answered" * (self.unit == "annotator")
             return f"{by}, nothing can be compared: that takes two groups of two or more {self.unit}s{shared}."
         if not self.differ.any():
-            return f"{by}, no two of the {len(self.names)} groups differ beyond chance. Small differences may remain."
+            which = "the two groups do not" if len(self.names) == 2 else f"no two of the {len(self.names)} groups"
+            return f"{by}, {which} differ beyond chance. Small differences may remain."
         values = np.array([means.value for _, means in self.measures.values()])
         gaps = np.where(self.differ, values[:, :, None] - values[:, None], 0)
         at, high, low = np.unravel_index(gaps.argmax(), gaps.shape)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from crowdcore.analysis.result import Analysis
+from crowdcore.analysis.trusted import unblocked_people
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.ids import as_array
 from crowdcore.estimate import Estimate
@@ -203,7 +204,7 @@ def departing_classes(analysis: Analysis, model: Any) -> Table:
 
 
 def _people(analysis: Analysis) -> Peers:
-    return Peers(analysis.data, ~analysis.is_model & ~analysis.data.annotators_among(analysis.settings.blocked))
+    return Peers(analysis.data, unblocked_people(analysis))
 
 
 def _scale(analysis: Analysis) -> FloatArray | None:

@@ -67,8 +67,8 @@ class OpinionAnalysis(Analysis):
         sides = "on each side" if fit.scale is None else "in each half of the scale"
         divides = (
             f"The votes differ on {split:,} of the {count(int(labelled.sum()), 'item')}. "
-            f"{count(len(self.divided_items), 'item')} can be said, with a chance of {DIVIDED:.0%} or more, to truly "
-            f"divide people: at least a quarter of them would be {sides}."
+            f"With a chance of {DIVIDED:.0%} or more, {count(len(self.divided_items), 'item divides', 'items divide')} "
+            f"people: at least a quarter of them would be {sides}."
         )
         no_fault = "Being harsh or in a minority is no fault here: only inattention and self-contradiction are."
         return [divides, f"{verdict_sentence(self)} {no_fault}"]
@@ -116,21 +116,22 @@ def analyze_question(
     data, people = question.data, people_only(question, settings)
     scale = question.scale if data.n_classes > 2 else None
     spread = fit_spread(counted_labels(data, settings), scale, progress=stage(progress, 0, 0.4))
-    warnings = blocking_warnings(data, spread.data)
+    judgement = judge_opinions(people, scale, settings.seed, stage(progress, 0.4, 1))
+    warnings = [*blocking_warnings(data, spread.data), *judgement.warnings]
     if people.data.labels_per_item.max(initial=0) < 2:
         warnings.append(
             "No item has more than one label, so nothing shows how far people differ. The shares rest on an assumption."
         )
     if question.gold is not None or question.truth is not None:
         warnings.append("The known answers are not used, since an opinion has no right answer.")
-    # People who agree against the rest are a minority here, so no ring is looked for.
+    # People who agree against the rest are a minority here, so nobody is named as a ring.
     nobody = np.full(data.n_annotators, -1)
     return OpinionAnalysis(
         question=question,
         settings=settings,
         gold=rulings,
         consensus=spread,
-        rings=Rings(rings=(), camps=None, group=nobody, voice=nobody, weight=np.ones(data.n_annotators)),
-        assessment=judge_opinions(people, scale, stage(progress, 0.4, 1)),
+        rings=Rings(rings=(), camps=None, group=nobody, merged=nobody, weight=np.ones(data.n_annotators)),
+        assessment=judgement,
         warnings=tuple(warnings),
     )

@@ -2,12 +2,13 @@
 
 An item's shares are drawn from a Dirichlet distribution around the overall shares, and its votes from them. How
 closely items keep to the overall shares is learned from all items. On a scale that centre is also tilted up or down
-for each item, so that a vote for 5 makes 4 likelier too. Last, a vote for a class counts for less where the item's
-annotators give that class more often than others do on the same items.
+for each item, so that a vote for 5 makes 4 likelier too, and some items draw votes to both ends. Last, a vote for a
+class counts for less where the item's annotators give that class more often than others do on the same items.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -33,8 +34,9 @@ class _Priors:
 
 
 _PRIORS = _Priors()
-_SMOOTHINGS = np.geomspace(0.05, 200, 19)
-_TILTS = np.array([0, 0.2, 0.4, 0.6, 0.8, 1, 1.3, 1.7, 2.2, 3])
+_SMOOTHINGS = np.geomspace(0.05, 200, 15)
+_TILTS = (0, 0.3, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5)
+_POLARISED = (0.01, 0.07, 0.25)
 _NODES = np.linspace(-2.5, 2.5, 9)
 
 SIDE = 0.25
@@ -150,15 +152,20 @@ def _if_graded(scale: FloatArray | None) -> FloatArray | None:
     return scale if scale is not None and len(np.unique(scale)) > 2 else None
 
 
-def _centres(overall: FloatArray, scale: FloatArray | None, tilt: float) -> tuple[FloatArray, FloatArray]:
+def _centres(
+    overall: FloatArray, scale: FloatArray | None, tilt: float, polarised: float
+) -> tuple[FloatArray, FloatArray]:
     """The components' mean shares and their weights. Together they give the overall shares."""
     if scale is None:
         return overall[None], np.ones(1)
     centred, weight = scale - overall @ scale, softmax(-(_NODES**2) / 2)
+    from_middle = (2 * scale - scale.min() - scale.max()) / np.ptp(scale)
+    at_both_ends = normalise(overall * (0.2 + np.abs(from_middle)))
+    rest = normalise(np.maximum(overall - polarised * at_both_ends, overall / 10))
     shape = softmax(tilt * np.outer(_NODES, centred / np.sqrt(overall @ centred**2))) + 1e-9
     for _ in range(20):
-        shape = normalise(shape * overall / (weight @ shape))
-    return shape, weight
+        shape = normalise(shape * rest / (weight @ shape))
+    return np.vstack([shape, at_both_ends]), np.append((1 - polarised) * weight, polarised)
 
 
 def _log_joint(votes: IntArray, parameters: FloatArray, weight: FloatArray) -> FloatArray:
@@ -172,22 +179,24 @@ def _log_joint(votes: IntArray, parameters: FloatArray, weight: FloatArray) -> F
 
 
 def learn_prior(data: Annotations, scale: FloatArray | None) -> SpreadPrior:
-    """The prior whose smoothing and tilt are their posterior means on a grid."""
+    """The prior whose smoothing, tilt and share of polarised items are their posterior means on a grid."""
     overall, scale = normalise(data.class_counts.sum(axis=0) + 0.5), _if_graded(scale)
     paired = np.flatnonzero(data.labels_per_item > 1)
     stride = max(1, min(len(paired) * data.n_classes // _PRIORS.most_cells, len(paired) // 200))
     votes, times = np.unique(data.votes[paired[::stride]], axis=0, return_counts=True)
-    tilts = _TILTS[: 1 if scale is None else None]
-    fit = np.empty((len(tilts), len(_SMOOTHINGS)))
-    for row, tilt in enumerate(tilts):
-        shape, weight = _centres(overall, scale, tilt)
+    shapes = np.array([(0, 0)] if scale is None else list(product(_TILTS, _POLARISED)))
+    fit = np.empty((len(shapes), len(_SMOOTHINGS)))
+    for row, shape in enumerate(shapes):
+        centres, weight = _centres(overall, scale, *shape)
         for column, smoothing in enumerate(_SMOOTHINGS):
-            fit[row, column] = times @ np.logaddexp.reduce(_log_joint(votes, smoothing * shape, weight), axis=1)
-    fit -= (np.log(_SMOOTHINGS / _PRIORS.smoothing) / _PRIORS.smoothing_error) ** 2 / 2 + tilts[:, None] ** 2 / 2
+            joint = _log_joint(votes, smoothing * centres, weight)
+            top = joint.max(axis=1)
+            fit[row, column] = times @ (top + np.log(np.exp(joint - top[:, None]).sum(axis=1)))
+    fit -= (np.log(_SMOOTHINGS / _PRIORS.smoothing) / _PRIORS.smoothing_error) ** 2 / 2 + shapes[:, :1] ** 2 / 2
     chance = softmax(fit.ravel()).reshape(fit.shape)
-    smoothing, tilt = np.exp(chance.sum(axis=0) @ np.log(_SMOOTHINGS)), chance.sum(axis=1) @ tilts
-    shape, weight = _centres(overall, scale, tilt)
-    return SpreadPrior(smoothing * shape, weight, float(smoothing), float(tilt))
+    smoothing, (tilt, polarised) = np.exp(chance.sum(axis=0) @ np.log(_SMOOTHINGS)), chance.sum(axis=1) @ shapes
+    centres, weight = _centres(overall, scale, tilt, polarised)
+    return SpreadPrior(smoothing * centres, weight, float(smoothing), float(tilt))
 
 
 def _tendency(data: Annotations, counts: FloatArray, exposure: FloatArray, last: FloatArray) -> FloatArray:

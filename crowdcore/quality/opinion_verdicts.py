@@ -17,6 +17,7 @@ from crowdcore.estimate import Z_95, wilson_interval
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.attention import Attention, measure_attention
 from crowdcore.quality.judgement import Judgement
+from crowdcore.rings import find_rings
 from crowdcore.wording import count
 
 
@@ -38,6 +39,8 @@ class _Rules:
     """Nobody is faulted on fewer shared items, or on fewer repeats."""
     same_answer: float = 0.99
     """Someone who gives one answer this often, even on `fewest_labels` items where nobody else does, is not reading."""
+    copying: float = 0.95
+    """Those who agree this often against the rest may be copying, so they vouch for nobody."""
     self_agreement: float = 0.4
     """A κ with oneself that is surely below both this and the κ between strangers is self-contradiction."""
 
@@ -87,6 +90,15 @@ class OpinionJudgement(Judgement):
         value, low, high = (np.clip((z + side * Z_95) / known, 0, 1) for side in (0, -1, 1))
         return value, low, high
 
+    @property
+    def warnings(self) -> list[str]:
+        n_copying = np.count_nonzero(self.reason == _REASONS.index("copies"))
+        said = (
+            f"{n_copying:,} annotators give almost exactly the same answers as each other, unlike the rest. That may "
+            "be a shared view, so they are undecided and not accused. Look at their answers: it may be copying."
+        )
+        return [said] * bool(n_copying)
+
     def evidence(self, annotator: int) -> str:
         record = _Record(*(column[annotator] for column in self.record))
         reason = _REASONS[self.reason[annotator]]
@@ -125,6 +137,7 @@ class OpinionJudgement(Judgement):
 _FINDINGS = {
     "contradicts": "Agrees with their own earlier answers less than strangers agree with each other.",
     "one answer": "",
+    "copies": "The answers are almost exactly those of a few others and unlike the rest's: a shared view, or copying.",
     "follows": "The answers follow the items.",
     "contrary": "The answers follow the items, the other way round from most people's. A minority view is no fault.",
     "own view": "The answers do not follow the majority's, but hold together with others' or with their own repeats.",
@@ -132,13 +145,18 @@ _FINDINGS = {
     "thin": "There is too little to tell an opinion from inattention.",
 }
 _REASONS = tuple(_FINDINGS)
-_VERDICTS = np.array(["spammer", "spammer", "ordinary", "ordinary", "ordinary", "spammer", "undecided"])
+_VERDICTS = np.array(["spammer", "spammer", "undecided", "ordinary", "ordinary", "ordinary", "spammer", "undecided"])
 
 
-def judge_opinions(question: Question, scale: FloatArray | None, progress: Progress = silent) -> OpinionJudgement:
+def judge_opinions(
+    question: Question, scale: FloatArray | None, seed: int = 0, progress: Progress = silent
+) -> OpinionJudgement:
     """A verdict on each annotator. `scale` has the classes' numbers, if three or more have an order."""
     data = question.data
-    attention = measure_attention(data, scale, stage(progress, 0, 0.8))
+    copies = np.zeros(data.n_annotators, dtype=bool)
+    for ring in find_rings(data, seed=seed, progress=stage(progress, 0, 0.4)).rings:
+        copies[ring.members] = ring.agreement >= _RULES.copying
+    attention = measure_attention(data.where(~copies[data.annotator]), scale, stage(progress, 0.4, 0.8))
     record, tendency = _compare_with_others(question, scale)
     odds = _odds_of_random(attention) * (attention.crowd_z >= _RULES.crowd_z)
     is_random = (odds >= _RULES.odds) & (record.n_shared >= _RULES.fewest_labels)
@@ -154,6 +172,7 @@ def judge_opinions(question: Question, scale: FloatArray | None, progress: Progr
     rules = [
         contradicts,
         one_answer & (record.n_alone >= _RULES.fewest_labels),
+        copies,
         attention.z >= _RULES.z,
         attention.z <= -_RULES.z,
         has_own_view,

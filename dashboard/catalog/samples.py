@@ -2,14 +2,17 @@
 
 import csv
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
 
-from crowdcore import Annotations, InputError, Question
+from crowdcore import Annotations, InputError, Question, Study
 from crowdcore.simulate import Crowd, add_colluders, balea_scenario, experts_scenario, simulate_crowd
 from crowdcore.simulate.learners import generate_features, simulate_learners
+from crowdcore.simulate.support_desk import simulate_support_desk
+from crowdcore.simulate.support_studies import simulate_judges, simulate_rudeness
 from dashboard.reading.dataset import Dataset
 
 _NO_YES = ("no", "yes")
@@ -26,6 +29,12 @@ class Sample:
 
 
 def load_sample(name: str, seed: int = 0) -> Dataset:
+    return _built(name, seed)
+
+
+@lru_cache(maxsize=16)
+def _built(name: str, seed: int) -> Dataset:
+    """Browser tabs that hold the same object share one fit."""
     if name not in SAMPLES:
         raise InputError(f"There is no sample {name!r}. Choose one of: {', '.join(SAMPLES)}.")
     sample = SAMPLES[name]
@@ -136,7 +145,32 @@ def _shop_reviews(seed: int) -> Dataset:
     return Dataset(questions=(question,), simulated=True)
 
 
+def _from_study(simulate: Callable[[int], Study]) -> Callable[[int], Dataset]:
+    def build(seed: int) -> Dataset:
+        study = simulate(seed)
+        return Dataset(**{field.name: getattr(study, field.name) for field in fields(Study)})
+
+    return build
+
+
 SAMPLES: dict[str, Sample] = {
+    "helpdesk": Sample(
+        "Help desk messages",
+        "19 annotators answer three questions on 600 made-up messages, in six weekly batches. A ring joins, someone "
+        "tires, and two topics are confused.",
+        _from_study(simulate_support_desk),
+    ),
+    "opinions": Sample(
+        "How rude is it?",
+        "30 people give their opinion of 400 made-up messages, from 1 to 5. Some are harsh, the age groups differ, "
+        "and two do not read.",
+        _from_study(simulate_rudeness),
+    ),
+    "models": Sample(
+        "People and models",
+        "Six people and three simulated models sort 300 made-up messages by topic. One model is as good as the people.",
+        _from_study(simulate_judges),
+    ),
     "mixed": Sample(
         "A mixed crowd",
         "40 annotators answer yes or no on 600 items: 10 experts, 6 ordinary ones, 21 spammers and 3 adversaries.",
@@ -176,4 +210,4 @@ SAMPLES: dict[str, Sample] = {
     ),
 }
 
-DEFAULT_SAMPLE = "mixed"
+DEFAULT_SAMPLE = "helpdesk"

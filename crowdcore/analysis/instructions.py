@@ -1,0 +1,155 @@
+"""Where the instructions fail: the classes that people who are trying take for each other.
+
+Annotators with a bad verdict, blocked ones and models are left out, since no wording would help them.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crowdcore.analysis.result import Analysis
+from crowdcore.analysis.trusted import trusted_people
+from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.data.ids import as_array
+from crowdcore.estimate import Estimate
+from crowdcore.tables import Table, text_column
+from crowdcore.wording import percent
+
+_MOST_PAIRS = 20
+_STANDS_OUT = 1.25  # times the share of the disagreement that a pair's sizes alone would give it
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusions:
+    analysis: Analysis
+
+    @cached_property
+    def labels(self) -> Annotations:
+        """The trusted people's labels, on the items that two or more of them answered."""
+        data = self.analysis.data
+        trusted = data.where(trusted_people(self.analysis)[data.annotator])
+        return trusted.where(trusted.labels_per_item[trusted.item] > 1)
+
+    @cached_property
+    def matrix(self) -> IntArray:
+        """The consensus class × the class given: how many labels."""
+        n = self.labels.n_classes
+        cell = self.analysis.answer[self.labels.item].astype(np.int64) * n + self.labels.label
+        return np.bincount(cell, minlength=n * n).reshape(n, n)
+
+    def class_table(self) -> Table:
+        """For each class, the chance that a second person gives it where one did. The weakest come first."""
+        votes, given = self.labels.votes, np.flatnonzero(self.labels.class_counts.sum(axis=0))
+        shares = [_share(votes[:, code] * (votes[:, code] - 1) * self._weight, votes[:, code]) for code in given]
+        mixed = self._coincidences[given] * (given[:, None] != np.arange(self.labels.n_classes))
+        classes = as_array((*self.labels.classes, ""))
+        columns = {"class": classes[given], "n_labels": votes.sum(axis=0)[given], **_columns("agreement", shares)}
+        columns["taken_for"] = classes[np.where(mixed.any(axis=1), mixed.argmax(axis=1), -1)]
+        return Table(columns, given).take(np.argsort(columns["agreement"], kind="stable"))
+
+    @cached_property
+    def pairs(self) -> IntArray:
+        """Pairs × 2: the class codes that are mixed up most, the worst first."""
+        above = np.triu(self._coincidences, 1)
+        worst = np.argsort(-above, axis=None, kind="stable")[: min(_MOST_PAIRS, np.count_nonzero(above))]
+        return np.column_stack(np.unravel_index(worst, above.shape))
+
+    def pair_table(self) -> Table:
+        """Each of `pairs` with its share of all disagreement, and the share that the classes' sizes would give it."""
+        votes, n = self.labels.votes, self.labels.labels_per_item
+        disputes = (n**2 - (votes**2).sum(axis=1)) * self._weight / 2
+        both = [votes[:, first] * votes[:, second] for first, second in self.pairs]
+        sizes, classes = votes.sum(axis=0).astype(float), as_array(self.labels.classes)
+        return Table(
+            {
+                "first": classes[self.pairs[:, 0]],
+                "second": classes[self.pairs[:, 1]],
+                "n_items": [int(np.count_nonzero(product)) for product in both],
+                **_columns("share", [_share(product * self._weight, disputes) for product in both]),
+                "by_size": 2 * sizes[self.pairs].prod(axis=1) / max(sizes.sum() ** 2 - sizes @ sizes, 1),
+            }
+        )
+
+    def items_of(self, first: int, second: int) -> Table:
+        """The items that got votes for both classes, the most evenly split first."""
+        votes, labels = self.labels.votes, self.labels
+        split = votes[:, first] * votes[:, second] * self._weight
+        items = np.argsort(-split, kind="stable")[: np.count_nonzero(split)]
+        columns = {
+            "item": as_array(labels.item_ids)[items],
+            "n_first": votes[items, first],
+            "n_second": votes[items, second],
+        }
+        columns["label"] = as_array(labels.classes)[self.analysis.answer[items]]
+        return Table({**columns, **text_column(self.analysis.question, items)}, items)
+
+    @cached_property
+    def worst(self) -> tuple[str, str, Estimate] | None:
+        """The pair that causes the most disagreement and its share, if that is more than its classes' sizes explain."""
+        table = self.pair_table()
+        if not table.n_rows or table["share_low"][0] < _STANDS_OUT * table["by_size"][0]:
+            return None
+        share = Estimate(*(table[name][0] for name in ("share", "share_low", "share_high")))
+        return str(table["first"][0]), str(table["second"][0]), share
+
+    @property
+    def finding(self) -> str:
+        if not self.labels.n_labels:
+            return "No item has labels from two trusted people, so nothing shows which classes are confused."
+        if self.worst:
+            first, second, share = self.worst
+            return f"Two classes, '{first}' and '{second}', cause {percent(share)} of the disagreement."
+        if not len(self.pairs):
+            return "The trusted annotators never disagree."
+        weakest = self.class_table()
+        share = Estimate(*(weakest[name][0] for name in ("agreement", "agreement_low", "agreement_high")))
+        none = "No pair of classes stands out. " * (weakest.n_rows > 2)
+        name = weakest["class"][0]
+        return f"{none}People agree least on '{name}': a second person gives it too {percent(share)} of the time."
+
+    def __repr__(self) -> str:
+        return f"{self.finding}\n{self.pair_table()!r}"
+
+    @cached_property
+    def _weight(self) -> FloatArray:
+        """Per item, Krippendorff's weight on each pair of its labels, under which every label counts once."""
+        return 1 / np.maximum(self.labels.labels_per_item - 1, 1)
+
+    @cached_property
+    def _coincidences(self) -> FloatArray:
+        """Classes × classes. The diagonal is not used."""
+        return (self.labels.votes * self._weight[:, None]).T @ self.labels.votes
+
+
+def find_confusions(analysis: Analysis) -> Confusions:
+    """Count which classes the trusted annotators take for which.
+
+    Args:
+        analysis: Of a question with classes.
+
+    Returns:
+        The confusion matrix, the agreement by class, and the most confused pairs with their items.
+
+    Example:
+        >>> from crowdcore import analyze
+        >>> from crowdcore.simulate.support_desk import simulate_support_desk
+        >>> find_confusions(analyze(simulate_support_desk().question())).worst[:2]
+        ('billing', 'refund')
+    """
+    return Confusions(analysis)
+
+
+def _share(part: FloatArray, whole: FloatArray | IntArray) -> Estimate:
+    """The ratio of two sums over items. Its interval is Wilson's, on as many trials as give the ratio's own error."""
+    value = part.sum() / whole.sum()
+    variance = np.sum((part - value * whole) ** 2) / whole.sum() ** 2
+    trials = value * (1 - value) / variance if variance > 1e-12 else np.count_nonzero(whole)
+    trials = min(trials, max(whole.sum(), 1))
+    return Estimate.of_share(value * trials, trials)
+
+
+def _columns(name: str, estimates: list[Estimate]) -> dict[str, FloatArray]:
+    values = np.array([(one.value, one.low, one.high) for one in estimates]).reshape(-1, 3)
+    return dict(zip((name, f"{name}_low", f"{name}_high"), values.T, strict=True))

@@ -1,0 +1,220 @@
+"""Quality by batch or by week, for a question and for each annotator, with the changes that are beyond chance.
+
+The figure is one that can be counted in the file: how often another person gave the same answer to the item, or for
+ratings how far an answer lies from the others' mean.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crowdcore.analysis.result import Analysis
+from crowdcore.analysis.trusted import trusted_people, unblocked_people
+from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
+from crowdcore.data.ids import as_array
+from crowdcore.data.periods import Periods, period_units, split_into_periods
+from crowdcore.engine.distributions import holm
+from crowdcore.errors import InputError
+from crowdcore.quality.changes import Steps, find_steps
+from crowdcore.quality.means import Means
+from crowdcore.quality.peers import Peers
+from crowdcore.tables import Table
+from crowdcore.wording import count
+
+LEVEL = 0.05
+"""The chance of marking any period where nothing changed, and likewise of marking any annotator."""
+_ALL_EARLIER = "all earlier ones together"
+NO_PERIODS = (
+    "These labels do not say when they were given, or all fall into one stretch. To follow a job over time, add each "
+    "batch as a file of its own, or include a column with the batch or the time."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Timeline:
+    analysis: Analysis
+    periods: Periods
+
+    @property
+    def measure(self) -> str:
+        """Either "agreement", or for ratings "distance", of which less is better."""
+        return "distance" if self.analysis.question.kind == "rating" else "agreement"
+
+    def table(self) -> Table:
+        """A row for each period. `change` is "better" or "worse" where it differs from those before beyond chance."""
+        data, names, period = self.analysis.data, self.periods.names, self.periods.of_label
+        rows = (period >= 0) & ~self.analysis.is_model[data.annotator]
+        n_labels, is_bad = np.bincount(period[rows], minlength=len(names)), self.analysis.assessment.is_bad
+        worked = np.unique(period[rows].astype(np.int64) * data.n_annotators + data.annotator[rows])
+        return Table(
+            {
+                "period": as_array(names),
+                "n_labels": n_labels,
+                "n_annotators": np.bincount(worked // data.n_annotators, minlength=len(names)),
+                **self._with_interval(self._of_study[0]),
+                "bad_share": np.bincount(period[rows], is_bad[data.annotator[rows]], len(names)) / n_labels.clip(1),
+                "change": self._study_changes[0],
+                "compared_with": self._study_changes[1],
+            }
+        )
+
+    def of_annotator(self, annotator: int) -> Table:
+        """A row for each period in which this annotator shared an item with a trusted person, beside the others."""
+        mine, n_periods = self._judged & (self.analysis.data.annotator == annotator), len(self.periods.names)
+        period = self.periods.of_label
+        n_labels = np.bincount(period[mine], minlength=n_periods)
+        others = self._judged & ~mine & self._trusted.own
+        columns = {"period": as_array(self.periods.names), "n_labels": n_labels}
+        columns |= self._with_interval(Means.of(period[mine], n_periods, self._own[mine]))
+        columns["others"] = Means.of(period[others], n_periods, self._own[others]).value
+        return Table(columns).take(np.flatnonzero(n_labels))
+
+    @cached_property
+    def annotator_changes(self) -> Table:
+        """A row for each annotator who can be tested, at their likeliest step. The changes beyond chance come first."""
+        data, steps, rows = self.analysis.data, self._steps, self._judged
+        is_after = self.periods.of_label[rows] >= steps.period[data.annotator[rows]]
+        side = data.annotator[rows] * 2 + is_after
+        n = np.bincount(side, minlength=2 * data.n_annotators).reshape(-1, 2)
+        mean = np.bincount(side, self._own[rows], n.size).reshape(-1, 2) / n.clip(1)
+        columns = {
+            "annotator": as_array(data.annotator_ids),
+            "change": self._in_words(steps.size, steps.p_value <= LEVEL),
+            "since": as_array(self.periods.names)[steps.period],
+            "before": mean[:, 0],
+            "n_before": n[:, 0],
+            "after": mean[:, 1],
+            "n_after": n[:, 1],
+            "p_value": steps.p_value,
+        }
+        tested = np.count_nonzero(~np.isnan(steps.p_value))
+        return Table(columns).take(np.lexsort((-np.abs(steps.size), steps.p_value))[:tested])
+
+    @property
+    def since_last(self) -> str:
+        """What the latest period brought, and who has changed."""
+        table, unit, data = self.table(), self.periods.unit, self.analysis.data
+        period, is_person = self.periods.of_label, ~self.analysis.is_model[data.annotator]
+        latest = period == table.n_rows - 1
+        n_new = len(np.setdiff1d(data.annotator[latest & is_person], data.annotator[~latest]))
+        said = f"Since the last {unit}: {count(int(table['n_labels'][-1]), 'label')}"
+        if not self.analysis.question.anonymous:
+            said += f" by {count(int(table['n_annotators'][-1]), 'annotator')}" + f", {n_new:,} of them new" * (
+                n_new > 0
+            )
+        before, now = table[self.measure][-2:]
+        if np.isnan(self._of_study[0].size[-2:]).any():
+            return f"{said}. Too few of its items, or of the {unit} before, have two labels to compare them."
+        name = "Agreement" if self.measure == "agreement" else "The mean distance between raters"
+        said += f". {name} went from {self.shown(before)} to {self.shown(now)}, which is "
+        change, against = table["change"][-1], table["compared_with"][-1]
+        if against == _ALL_EARLIER:
+            said += f"within chance, but the level is now {change} than earlier in the job."
+        else:
+            said += f"{change} beyond chance." if change else "within chance."
+        return " ".join(filter(None, (said, *map(self._who_changed, ("worse", "better")))))
+
+    def shown(self, value: float) -> str:
+        return format(value, ".0%" if self.measure == "agreement" else ".3g")
+
+    def __repr__(self) -> str:
+        return f"{self.since_last}\n{self.table()!r}"
+
+    def _who_changed(self, direction: str) -> str:
+        changes = self.annotator_changes
+        found = changes.take(np.flatnonzero(changes["change"] == direction))
+        if not found.n_rows:
+            return ""
+        cases = [
+            f"{name} ({self.shown(before)}, then {self.shown(after)} from {since})"
+            for name, before, after, since in zip(
+                *(found[key][:3] for key in ("annotator", "before", "after", "since")), strict=True
+            )
+        ]
+        listed = ", ".join(cases) + f" and {found.n_rows - 3:,} more" * (found.n_rows > 3)
+        agrees = "further from" if direction == "worse" else "closer to"
+        return f"{count(found.n_rows, 'annotator has', 'annotators have')} moved {agrees} the others: {listed}."
+
+    def _with_interval(self, means: Means) -> dict[str, FloatArray]:
+        low, high = means.share_interval() if self.measure == "agreement" else np.maximum(means.interval(), 0)
+        return {self.measure: means.value, f"{self.measure}_low": low, f"{self.measure}_high": high}
+
+    def _in_words(self, step: FloatArray, is_real: BoolArray) -> np.ndarray:
+        return np.where(is_real, np.where((step > 0) == (self.measure == "agreement"), "better", "worse"), "")
+
+    def _values(self, peers: Peers) -> FloatArray:
+        if self.measure == "agreement":
+            return peers.agreement
+        answer = np.asarray(self.analysis.question.scale)[peers.data.label]
+        return np.abs(answer - peers.mean(answer))
+
+    @cached_property
+    def _of_study(self) -> tuple[Means, IntArray, FloatArray]:
+        """The means over items, by the people who are not blocked; and each such item's period and value."""
+        analysis, data, period = self.analysis, self.analysis.data, self.periods.of_label
+        peers = Peers(data, unblocked_people(analysis))
+        rows = peers.own & (peers.n > 0) & (period >= 0)
+        units, unit = np.unique(period[rows].astype(np.int64) * data.n_items + data.item[rows], return_inverse=True)
+        values = np.bincount(unit, self._values(peers)[rows]) / np.bincount(unit)
+        return Means.of(units // data.n_items, len(self.periods.names), values), units // data.n_items, values
+
+    @cached_property
+    def _study_changes(self) -> tuple[np.ndarray, np.ndarray]:
+        """A step shows against the period before, and a slow drift against all the earlier ones together."""
+        means, period, values = self._of_study
+        n, total, squares = (np.cumsum(np.bincount(period, values**power, len(means.value))) for power in (0, 1, 2))
+        n = np.where(n > 1, n, np.nan)
+        so_far = Means(total / n, np.maximum(squares - total**2 / n, 0) / (n - 1), n)
+        p_values = np.full((2, len(n)), np.nan)
+        p_values[0, 1:], p_values[1, 2:] = means[1:].p_value(means[:-1]), means[2:].p_value(so_far[1:-1])
+        by_step, by_drift = holm(p_values) <= LEVEL
+        step = means.value - np.where(by_step, np.roll(means.value, 1), np.roll(so_far.value, 1))
+        against = np.select([by_step, by_drift], [f"the {self.periods.unit} before", _ALL_EARLIER], "")
+        return self._in_words(step, by_step | by_drift), against
+
+    @cached_property
+    def _trusted(self) -> Peers:
+        return Peers(self.analysis.data, trusted_people(self.analysis))
+
+    @cached_property
+    def _own(self) -> FloatArray:
+        """Per label, against trusted people only, so that sharing items with a spammer costs nobody anything."""
+        return self._values(self._trusted)
+
+    @cached_property
+    def _judged(self) -> BoolArray:
+        is_person = ~self.analysis.is_model & (not self.analysis.question.anonymous)
+        return (self._trusted.n > 0) & (self.periods.of_label >= 0) & is_person[self.analysis.data.annotator]
+
+    @cached_property
+    def _steps(self) -> Steps:
+        data, rows, n_periods = self.analysis.data, self._judged, len(self.periods.names)
+        period, value = self.periods.of_label[rows], self._own[rows]
+        if self.measure == "agreement":
+            cell = period.astype(np.int64) * data.n_classes + data.label[rows]
+            given = np.bincount(cell, self._trusted.own[rows], n_periods * data.n_classes)
+            value = value - normalise(given.reshape(n_periods, -1)).ravel()[cell]
+        return find_steps(data.annotator[rows], period, value, (data.n_annotators, n_periods))
+
+
+def follow_over_time(analysis: Analysis, unit: str | None = None) -> Timeline | None:
+    """Split a question's labels by when they were given, and find what changed.
+
+    Args:
+        analysis: Of a question whose labels have batches or timestamps.
+        unit: "batch", "hour", "day", "week" or "month". Left out, it is batches, or what suits the job's length.
+
+    Returns:
+        The timeline, or None where the labels fall into fewer than two periods.
+
+    Example:
+        >>> from crowdcore import analyze
+        >>> from crowdcore.simulate.support_desk import simulate_support_desk
+        >>> follow_over_time(analyze(simulate_support_desk().question())).annotator_changes["change"][:2].tolist()
+        ['worse', '']
+    """
+    units = period_units(analysis.question)
+    if units and unit is not None and unit not in units:
+        raise InputError(f"These labels cannot be split by {unit}. Choose one of: {', '.join(units)}.")
+    return Timeline(analysis, split_into_periods(analysis.question, unit or units[0])) if units else None

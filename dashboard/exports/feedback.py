@@ -1,0 +1,86 @@
+"""A feedback sheet for each annotator: one offline page, with nobody else's name on it."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+import pandas as pd
+
+from crowdcore import InputError, StudyAnalysis
+from crowdcore.analysis.feedback import Feedback, FeedbackWriter
+from crowdcore.progress import Progress, silent
+from dashboard.exports.offline_page import OfflinePage
+
+_LONGEST_NAME = 60
+_EXAMPLE_HEADINGS = {"item": "Item", "text": "Text", "answer": "Your answer", "expected": "Expected"}
+
+
+class FeedbackSheets:
+    """The sheets of one study. Models and anonymous votes have none."""
+
+    def __init__(self, results: StudyAnalysis) -> None:
+        self._results = results
+        self._writers = {name: FeedbackWriter(one) for name, one in results.items() if not one.question.anonymous}
+        has_sheet = (results.n_labels.sum(axis=0) > 0) & (results.verdict != "model")
+        self.annotators = tuple(name for name, has in zip(results.study.annotator_ids, has_sheet, strict=True) if has)
+
+    def html(self, annotator: Any) -> str:
+        """The sheet of the annotator with this id."""
+        if annotator not in self.annotators:
+            raise InputError(f"There is no feedback for {annotator!r}: no person of that name gave a label.")
+        page = OfflinePage(f"Feedback for {annotator}")
+        page.note(
+            "Your answers are compared with known answers, and with items on which other annotators clearly agree. "
+            "They can be wrong too: if you think that an example is, please say so. A range in brackets is a 95% "
+            "interval." + " This study is simulated." * self._results.study.simulated
+        )
+        for name, writer in self._writers.items():
+            data = self._results[name].data
+            code = data.annotator_index.get(annotator)
+            if code is not None and data.labels_per_annotator[code]:
+                if len(self._writers) > 1:
+                    page.heading(f"Question: {name}")
+                _add(page, writer.write(code), level=3 if len(self._writers) > 1 else 2)
+        return page.html()
+
+    def archive(self, progress: Progress = silent) -> bytes:
+        """A zip file of everyone's sheets."""
+        buffer, taken = io.BytesIO(), set[str]()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+            for done, annotator in enumerate(self.annotators):
+                progress(done / len(self.annotators), "Writing feedback sheets")
+                name = sheet_name(annotator)
+                # Two ids can give one name, also on a disk that ignores case.
+                while name.lower() in taken:
+                    name = name.removesuffix(".html") + f"-{done + 1}.html"
+                taken.add(name.lower())
+                archive.writestr(zipfile.ZipInfo(name), self.html(annotator), zipfile.ZIP_DEFLATED)
+        return buffer.getvalue()
+
+
+def sheet_name(annotator: Any) -> str:
+    safe = re.sub(r"[^\w@.-]+", "_", str(annotator))
+    return f"feedback-{safe[:_LONGEST_NAME]}.html"
+
+
+def _add(page: OfflinePage, feedback: Feedback, level: int) -> None:
+    page.text(feedback.summary)
+    for heading, points in (("What you do well", feedback.strengths), ("What to watch", feedback.advice)):
+        if points:
+            page.heading(heading, level)
+            page.bullets(points)
+    if (by_class := feedback.by_class) is not None:
+        page.heading("By class", level)
+        shares = zip(by_class["share"], by_class["low"], by_class["high"], strict=True)
+        columns = {
+            "Expected answer": by_class["class"],
+            "Clear items": by_class["n_items"],
+            "You gave it": by_class["n_matched"],
+            "Your share": [f"{share:.0%} ({100 * low:.0f}–{high:.0%})" for share, low, high in shares],
+            "The team's share": [None if pd.isna(share) else f"{share:.0%}" for share in by_class["others"]],
+        }
+        page.table(pd.DataFrame(columns))
+    if feedback.examples is not None and feedback.examples.n_rows:
+        page.heading("Examples to look at again", level)
+        page.table(pd.DataFrame(feedback.examples).rename(columns=_EXAMPLE_HEADINGS), decimals=1)
