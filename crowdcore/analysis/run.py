@@ -86,11 +86,7 @@ def analyze(  # type: ignore[misc]
 
 
 def _as_question(data: Any) -> Question:
-    if isinstance(data, Question):
-        return data
-    if isinstance(data, Annotations):
-        return Question(data=data)
-    questions = Study.from_frame(data).questions
+    questions = Study.of(data).questions
     if len(questions) > 1:
         raise InputError(f"The frame holds {len(questions)} questions. Call analyze(Study.from_frame(frame)).")
     return questions[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from crowdcore.data.annotations import Annotations
 from crowdcore.data.decisions import Decisions
 from crowdcore.data.frames import questions_in
 from crowdcore.data.question import Question
@@ -56,6 +57,15 @@ class Study:
             kind: The kind of every question: "class", "opinion" or "rating".
         """
         return cls(questions=questions_in(frame, kind))
+
+    @staticmethod
+    def of(labels: Any) -> Study:
+        """A study as it is, or the study of one `Question`, of one `Annotations` or of a data frame."""
+        if isinstance(labels, Annotations):
+            labels = Question(data=labels)
+        if isinstance(labels, Question):
+            return Study(questions=(labels,))
+        return labels if isinstance(labels, Study) else Study.from_frame(labels)
 
     def question(self, name: str = "") -> Question:
         """The question of that name; with no name, the lead or else the first."""

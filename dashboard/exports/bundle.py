@@ -1,6 +1,8 @@
 """Every file that can be exported, by name. The page and the command both choose from here."""
 
+import io
 import re
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,7 +14,7 @@ from crowdcore.progress import Progress, stage
 from crowdcore.tables import option_table, with_top_classes
 from dashboard.atomic import Content
 from dashboard.exports.frames import as_frame
-from dashboard.exports.mturk import REJECT_REASON, Reviewed, reviewed
+from dashboard.exports.mturk import REJECT_REASON, WORKERS_FILE, Reviewed, reviewed, workers_csv, workers_to_block
 from dashboard.exports.writers import csv_pieces, json_bytes, parquet_bytes, workbook_bytes
 from dashboard.projects import SUFFIX, Project, project_bytes
 from dashboard.reading.source import Source
@@ -46,13 +48,16 @@ class Bundle:
             }
         return {
             "workbook": {"results.xlsx": self._workbook},
-            "block-list": {"block_list.csv": partial(self._encode, "csv", self.results.block_list)},
+            "block-list": {
+                "block_list.csv": partial(self._encode, "csv", self.results.block_list),
+                **self._mturk_blocks,
+            },
             "mturk": {name: partial(self._mturk, source) for name, source in self.mturk_sources.items()},
             "report": {"report.html": self._report},
             "project": {f"project{SUFFIX}": partial(project_bytes, self.project)},
         }[kind]  # type: ignore[return-value]
 
-    def contents(self, kinds: Iterable[str], progress: Progress) -> dict[str, Content]:
+    def contents(self, kinds: Iterable[str], progress: Progress) -> dict[str, Iterator[bytes]]:
         """The files of these kinds. Each is built when its pieces are asked for."""
         files = {name: build for kind in kinds for name, build in self.files(kind).items()}
         spans = (
@@ -145,6 +150,24 @@ class Bundle:
         return workbook_bytes(
             {name: as_frame(table()) for name, table in zip(names, tables.values(), strict=True)}, progress
         )
+
+    @property
+    def _mturk_blocks(self) -> dict[str, Stream]:
+        """MTurk acts on this file, so it holds decisions alone and no suggestion."""
+        dataset = self.project.dataset
+        if not (dataset.decisions.blocked and self.mturk_sources):
+            return {}
+        blocked = dataset.mturk_files, dataset.decisions.blocked, dataset.options.encoding
+        return {WORKERS_FILE: lambda _progress: workers_csv(workers_to_block(*blocked))}
+
+    def archive(self, progress: Progress) -> bytes:
+        """What `crowdcore analyze` writes, with the block list and the suspect labels, as one zip."""
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, pieces in self.contents(["results", "csv", "block-list"], progress).items():
+                with archive.open(name, "w", force_zip64=True) as file:
+                    file.writelines(pieces)
+        return packed.getvalue()
 
     def _mturk(self, source: Source, _progress: Progress) -> bytes:
         return self.reviewed(source).content

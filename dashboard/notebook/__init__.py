@@ -1,0 +1,1 @@
+"""What `dashboard` offers to a notebook or a script."""
