@@ -4,6 +4,8 @@ What is named here, and what `crowdcore.online`, `.budget`, `.simulate` and `.ex
 """
 
 from crowdcore.analysis import Analysis, Settings, StudyAnalysis, analyze
+from crowdcore.analysis.groups import compare_groups
+from crowdcore.analysis.judges import compare_models
 from crowdcore.budget import next_batch
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.data.decisions import Decisions
@@ -16,6 +18,7 @@ from crowdcore.models.consensus import Consensus
 from crowdcore.online import POLICIES, Learner, Policy, replay
 from crowdcore.quality.agreement import Agreement, measure_agreement
 from crowdcore.quality.judgement import VERDICTS
+from crowdcore.quality.model_names import suggest_models
 from crowdcore.quality.verdicts import Assessment, assess_annotators
 from crowdcore.rings import Rings, find_rings
 from crowdcore.simulate import simulate_crowd
@@ -49,9 +52,12 @@ __all__ = [
     "aggregate",
     "analyze",
     "assess_annotators",
+    "compare_groups",
+    "compare_models",
     "find_rings",
     "measure_agreement",
     "next_batch",
     "replay",
     "simulate_crowd",
+    "suggest_models",
 ]

@@ -16,10 +16,13 @@ from crowdcore.data.question import Question
 from crowdcore.data.study import Study
 from crowdcore.errors import InputError
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.model_names import unmarked_models_warning
 from crowdcore.settings import Settings
 
 _MODULES = {"class": "classes", "opinion": "opinions", "rating": "ratings", "pair": "pairs"}
 """Each kind's module in this package. It offers `analyze_question(question, settings, rulings, progress)`."""
+
+_UNTIL_MARKED = "Nobody is suggested for blocking until those who look like models are marked as models, or kept."
 
 
 @overload
@@ -82,7 +85,11 @@ def analyze(  # type: ignore[misc]
         needs = "numbers, or classes in an order (--order)" if question.kind == "rating" else "--left and --right"
         raise InputError(f"'{question.name}' cannot be analysed as a {question.kind}: that needs {needs}.")
     module = import_module(f"{__package__}.{_MODULES[question.kind]}")
-    return module.analyze_question(question, settings, answer_codes(question.data, rulings), progress)
+    analysis = module.analyze_question(question, settings, answer_codes(question.data, rulings), progress)
+    # To keep someone is to say that they are a person, whatever their name.
+    if unmarked := unmarked_models_warning(Study.of(question), settings.models | settings.kept):
+        return replace(analysis, warnings=(unmarked, *analysis.warnings), withheld=analysis.withheld or _UNTIL_MARKED)
+    return analysis
 
 
 def _as_question(data: Any) -> Question:

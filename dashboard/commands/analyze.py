@@ -5,13 +5,15 @@ from typing import Annotated, Any
 import typer
 
 from crowdcore.progress import stage
-from dashboard.commands.choices import Block, Model, Seed
+from crowdcore.quality.alt_test import EPSILON
+from dashboard.commands.choices import Block, Epsilon, GroupBy, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.method_flags import idle_flags, takes_method_flags
 from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, save_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import Bundle
+from dashboard.exports.layout import Layout
 from dashboard.state.saved import analyze_project, fit_state_of, with_choices
 
 
@@ -23,6 +25,8 @@ def run(
     out: Out = DEFAULT_OUT,
     block: Block = None,
     model: Model = None,
+    epsilon: Epsilon = EPSILON,
+    group_by: GroupBy = "",
     seed: Seed = None,
     top_classes: Annotated[
         int | None,
@@ -39,7 +43,9 @@ def run(
         project, warnings = with_choices(loaded, fit | {"seed": seed}, block=block or (), model=model or ())
         results = analyze_project(project, stage(progress, 0.3, 0.9))
         warnings += idle_flags(fit, fit_state_of(project).method)
-        bundle = Bundle(project, results, exact, top_classes=top_classes, notes=tuple(warnings))
+        bundle = Bundle(
+            project, Layout(results, epsilon, group_by), exact, top_classes=top_classes, notes=tuple(warnings)
+        )
         written = save_results(out, bundle.contents(["results"], stage(progress, 0.9, 1)), inputs=inputs.every_path)
     warn(bundle.warnings)
-    typer.echo(f"{bundle.findings}\n{written}")
+    typer.echo("\n".join((*bundle.layout.findings, written)))

@@ -15,6 +15,7 @@ from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import Bundle
+from dashboard.exports.layout import Layout
 from dashboard.state.saved import analyze_project, with_choices
 
 FAILED = 1
@@ -54,7 +55,7 @@ def run(
     if not tests:
         warnings.append("Nothing was tested. Give --min-agreement, --min-accuracy or --max-bad-share.")
     warnings += [f"'{name}' was not tested. {reason}" for name, reason in results.set_aside.items()]
-    warn(Bundle(project, results, notes=tuple(warnings)).warnings)
+    warn(Bundle(project, Layout(results), notes=tuple(warnings)).warnings)
     for holds, line in tests:
         typer.echo(f"{'PASS' if holds else 'FAIL'}  {line}")
     if not all(holds for holds, _ in tests):

@@ -24,3 +24,22 @@ Seed = Annotated[
     int | None,
     typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.  [default: 0]"),
 ]
+Epsilon = Annotated[
+    float,
+    typer.Option(
+        min=0,
+        max=1,
+        metavar="E",
+        help="How far a model may fall behind a person, for being cheaper: 0.1 for a crowd, 0.2 for experts.",
+        rich_help_panel=_ANNOTATORS,
+    ),
+]
+GroupBy = Annotated[
+    str,
+    typer.Option(
+        metavar="COLUMN",
+        help="Compare the groups in a column of the items, or of --annotators.",
+        show_default=False,
+        rich_help_panel=_ANNOTATORS,
+    ),
+]

@@ -8,14 +8,16 @@ import typer
 
 from crowdcore import InputError
 from crowdcore.progress import stage
+from crowdcore.quality.alt_test import EPSILON
 from crowdcore.wording import count
-from dashboard.commands.choices import Block, Model, Seed
+from dashboard.commands.choices import Block, Epsilon, GroupBy, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.method_flags import idle_flags, takes_method_flags
 from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, save_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import KINDS, Bundle
+from dashboard.exports.layout import Layout
 from dashboard.state.saved import analyze_project, fit_state_of, with_choices
 
 Ids = list[str] | None
@@ -31,6 +33,8 @@ def run(
     seed: Seed = None,
     block: Block = None,
     model: Model = None,
+    epsilon: Epsilon = EPSILON,
+    group_by: GroupBy = "",
     approve: Annotated[Ids, typer.Option(metavar="ID", help="An MTurk worker to pay.")] = None,
     reject: Annotated[Ids, typer.Option(metavar="ID", help="An MTurk worker not to pay.")] = None,
     reject_reason: Annotated[str | None, typer.Option(metavar="TEXT", help="What MTurk tells them.")] = None,
@@ -58,7 +62,7 @@ def run(
             decisions = replace(project.dataset.decisions, reject_reason=reject_reason)
             project = replace(project, dataset=replace(project.dataset, decisions=decisions))
         warnings += idle_flags(fit, fit_state_of(project).method)
-        bundle = Bundle(project, analyze_project(project, stage(progress, 0.3, 0.6)), exact)
+        bundle = Bundle(project, Layout(analyze_project(project, stage(progress, 0.3, 0.6)), epsilon, group_by), exact)
         if "mturk" in kinds:
             warnings += _about_mturk(bundle, asked=bool(only))
         files = bundle.contents(kinds, stage(progress, 0.6, 1))

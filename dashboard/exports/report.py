@@ -8,11 +8,13 @@ import pandas as pd
 
 from crowdcore import METHODS, Analysis, Annotations, Estimate, StudyAnalysis
 from crowdcore.analysis.findings import verdict_sentence
+from crowdcore.analysis.voters import is_known
 from crowdcore.data.ids import as_array
 from crowdcore.models.classes.registry import OPTIONS
 from crowdcore.progress import Progress, silent
 from crowdcore.wording import clipped, decimal
 from dashboard.exports.frames import as_frame
+from dashboard.exports.layout import Layout
 from dashboard.exports.offline_page import OfflinePage
 from dashboard.exports.writers import csv_bytes
 from dashboard.plots.by_question import most_worrying_first, question_heatmap
@@ -29,8 +31,8 @@ _MACHINE_COLUMNS = r"^(p_|verdict: |tied$|basis$|used$|override$|ring$)"
 _TITLES = {"suspect_labels": "The single labels most likely to be wrong"}
 
 
-def report_html(project: Project, results: StudyAnalysis, progress: Progress = silent) -> str:
-    dataset = project.dataset
+def report_html(project: Project, layout: Layout, progress: Progress = silent) -> str:
+    dataset, results = project.dataset, layout.results
     page = OfflinePage(f"Label quality: {dataset.name}")
     page.note(
         f"{dataset.size}{', all simulated' * dataset.simulated}. Ranges in brackets are 95% intervals. "
@@ -46,8 +48,15 @@ def report_html(project: Project, results: StudyAnalysis, progress: Progress = s
         progress(done / len(results), f"Reporting on {name}")
         page.heading(f"Question: {name}" if several else "Findings")
         _question(page, analysis, with_plots=done < _MOST_WITH_PLOTS)
+        if groups := layout.groups.get(name):
+            page.heading(f"By {groups.column}", level=3)
+            page.text(groups.finding)
+            page.table(_readable(as_frame(groups.table())), decimals=2)
     if not several:
         _annotators(page, results)
+    if layout.models.tests:
+        page.heading("May a model replace the annotators?")
+        page.bullets(map(layout.models.answer, layout.models.tests))
     _settings(page, dataset, results)
     _input(page, dataset)
     return page.html()
@@ -123,7 +132,7 @@ def _settings(page: OfflinePage, dataset: Dataset, results: StudyAnalysis) -> No
             else fit.explanation or fit.method,
             **options,
             "Classes, in order" if question.ordered else "Classes": clipped(", ".join(question.data.classes), 500),
-            "Known answers given to the fit": f"{0 if analysis.gold is None else np.count_nonzero(analysis.gold >= 0):,}",
+            "Known answers given to the fit": f"{np.count_nonzero(is_known(analysis.data, analysis.gold)):,}",
         }
         facts |= {f"{name}: " * (len(results) > 1) + key: value for key, value in own.items()}
     decisions = dataset.decisions

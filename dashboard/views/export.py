@@ -17,8 +17,10 @@ from dashboard.components.controls import Toggle
 from dashboard.components.downloads import FileSaver
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.exports.bundle import Bundle, file_stem, whole
+from dashboard.exports.bundle import Bundle, whole
+from dashboard.exports.layout import Layout
 from dashboard.exports.mturk import MOST_REASON_CHARACTERS, REJECT_REASON, WORKERS_FILE
+from dashboard.exports.names import file_stem
 from dashboard.projects import SUFFIX, project_bytes
 from dashboard.reading.source import Source
 from dashboard.state.workspace import Workspace
@@ -39,6 +41,7 @@ _TABLES = {
     ),
     "questions": ("Questions", "A row for each question, with its counts and its agreement."),
     "options": ("Ticked options", "The result for each item on each option of the question."),
+    "divided_items": ("Items that divide people", "Those on which opinion is split beyond chance."),
     "models": ("Models", "Whether each model may replace the people."),
 }
 _MOST_WANTED = ("ranking", "items")
@@ -113,7 +116,10 @@ class ExportView(View):
 
     def _bundle(self) -> Bundle:
         return Bundle(
-            self.workspace.project, self.workspace.results, self.exact, top_classes=3 if self.top_classes else None
+            self.workspace.project,
+            Layout(self.workspace.results),
+            self.exact,
+            top_classes=3 if self.top_classes else None,
         )
 
     def _describe(self) -> None:
@@ -138,10 +144,10 @@ class ExportView(View):
 
     def _table_cards(self, bundle: Bundle, question: str) -> dict[str, Card]:
         """The study's tables, and those of the question that is shown."""
-        folder, cards = bundle.folders.get(question), {}
-        for path in bundle.tables:
+        folder, cards = bundle.layout.folders.get(question), {}
+        for path in bundle.layout.tables:
             place, _, name = path.rpartition("/")
-            of_study = name in ("annotators", "questions") or not bundle.folders
+            of_study = name in ("annotators", "questions", "models") or not bundle.layout.folders
             if place == ("" if of_study else folder):
                 title, text = _TABLES.get(name, (name.replace("_", " ").capitalize(), ""))
                 buttons = {

@@ -80,3 +80,31 @@ def test_a_toloka_export_of_many_questions_needs_no_flag(tmp_path):
     run("analyze", public_data.folder() / "exports/toloka/blank_separator_rows.tsv", "--out", tmp_path)
     row = pd.read_csv(tmp_path / "questions.csv").set_index("question").loc["result"]
     assert row[["items", "annotators", "labels"]].tolist() == [110, 30, 290]
+
+
+def test_models_are_scored_for_each_question_and_over_all(labels, tmp_path):
+    result = run("analyze", labels, "--model", "sim-1", "--model", "sim-6", "--epsilon", "0.2", "--out", tmp_path)
+    for folder in (".", "tone"):
+        models = pd.read_csv(tmp_path / folder / "models.csv").set_index("model")
+        assert models["winning_rate"].to_dict() == {"sim-1": 1, "sim-6": 0}
+    assert "No, sim-6 may not replace" in result.out
+    assert pd.read_csv(tmp_path / "annotators.csv").set_index("annotator")["verdict"]["sim-6"] == "model"
+
+
+def test_nobody_is_suggested_for_blocking_while_a_model_votes_as_a_person(labels, tmp_path):
+    (tmp_path / "mixed.csv").write_text(labels.read_text().replace("sim-1", "gpt-4o"))
+    for flags, listed in (((), []), (("--model", "gpt-4o"), ["sim-6"])):
+        result = run("export", tmp_path / "mixed.csv", *flags, "--only", "block-list", "--out", tmp_path)
+        assert pd.read_csv(tmp_path / "block_list.csv")["annotator"].tolist() == listed
+        assert ("--model" in result.err) == (not flags)
+
+
+def test_groups_are_written_by_an_attribute_of_the_annotators(labels, tmp_path):
+    (tmp_path / "people.csv").write_text(
+        "annotator,shift\n" + "".join(f"sim-{n},{('day', 'night')[n % 2]}\n" for n in range(1, 7))
+    )
+    flags = "--question", "tone", "--annotators", tmp_path / "people.csv", "--out", tmp_path
+    run("analyze", labels, *flags, "--group-by", "shift")
+    assert {"day", "night"} == set(pd.read_csv(tmp_path / "groups.csv")["group"])
+    refused = crowdcore("analyze", labels, *flags, "--group-by", "age")
+    assert (refused.code, "shift" in refused.err) == (2, True)
