@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
 from typing import Any
+from urllib.parse import parse_qsl
 
 import panel as pn
 import panel_material_ui as pmui
@@ -13,7 +14,7 @@ import param
 from panel.util import edit_readonly
 
 from dashboard import views
-from dashboard.components.browser_key import BrowserKey
+from dashboard.components.browser import Browser
 from dashboard.components.navigation import Navigation
 from dashboard.components.question_switch import KIND_TITLES, QuestionSwitch
 from dashboard.components.status import NoticeBar, ProgressStrip
@@ -22,7 +23,7 @@ from dashboard.components.view import View
 from dashboard.pages import PAGE_OF, PAGES, TABS
 from dashboard.plots.theme import BLUE, SKY
 from dashboard.projects import Project
-from dashboard.state.link import on_link_change, open_link, query_of, resume_link
+from dashboard.state.link import address_of, go_back, on_link_change, open_link, resume_link
 from dashboard.state.workspace import Workspace
 
 _THEME = {
@@ -36,14 +37,11 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
     query = {name: values[-1].decode(errors="replace") for name, values in pn.state.session_args.items()}
     workspace = Workspace(folder=folder)
     open_link(workspace, query, project)
-    browser_key = BrowserKey(workspace.autosave.begin)
+    browser = Browser(workspace.autosave.begin)
     resume_link(workspace, query)
-    app = App(workspace, browser_key)
-    if location := pn.state.location:
-        app.page.param.watch(lambda _event: _show_link(location, workspace, app.page), "dark_theme")
-        on_link_change(workspace, lambda: _show_link(location, workspace, app.page))
-    # Panel drops changes until the browser has drawn everything, the answers to early clicks among them.
-    pn.state._connected[pn.state.curdoc] = True
+    app = App(workspace, browser)
+    if pn.state.curdoc and pn.state.curdoc.session_context:  # A notebook's address is not ours to change.
+        _keep_address(workspace, browser, app.page)
     workspace.start()
     pn.state.on_session_destroyed(lambda _context: workspace.close())
     return app.page
@@ -65,12 +63,20 @@ def view_classes() -> list[type[View]]:
     return sorted((view for view in param.descendents(View) if hasattr(view, "tab")), key=lambda view: view.order)
 
 
-def _show_link(location: Any, workspace: Workspace, page: pmui.Page) -> None:
-    location.search = "?" + "&".join(filter(None, (query_of(workspace), "theme=dark" if page.dark_theme else "")))
+def _keep_address(workspace: Workspace, browser: Browser, page: pmui.Page) -> None:
+    def show(*_events: Any) -> None:
+        address = address_of(workspace)
+        query = "&".join(filter(None, (address["query"], "theme=dark" if page.dark_theme else "")))
+        browser.address = {**address, "query": query}
+
+    page.param.watch(show, "dark_theme")
+    on_link_change(workspace, show)
+    browser.on_back = lambda query: go_back(workspace, dict(parse_qsl(query)))
+    show()
 
 
 class App:
-    def __init__(self, workspace: Workspace, browser_key: BrowserKey) -> None:
+    def __init__(self, workspace: Workspace, browser: Browser) -> None:
         self._workspace = workspace
         self._built: dict[type[View], tuple[View, list[Any]]] = {}
         self._shown: list[View] = []
@@ -85,7 +91,7 @@ class App:
             title="Crowdcore",
             header=[self._pages],
             sidebar=[pn.Column(self._about_data_box, self._controls, sizing_mode="stretch_width", margin=(8, 4))],
-            main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace), browser_key],
+            main=[self._tabs, NoticeBar(workspace), self._content, ProgressStrip(workspace), browser],
             sidebar_width=290,
             busy_indicator=None,
             site_url="",

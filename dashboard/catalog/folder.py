@@ -1,6 +1,6 @@
 """The datasets in a folder that the server was told to offer.
 
-A visitor picks from this listing by position. No text of theirs ever becomes a path.
+A visitor picks from this listing by name. No text of theirs ever becomes a path.
 """
 
 import os

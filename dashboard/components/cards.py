@@ -82,10 +82,5 @@ class Cards(pn.viewable.Viewer):
         if key in self._actions and not self.disabled:
             self._actions[key][label]()
 
-    def _handle_msg(self, pressed: list[Any]) -> None:
-        position, title, label = pressed
-        if self.cards[position].title == title:
-            self.cards[position].buttons[label]()
-
     def __panel__(self) -> pn.viewable.Viewable:
         return self._grid

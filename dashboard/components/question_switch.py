@@ -6,6 +6,7 @@ import panel as pn
 import param
 
 from dashboard.components.controls import Choice
+from dashboard.components.text import Text
 from dashboard.state.workspace import Workspace
 
 KIND_TITLES = {
@@ -27,7 +28,9 @@ class QuestionSwitch(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._questions, self._kinds = Choice(self.param.question), Choice(self.param.kind)
+        self._questions = Choice(self.param.question, margin=(10, 10, 4, 10))
+        self._kinds = Choice(self.param.kind, margin=(10, 10, 4, 10))
+        self._set_aside = Text(style="hint")
         workspace.param.watch(self._show, "question")
         self._show()
 
@@ -35,6 +38,8 @@ class QuestionSwitch(pn.viewable.Viewer):
         dataset, question = self._workspace.dataset, self._workspace.question
         self.param.update(question=question.name, kind=question.kind)
         self._questions.offer({one.name: one.name for one in dataset.questions})
+        left = [f"“{name}” ({held})" for name, held in dataset.set_aside.items()]
+        self._set_aside.show(f"Not analysed: {', '.join(left)}." if left else "")
         self._kinds.offer({KIND_TITLES[kind]: kind for kind in question.possible_kinds})
         self._questions.visible = len(dataset.questions) > 1
 
@@ -47,4 +52,4 @@ class QuestionSwitch(pn.viewable.Viewer):
             workspace.choose_kind(self.kind)
 
     def __panel__(self) -> pn.viewable.Viewable:
-        return pn.Column(self._questions, self._kinds, sizing_mode="stretch_width")
+        return pn.Column(self._questions, self._set_aside, self._kinds, sizing_mode="stretch_width")

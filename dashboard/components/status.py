@@ -1,5 +1,6 @@
 """The strip that shows slow work with its Cancel button, and the latest notice."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
@@ -22,17 +23,24 @@ _FLOATING = {
 }
 
 
+def _button(label: str, action: Callable[[], Any]) -> pmui.Button:
+    return pmui.Button(label=label, variant="text", align="center", on_click=lambda _event: action())
+
+
 class ProgressStrip(pn.viewable.Viewer):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._watched: set[Job] = set()
+        self._dismissed: set[Job] = set()
         self._text = Text(align="center")
         self._bar = pn.indicators.Progress(max=100, width=110, align="center")
-        self._button = pmui.Button(label="Cancel", variant="text", align="center", on_click=self._press)
-        self._row = pn.Row(self._text, self._bar, self._button, width=560, styles=_FLOATING, visible=False)
+        self._cancel = _button("Cancel", self._cancel_all)
+        self._choices = _button("Run again", self._resume_all), _button("Dismiss", self._dismiss)
+        self._row = pn.Row(width=600, styles=_FLOATING, visible=False)
         workspace.param.watch(self._watch_jobs, "jobs")
         workspace.param.watch(self._forget_cancelled, "dataset")
+        workspace.param.watch(self._remind, "page")
         self._watch_jobs()
 
     def _watch_jobs(self, *_events: Any) -> None:
@@ -44,28 +52,38 @@ class ProgressStrip(pn.viewable.Viewer):
         for job in self._workspace.jobs:
             job.cancelled = False
 
+    def _remind(self, _event: Any) -> None:
+        """What was cancelled on one page does not follow the user to the next, but for the fit that all wait for."""
+        self._dismissed = {job for job in self._workspace.jobs if job.cancelled} - {self._workspace.analysis_job}
+        self._refresh()
+
+    def _cancelled(self) -> list[Job]:
+        return [job for job in self._workspace.jobs if job.cancelled and job not in self._dismissed]
+
     def _refresh(self, *_events: Any) -> None:
-        slow = [job for job in self._workspace.jobs if job.share is not None]
-        cancelled = [job for job in self._workspace.jobs if job.cancelled]
-        self._row.visible = bool(slow or cancelled)
+        self._dismissed = {job for job in self._dismissed if job.cancelled}
+        slow, cancelled = [job for job in self._workspace.jobs if job.share is not None], self._cancelled()
         if slow:
             self._text.show(f"{slow[0].title}: {slow[0].doing}")
-            self._bar.param.update(value=min(100, max(0, round(100 * slow[0].share))), visible=True)
-            self._button.label = "Cancel"
+            self._bar.value = min(100, max(0, round(100 * slow[0].share)))
+            self._row.objects = [self._text, self._bar, self._cancel]
         elif cancelled:
             self._text.show(f"Cancelled: {cancelled[0].title.lower()}. The page may be out of date.")
-            self._bar.visible = False
-            self._button.label = "Run again"
+            self._row.objects = [self._text, *self._choices]
+        self._row.visible = bool(slow or cancelled)
 
-    def _press(self, _event: Any) -> None:
-        running = [job for job in self._workspace.jobs if job.running]
-        if self._button.label == "Cancel":
-            for job in running:
+    def _cancel_all(self) -> None:
+        for job in self._workspace.jobs:
+            if job.running:
                 job.cancel()
-        else:
-            for job in self._workspace.jobs:
-                if job.cancelled:
-                    job.resume()
+
+    def _resume_all(self) -> None:
+        for job in self._cancelled():
+            job.resume()
+
+    def _dismiss(self) -> None:
+        self._dismissed |= set(self._cancelled())
+        self._refresh()
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._row
@@ -76,16 +94,14 @@ class NoticeBar(pn.viewable.Viewer):
         super().__init__()
         self._workspace = workspace
         self._text = Text()
-        dismiss = pmui.Button(
-            label="Dismiss", variant="text", align="center", on_click=lambda _: workspace.param.update(notice=None)
-        )
-        self._row = pn.Row(self._text, dismiss, sizing_mode="stretch_width")
+        self._dismiss = _button("Dismiss", lambda: workspace.param.update(notice=None))
+        self._row = pn.Row(sizing_mode="stretch_width")
         workspace.param.watch(self._refresh, "notice")
         self._refresh()
 
     def _refresh(self, *_events: Any) -> None:
         notice = self._workspace.notice
-        self._row.visible = notice is not None
+        self._row.objects = [self._text, self._dismiss] if notice else []
         if notice:
             self._text.show(notice.text, notice.kind)
 

@@ -67,9 +67,10 @@ class Job(param.Parameterized):
             self._launch(self._latest)
 
     def withdraw(self) -> None:
-        """Stop the work because its result is no longer wanted."""
+        """Stop the work because its result is no longer wanted. It cannot be resumed."""
         if self._latest:
             self._latest.withdrawn.set()
+        self.cancelled = False
 
     def cancel(self) -> None:
         """Stop the work at the user's wish. `resume` starts it again."""
@@ -77,7 +78,7 @@ class Job(param.Parameterized):
         self.param.update(running=False, share=None, cancelled=True)
 
     def resume(self) -> None:
-        if self._latest:
+        if self._latest and self.cancelled:
             self.start(self._latest.work, self._latest.done, self._latest.failed)
 
     def _launch(self, request: _Request) -> None:

@@ -1,4 +1,4 @@
-"""The page, the sample, the seed and the sliders in the address bar, so that a link shows what its sender saw."""
+"""The data, the page, the question and the sliders in the address bar, so that a link shows what its sender saw."""
 
 import json
 import math
@@ -9,22 +9,31 @@ from urllib.parse import urlencode
 import param
 
 from crowdcore import InputError
-from dashboard.catalog.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
+from dashboard.catalog.gallery import PUBLIC_SETS
+from dashboard.catalog.samples import DEFAULT_SAMPLE, SAMPLES
 from dashboard.pages import TABS
 from dashboard.projects import Project
+from dashboard.state.origin import Origin, shared_sample
 from dashboard.state.workspace import Workspace
 
 
 def linked_parameters(workspace: Workspace) -> Iterator[tuple[param.Parameterized, str]]:
     yield workspace, "page"
-    for group in (workspace.fit, workspace.confidence, workspace.policy, workspace.plan, workspace.lesson):
+    groups = workspace.fit, workspace.lens, workspace.confidence, workspace.policy, workspace.plan, workspace.lesson
+    for group in groups:
         yield from ((group, name) for name in group.param if name != "name")
 
 
 def query_of(workspace: Workspace) -> str:
     """The query string, which names only what differs from its default."""
-    sources = {"sample": workspace.sample, "project": workspace.autosave.project_id}
-    values = {name: value for name, value in sources.items() if value}
+    dataset, question = workspace.dataset, workspace.question
+    values = workspace.origin.query(workspace.fit.seed) if workspace.origin else {}
+    if workspace.autosave.project_id:
+        values["project"] = workspace.autosave.project_id
+    if question.name != dataset.question().name:
+        values["question"] = question.name
+    if question.kind != dataset.question(question.name).kind:
+        values["kind"] = question.kind
     for group, name in linked_parameters(workspace):
         value = getattr(group, name)
         if value != type(group).param[name].default:
@@ -32,39 +41,99 @@ def query_of(workspace: Workspace) -> str:
     return urlencode(values)
 
 
+def address_of(workspace: Workspace) -> dict[str, str]:
+    """The query, with what makes it another step in the browser's history. Moving a slider does not."""
+    source = repr(workspace.origin) if workspace.origin else workspace.autosave.project_id
+    place = repr((workspace.origin, workspace.page, workspace.question.name, workspace.lesson.lesson))
+    return {"query": query_of(workspace), "place": place, "source": source}
+
+
+def on_link_change(workspace: Workspace, callback: Callable[[], None]) -> None:
+    workspace.param.watch(lambda *_events: callback(), ["origin", "question"])
+    workspace.autosave.param.watch(lambda _event: callback(), "project_id")
+    for group, name in linked_parameters(workspace):
+        group.param.watch(lambda _event: callback(), name)
+
+
 def open_link(workspace: Workspace, query: Mapping[str, str], served: Project | None = None) -> None:
-    """Set a new tab up as its link says. Where the link names no sample, the tab opens what is `served`."""
-    sample = query.get("sample", "")
-    refused = ["sample"] if sample and sample not in SAMPLES else []
-    on_served = served is not None and sample not in SAMPLES
-    if served and on_served:
+    """Give a new tab the data that is at hand at once: the link's sample, or what is `served`, or the default sample.
+
+    `resume_link` opens any other data that the link names.
+    """
+    origin = Origin.named_in(query)
+    is_sample = origin is not None and origin.kind == "sample" and origin.name in SAMPLES
+    if served and not is_sample:
         workspace.open(served)
-    refused += apply_query(workspace, query)
-    if not on_served:
-        sample = sample if sample in SAMPLES else DEFAULT_SAMPLE
-        workspace.open(load_sample(sample, workspace.fit.seed), sample=sample)
-        apply_query(workspace, query)  # Opening data resets the sliders that belong to it.
-    if workspace.page not in TABS:
-        refused.append("page")
-        workspace.page = Workspace.page
-    if refused:
-        workspace.tell(f"The link's {', '.join(refused)} could not be used, so the default stands.", "warning")
+    else:
+        seed = Origin.seed_in(query)
+        sample = Origin("sample", query["sample"] if is_sample else DEFAULT_SAMPLE, seed)
+        workspace.open(shared_sample(sample.name, seed), sample)
+    if is_sample or (origin is None and "project" not in query):
+        follow_link(workspace, query)
+    elif query.get("page") in TABS:
+        workspace.page = query["page"]
 
 
 def resume_link(workspace: Workspace, query: Mapping[str, str]) -> None:
-    """Resume the project that a link names, if it is this browser's."""
+    """Resume the project that a link names, if it is this browser's. Or else open the data that it came from."""
+    origin = Origin.named_in(query)
+
+    def resumed(event: Any) -> None:
+        workspace.autosave.param.unwatch(watcher)
+        if event.new == query["project"]:
+            workspace.origin = origin
+            follow_link(workspace, query)
+
     if "project" in query:
+        watcher = workspace.autosave.param.watch(resumed, "project_id")
         try:
             workspace.autosave.resume(query["project"])
         except InputError as error:
+            workspace.autosave.param.unwatch(watcher)
             # A teacher's link to a sample may also name their own work on it, which the class has no need of.
-            if "sample" not in query:
+            if origin is None:
                 workspace.tell(str(error), "warning")
+        else:
+            return
+    if origin is None or origin == workspace.origin:
+        return
+    if origin.kind == "sample":
+        follow_link(workspace, query, refused=("sample",))
+    elif origin.kind == "public" and origin.name in PUBLIC_SETS and not PUBLIC_SETS[origin.name].is_downloaded:
+        workspace.page = "gallery"
+        workspace.tell(f"The link shows the public dataset {origin.name}. Download it below to see it.", "info")
+    else:
+        workspace.tell("Opening the link's data…", "info")
+        workspace.open_from(origin, then=lambda: follow_link(workspace, query))
+
+
+def follow_link(workspace: Workspace, query: Mapping[str, str], refused: tuple[str, ...] = ()) -> None:
+    """Apply the query to the data that is open, and tell the user what could not be used."""
+    if unused := [*refused, *apply_query(workspace, query)]:
+        workspace.tell(f"The link's {', '.join(unused)} could not be used, so the default stands.", "warning")
+
+
+def go_back(workspace: Workspace, query: Mapping[str, str]) -> None:
+    """Return to the page, question and lesson of an earlier address. The settings and decisions stay as they are."""
+    place = {
+        "page": Workspace.page,
+        "question": workspace.dataset.question().name,
+        "lesson": str(type(workspace.lesson).lesson),
+    }
+    apply_query(workspace, {name: query.get(name, default) for name, default in place.items()})
 
 
 def apply_query(workspace: Workspace, query: Mapping[str, str]) -> list[str]:
     """Set what the query names, and return the names whose values could not be used."""
     refused = []
+    if query.get("question") in (one.name for one in workspace.dataset.questions):
+        workspace.show_question(query["question"])
+    elif "question" in query:
+        refused.append("question")
+    if query.get("kind", workspace.question.kind) not in workspace.question.possible_kinds:
+        refused.append("kind")
+    elif query.get("kind", workspace.question.kind) != workspace.question.kind:
+        workspace.choose_kind(query["kind"])
     for group, name in linked_parameters(workspace):
         if name in query:
             try:
@@ -75,16 +144,11 @@ def apply_query(workspace: Workspace, query: Mapping[str, str]) -> list[str]:
 
 
 def _parse(parameter: param.Parameter, text: str) -> Any:
+    if parameter.name == "page" and text not in TABS:
+        raise ValueError(text)
     if isinstance(parameter, param.String) or text in getattr(parameter, "objects", ()):
         return text
     value = json.loads(text)
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(text)
     return value
-
-
-def on_link_change(workspace: Workspace, callback: Callable[[], None]) -> None:
-    workspace.param.watch(lambda _event: callback(), "sample")
-    workspace.autosave.param.watch(lambda _event: callback(), "project_id")
-    for group, name in linked_parameters(workspace):
-        group.param.watch(lambda _event: callback(), name)

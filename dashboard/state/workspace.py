@@ -1,6 +1,6 @@
 """The one object that a browser tab's pages share."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,6 +21,7 @@ from dashboard.state.fit import FitState
 from dashboard.state.jobs import Job
 from dashboard.state.lens import LensState
 from dashboard.state.lesson import LessonState
+from dashboard.state.origin import Offer, Origin
 from dashboard.state.plan import PlanState
 from dashboard.state.policy import PolicyState
 from dashboard.state.saved import SavedState
@@ -50,7 +51,7 @@ class Workspace(param.Parameterized):
     selected = param.Integer(None, doc="The code in `question` of the annotator who is selected.")
     decisions = param.ClassSelector(class_=Decisions, default=Decisions(), instantiate=False, doc="Replace to change.")
     item_to_review = param.String(None, doc="The id of an item that the user asked to see in Review.")
-    sample = param.String(doc="The name of the sample that is open, or empty for other data.")
+    origin = param.ClassSelector(class_=Origin, doc="Where the data came from; None for the user's own files.")
     folder = param.ClassSelector(class_=Path, doc="The folder whose datasets the gallery lists, if one is served.")
     offered = param.Parameter(doc="Files that need a choice before they can be read, for the Data page to take on.")
     page = param.String("annotators", doc="The name of the view that is shown.")
@@ -67,6 +68,7 @@ class Workspace(param.Parameterized):
         self.lesson = LessonState()
         self.lens = LensState()
         self.analysis_job = self.job("Analysing the labels")
+        self._opening = self.job("Opening the data")
         self._outcomes: dict[str, tuple[object, Analysis | InputError]] = {}
         self._requested: object = None
         self._failure: Notice | None = None
@@ -83,24 +85,37 @@ class Workspace(param.Parameterized):
         self._started = True
         self._refit()
 
-    def open(self, project: Project | Dataset, *, sample: str = "") -> None:
+    def open(self, project: Project | Dataset, origin: Origin | None = None) -> None:
         """Replace the data with other data. What belonged to the old is forgotten, and a project's own taken on."""
         project = project if isinstance(project, Project) else Project(project)
         with self._one_refit():
             # `opened` fires first, so that the old data's saved project is let go before its decisions are cleared.
             self.param.trigger("opened")
+            self._opening.withdraw()
             self.fit.forget_data()
             warnings = self._saved.restore(project.settings) if project.settings else []
             notice = Notice("\n".join(warnings), "warning") if warnings else None
             snapshot = self._snapshot_of(project.dataset, project.dataset.decisions)
-            self.param.update(snapshot, sample=sample, notice=notice)
+            self.param.update(snapshot, origin=origin, notice=notice)
+
+    def open_from(self, origin: Origin, then: Callable[[], Any]) -> None:
+        """Load the data in the background and open it. Files that need a choice go to the Data page instead."""
+
+        def done(loaded: Project | Offer) -> None:
+            if isinstance(loaded, Project):
+                self.open(loaded, origin)
+                then()
+            else:
+                self.param.update(offered=loaded, page="data", notice=None)
+
+        self._opening.start(partial(origin.load, self.folder), done)
 
     def revise(self, dataset: Dataset) -> None:
         """Replace the data with another reading or a larger batch of it, and keep the settings and decisions."""
         decisions = carry_over(self.decisions, self.dataset, dataset)
         shown = next((one.name for one in dataset.questions if one.name == self.question.name), "")
         with self._one_refit():
-            self.param.update(self._snapshot_of(dataset, decisions, shown), sample="", notice=None)
+            self.param.update(self._snapshot_of(dataset, decisions, shown), origin=None, notice=None)
 
     def show_question(self, name: str) -> None:
         """Turn to another question. Nothing is read again, and the selected annotator stays selected."""

@@ -10,9 +10,9 @@ import param
 from crowdcore.data.question import KINDS
 from dashboard.components.controls import Choice, NumberField, Slider
 from dashboard.components.formula import Formulas
-from dashboard.components.live_plot import LivePlot
 from dashboard.components.navigation import Navigation
 from dashboard.components.player import Player
+from dashboard.components.plot import Plot
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.lessons import LESSONS
@@ -49,7 +49,7 @@ class LearnView(View):
         self._control_box = pn.Column(**_WIDE)
         # Room for two lines, so that the plots hold still as the sentence grows and shrinks.
         self._headline = Text(style="headline", min_height=58)
-        self._plots = [(Text(style="heading", margin=(0, 10)), LivePlot(335)) for _ in range(2)]
+        self._plots = [(Text(style="heading", margin=(0, 10)), Plot(335)) for _ in range(2)]
         self._formulas, self._symbols, self._to_try = (
             Formulas(),
             Text(style="hint"),

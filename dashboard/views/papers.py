@@ -11,7 +11,7 @@ from crowdcore.experiments import EXPERIMENTS, Chart, Reproduction, reproduce
 from crowdcore.experiments import Table as Figures
 from dashboard.components.controls import Choice, NumberField, Toggle
 from dashboard.components.downloads import FileSaver
-from dashboard.components.live_plot import LivePlot
+from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
@@ -42,7 +42,7 @@ class PapersView(View):
         button = {"margin": (6, 10), **_WIDE}
         self._run_button = pmui.Button(label="Run", on_click=lambda _: self._run(), **button)
         self._download = pmui.Button(label="Save as a page", on_click=self._save, variant="outlined", **button)
-        self._job.param.watch(lambda _: self._show(), "cancelled")
+        self._job.param.watch(lambda *_: self._show(), ["running", "cancelled"])
         if state.experiment not in EXPERIMENTS:
             workspace.tell("The link's experiment could not be used, so the default stands.", "warning")
             state.experiment = state.param.experiment.default
@@ -72,23 +72,30 @@ class PapersView(View):
     def _run(self) -> None:
         name, seed, quick = request = self._request
         self._results.pop(request, None)
-        self._show("is running")
         self._job.start(
             lambda progress: reproduce(name, seed=seed, quick=quick, progress=progress)[name],
             partial(self._finish, request),
         )
+        self._show()
 
     def _finish(self, request: Request, result: Reproduction) -> None:
         self._results[request] = result
         self._show()
 
-    def _show(self, status: str = "has not been run with these settings yet. Press Run") -> None:
+    def _status(self) -> str:
+        if self._job.running:
+            return "is running"
+        return (
+            "was cancelled. Press Run" if self._job.cancelled else "has not been run with these settings yet. Press Run"
+        )
+
+    def _show(self) -> None:
         name = self._state.experiment
         title, result = EXPERIMENTS[name].title, self._results.get(self._request)
         self._download.disabled = result is None
         self._run_button.label = "Run" if result is None else "Run again"
         if result is None:
-            self._headline.show(f"{title.partition(':')[0]} {status}.")
+            self._headline.show(f"{title.partition(':')[0]} {self._status()}.")
             self._body.objects = []
             return
         self._headline.show(f"{title}. {tally({name: result})}")
@@ -114,7 +121,7 @@ class PapersView(View):
 
 
 def _chart(chart: Chart) -> pn.Column:
-    plot = LivePlot(340)
+    plot = Plot(340)
     plot.show(chart_plot(chart))
     return pn.Column(Text(chart.title, "heading"), plot, **_WIDE)
 

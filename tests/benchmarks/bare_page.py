@@ -1,6 +1,7 @@
 """The yardstick of `feel`: a Panel page whose one slider redraws recorded plots through DynamicMaps.
 
 It computes nothing. Its argument is a JSON file of the dashboard's own marks at each of two slider positions.
+Without one it shows one small plot.
 """
 
 import json
@@ -14,6 +15,8 @@ import panel as pn
 
 hv.extension("bokeh")
 hv.renderer("bokeh").webgl = False
+
+ONE_PLOT = [{"glyph": "Scatter", "data": {"x": range(40), "y": range(40)}}]
 
 
 def element(glyph, data):
@@ -37,7 +40,7 @@ def redraw(states, position):
     return hv.Overlay([element(**layer) for layer in states[position]]).opts(width=480, height=350)
 
 
-figures = json.loads(Path(sys.argv[1]).read_text())
+figures = json.loads(Path(sys.argv[1]).read_text()) if sys.argv[1:] else [[ONE_PLOT, ONE_PLOT]]
 slider = pn.widgets.IntSlider(start=0, end=1, tags=["bare"])
 plots = [hv.DynamicMap(pn.bind(partial(redraw, states), slider)) for states in figures]
 pn.Column(slider, pn.Row(*(pn.pane.HoloViews(plot, linked_axes=False) for plot in plots))).servable()

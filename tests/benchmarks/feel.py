@@ -10,13 +10,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from crowdcore.simulate import experts_scenario, simulate_crowd
-from tests.browser.driver import CROWDCORE_SERVE, Server, Tab, launch_chromium
+from tests.browser.driver import CROWDCORE_SERVE, SLIDE, Server, Tab, launch_chromium
 
 MOVES = 11
+STARTS = 3
+SECONDS_TO_OPEN_A_BROWSER = 1
 BARE = (sys.executable, "-m", "panel", "serve", "--address", "127.0.0.1", "tests/benchmarks/bare_page.py")
 EXPERTS_SLIDERS = {
     "Spammer threshold φ": (0.7, 0.8),
@@ -48,8 +51,7 @@ _TIMED_MOVE = f"""async ([input, share, names]) => {{
   }}
   const start = performance.now()
   if (input) {{
-    input.value = Number(input.min) + share * (input.max - input.min)
-    input.dispatchEvent(new Event("input"))
+    ({SLIDE})(input, share)
   }} else {{
     [...Bokeh.documents[0].all_models].find((model) => model.tags?.includes("bare")).value = share
   }}
@@ -59,6 +61,11 @@ _TIMED_MOVE = f"""async ([input, share, names]) => {{
   undo.forEach((step) => step())
   return painted === null ? null : painted - start
 }}"""
+
+_FIRST_PLOT = f"""(function look() {{
+  if (window.Bokeh?.index && ({_FIGURES})().some((view) => view.is_idle)) {{ window.firstPlot = performance.now() }}
+  else {{ setTimeout(look, 30) }}
+}})()"""
 
 
 def write_crowd(crowd, path):
@@ -90,7 +97,7 @@ def compare_sliders(browser, folder, title, tab, sliders, layers):
         for move in range(MOVES):
             times.append(tab.page.evaluate(_TIMED_MOVE, [handle, shares[move % 2], layers]))
             states[move % 2] = tab.page.evaluate(_MARKS, layers)
-        tab.page.get_by_label(f"Reset: {label}").click()
+        tab.reset(label)
         tab.settled(2)
         ours, bare = statistics.median(times), bare_milliseconds(browser, folder, states)
         print(f"{title:28} {label:24} {ours:5.0f} ms, bare page {bare:4.0f} ms, ratio {ours / bare:.2f}", flush=True)
@@ -100,7 +107,7 @@ def compare_sliders(browser, folder, title, tab, sliders, layers):
 def sliders(browser, folder):
     for size in (100, 10_000):
         with Server(folder, *CROWDCORE_SERVE, write_crowd(experts_scenario(size), folder / "crowd.csv")) as server:
-            tab = new_tab(browser, server)
+            tab = new_tab(browser, server, page="annotators")
             tab.see("The evidence shows")
             layers = ["annotators", "entropy bars"]
             compare_sliders(browser, folder, f"{size:,} annotators", tab, EXPERTS_SLIDERS, layers)
@@ -109,19 +116,28 @@ def sliders(browser, folder):
         compare_sliders(browser, folder, "4,005 items × 16 annotators", tab, POLICY_SLIDERS, ["regret", "weights"])
 
 
+def seconds_to_first_plot(browser, url):
+    """In a browser with an empty cache."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.add_init_script(_FIRST_PLOT)
+    page.goto(url, wait_until="commit")
+    seconds = page.wait_for_function("() => window.firstPlot", polling=200, timeout=60_000).json_value() / 1000
+    page.context.close()
+    return seconds
+
+
 def start(browser, folder):
-    began = time.perf_counter()
-    with Server(folder) as server:
-        print(f"Listening after {time.perf_counter() - began:.1f} s")
-        for visit in ("First", "Second", "Third"):
-            began = time.perf_counter()
-            tab = new_tab(browser, server)
-            frame = time.perf_counter() - began
-            tab.page.wait_for_function(f"() => ({_FIGURES})(['annotators'])[0]?.is_idle")
-            print(
-                f"{visit} tab, empty cache: the page after {frame:.1f} s, its plots {time.perf_counter() - began:.1f} s"
-            )
-            tab.page.context.close()
+    seconds = {"dashboard": [], "bare page": []}
+    for _ in range(STARTS):
+        for name, command in (("dashboard", ()), ("bare page", BARE)):
+            with Server(folder, *command) as server:
+                time.sleep(SECONDS_TO_OPEN_A_BROWSER)
+                seconds[name].append([seconds_to_first_plot(browser, server.url) for _ in range(3)])
+    ours, bare = (np.median(times, axis=0) for times in seconds.values())
+    for at, visit in enumerate(("First", "Second", "Third")):
+        print(
+            f"{visit} visitor: a plot after {ours[at]:.2f} s, bare page {bare[at]:.2f} s, ratio {ours[at] / bare[at]:.2f}"
+        )
 
 
 def heavy(browser, folder):

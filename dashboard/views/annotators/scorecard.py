@@ -5,7 +5,7 @@ import pandas as pd
 
 from crowdcore.analysis import ClassAnalysis
 from crowdcore.quality.judgement import BAD_VERDICTS
-from dashboard.views.annotators.selection import Selection
+from dashboard.components.lens.selection import Selection
 
 FORMATS = {
     "Accuracy": ".0%",

@@ -10,12 +10,12 @@ import panel_material_ui as pmui
 from crowdcore.analysis.findings import verdict_sentence
 from crowdcore.progress import Progress
 from dashboard.components.downloads import CsvDownload
+from dashboard.components.lens import ExpertsLens
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.exports.frames import as_frame
 from dashboard.state.workspace import Workspace
-from dashboard.views.annotators.lens import ExpertsLens
 from dashboard.views.annotators.scorecard import FORMATS, INTERVALS, experts_columns, scorecard
 
 _PLOT_HEIGHT = 370

@@ -1,7 +1,7 @@
 """The gallery's shelves, and the opening of what is picked from them."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,20 +11,17 @@ import param
 
 from crowdcore import InputError
 from crowdcore.data.question import KINDS
-from crowdcore.progress import Progress
 from crowdcore.wording import count
 from dashboard.catalog.folder import Listed, list_folder
-from dashboard.catalog.gallery import COLLECTION, PUBLIC_SETS, PublicSet, load_public_set
-from dashboard.catalog.samples import SAMPLES, load_sample
+from dashboard.catalog.gallery import COLLECTION, PUBLIC_SETS, PublicSet
+from dashboard.catalog.recipe import Recipe
+from dashboard.catalog.samples import SAMPLES
 from dashboard.components.cards import Card, Cards
 from dashboard.components.controls import NumberField
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.projects import Project, is_project, read_project, with_reading
 from dashboard.projects.store import MOST_DAYS, MOST_PROJECTS, Entry, Unreadable
-from dashboard.reading import Doubt, read_dataset
-from dashboard.reading.dataset import Dataset
-from dashboard.reading.source import side_files
+from dashboard.state.origin import Origin
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery.simulator import Simulator
 
@@ -39,7 +36,9 @@ class GalleryView(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._job = workspace.job("Opening the data")
+        origin = workspace.origin
+        recipe = Recipe.from_json(origin.name) if origin and origin.kind == "crowd" else Recipe()
+        simulator = Simulator(recipe, lambda recipe: self._open("crowd", recipe.to_json(), seeded=True))
         self._headline, self._credit = Text(style="headline"), Text(style="hint")
         self._recent = _Shelf(
             "Your recent projects",
@@ -53,15 +52,20 @@ class GalleryView(View):
         )
         self._layout = pn.Column(
             *(self._headline, self._credit, self._recent, self._folder, self._samples),
-            *(Text("Simulate a crowd", "heading"), Simulator(self._simulate), self._public),
+            *(Text("Simulate a crowd", "heading"), simulator, self._public),
             sizing_mode="stretch_width",
         )
         self._samples.show(
-            Card(sample.title, sample.summary, {"Open": partial(self._open_sample, name)}, sample.credit, badge)
+            Card(
+                sample.title,
+                sample.summary,
+                {"Open": partial(self._open, "sample", name, seeded=True)},
+                sample.credit,
+                badge,
+            )
             for name, sample in SAMPLES.items()
             for badge in ["published" if sample.credit else "simulated"]
         )
-        workspace.param.watch(lambda _event: self._job.withdraw(), "opened")
         self.follow(self._describe, workspace.param.dataset)
         autosave = workspace.autosave.param
         self.follow(self._list_projects, self.param.shown, self.param.deleting, autosave.project_id, autosave.status)
@@ -108,7 +112,7 @@ class GalleryView(View):
             self.workspace.tell(str(error))
             self._list_projects()
         else:
-            self.workspace.page = "annotators"
+            self._leave()
 
     def _forget(self, project_id: str) -> None:
         try:
@@ -128,52 +132,26 @@ class GalleryView(View):
             )
 
     def _public_card(self, chosen: PublicSet) -> Card:
-        def load(progress: Progress) -> Project:
-            return Project(load_public_set(chosen, progress))
-
         size = f"{chosen.items:,} items, {chosen.annotators:,} annotators, {chosen.classes} classes."
         button = "Open" if chosen.is_downloaded else "Download and open"
-        return Card(chosen.name, f"{chosen.question} {size}", {button: partial(self._open, load)}, chosen.credit)
+        return Card(
+            chosen.name,
+            f"{chosen.question} {size}",
+            {button: partial(self._open, "public", chosen.name)},
+            chosen.credit,
+        )
 
     def _folder_card(self, listed: Listed) -> Card:
         files = " with ".join(path.name for path in (listed.labels, listed.gold, listed.truth) if path)
         text = "" if listed.name.endswith(files) else files
-        return Card(listed.name, text, {"Open": partial(self._open_listed, listed)})
+        return Card(listed.name, text, {"Open": partial(self._open, "set", listed.name)})
 
-    def _open_listed(self, listed: Listed) -> None:
-        def load(progress: Progress) -> Project | tuple[Any, ...]:
-            labels = listed.read(listed.labels)
-            if is_project(labels):
-                return with_reading(read_project(labels), progress)
-            gold, truth = (listed.read(path) if path else None for path in (listed.gold, listed.truth))
-            try:
-                dataset = read_dataset([labels], side_files=side_files(gold=gold, truth=truth), progress=progress)
-            except Doubt:
-                return [labels], gold, truth
-            return Project(replace(dataset, name=listed.name))
+    def _open(self, kind: str, name: str, *, seeded: bool = False) -> None:
+        origin = Origin(kind, name, self.workspace.fit.seed if seeded else 0)
+        self.workspace.open_from(origin, then=self._leave)
 
-        def show_or_ask(loaded: Project | tuple[Any, ...]) -> None:
-            if isinstance(loaded, Project):
-                self._show(loaded)
-            else:
-                self.workspace.param.update(offered=loaded, page="data")
-
-        self._job.start(load, show_or_ask)
-
-    def _open_sample(self, name: str) -> None:
-        seed = self.workspace.fit.seed
-        self._open(lambda _progress: Project(load_sample(name, seed)), sample=name)
-
-    def _simulate(self, build: Callable[[int], Dataset]) -> None:
-        seed = self.workspace.fit.seed
-        self._open(lambda _progress: Project(build(seed)))
-
-    def _open(self, load: Callable[[Progress], Project], sample: str = "") -> None:
-        self._job.start(load, partial(self._show, sample=sample))
-
-    def _show(self, project: Project, sample: str = "") -> None:
-        self.workspace.open(project, sample=sample)
-        self.workspace.page = "annotators"
+    def _leave(self) -> None:
+        self.workspace.page = Workspace.page
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -29,7 +29,7 @@ def batch(name, items):
 
 def new_tab(browser=BROWSER):
     workspace = Workspace()
-    workspace.open(load_sample("carcinoma"), sample="carcinoma")
+    workspace.open(load_sample("carcinoma"))
     workspace.autosave.begin(browser)
     return workspace
 

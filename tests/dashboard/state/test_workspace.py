@@ -7,13 +7,14 @@ from crowdcore.data.decisions import Decisions, Review, Step
 from dashboard.catalog.samples import load_sample
 from dashboard.commands.inputs import load_dataset
 from dashboard.state.link import apply_query, linked_parameters, query_of
+from dashboard.state.origin import Origin
 from dashboard.state.workspace import Workspace
 from tests.studies import write_study
 
 
 @pytest.fixture
 def workspace():
-    workspace = Workspace(load_sample("carcinoma"), sample="carcinoma")
+    workspace = Workspace(load_sample("carcinoma"), origin=Origin("sample", "carcinoma"))
     workspace.start()
     return workspace
 
@@ -78,7 +79,7 @@ def test_a_bad_value_in_a_link_is_named_and_changes_nothing(workspace, query):
 
 def test_no_two_linked_settings_share_a_name(workspace):
     names = [name for _, name in linked_parameters(workspace)]
-    assert len(names) == len({*names} - {"sample", "theme"})
+    assert len(names) == len({*names} - {"sample", "crowd", "set", "public", "project", "question", "kind", "theme"})
 
 
 def test_switching_question_fits_nothing_again_and_loses_nothing(tmp_path):

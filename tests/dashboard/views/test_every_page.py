@@ -10,7 +10,7 @@ from panel.models import HTML
 from crowdcore.budget import frontier
 from dashboard.app import App
 from dashboard.commands.inputs import load_dataset
-from dashboard.components.browser_key import BrowserKey
+from dashboard.components.browser import Browser
 from dashboard.pages import PAGE_OF, TABS
 from dashboard.state.workspace import Workspace
 from dashboard.views.budget import stream
@@ -37,7 +37,7 @@ def walk(dataset):
     """Each page's name, its headline, and how many of its plots have marks."""
     workspace = Workspace(dataset)
     workspace.start()
-    app = App(workspace, BrowserKey(lambda _key: None))
+    app = App(workspace, Browser(lambda _key: None))
     page = app._content.get_root(Document())
     workspace.selected = int(dataset.data.labels_per_annotator.argmax())
     for name in (name for name in TABS if PAGE_OF[name] != "Learn" and name != "gallery"):

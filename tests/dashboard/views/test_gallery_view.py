@@ -3,12 +3,13 @@ import io
 import pandas as pd
 import pytest
 
+from crowdcore import InputError
+from dashboard.catalog.recipe import Recipe
 from dashboard.catalog.samples import load_sample
-from dashboard.components.cards import Cards
 from dashboard.exports.writers import workbook_bytes
+from dashboard.state.origin import Origin
 from dashboard.state.workspace import Workspace
 from dashboard.views.gallery import GalleryView
-from dashboard.views.gallery.simulator import Recipe
 
 TIDY = "item,annotator,label\n1,a,x\n1,b,y\n2,a,y\n2,b,y\n"
 
@@ -29,9 +30,7 @@ def press(tmp_path):
     view.shown = True
 
     def pressing(title):
-        for cards in view.__panel__().select(Cards):
-            for position in range(len(cards.cards)):
-                cards._handle_msg([position, title, "Open"])
+        next(card for card in view._folder._cards.cards if card.title == title).buttons["Open"]()
         return workspace
 
     return pressing
@@ -39,7 +38,7 @@ def press(tmp_path):
 
 def test_a_listed_file_opens(press):
     workspace = press("tidy.csv")
-    assert (workspace.dataset.name, workspace.page) == ("tidy.csv", "annotators")
+    assert (workspace.dataset.name, workspace.page) == ("tidy.csv", Workspace.page)
 
 
 @pytest.mark.parametrize("name", ["empty.csv", "work.crowdcore"])
@@ -56,10 +55,19 @@ def test_a_file_in_doubt_goes_to_the_page_that_asks(press):
 
 def test_a_visitor_cannot_name_a_path(press, tmp_path):
     for path in ("../secret.csv", str(tmp_path / "secret.csv")):
-        assert press(path).dataset.name == "Carcinoma slides"
+        with pytest.raises(InputError, match="has no dataset"):
+            Origin("set", path).load(tmp_path / "served")
+
+
+def test_tabs_share_one_reading_of_a_served_file_until_it_changes(press, tmp_path):
+    first, second = (Origin("set", "tidy.csv").load(tmp_path / "served") for _ in range(2))
+    assert first.dataset is second.dataset
+    (tmp_path / "served" / "tidy.csv").write_text(TIDY + "3,a,x\n")
+    assert Origin("set", "tidy.csv").load(tmp_path / "served").dataset.n_labels == 5
 
 
 def test_the_simulated_crowd_follows_its_sliders():
-    dataset = Recipe(n_items=200, classes=3, last_share=0.5, colluders=4, labels_per_item=3).frozen()(0)
-    assert (dataset.data.n_labels, dataset.data.n_annotators, dataset.simulated) == (600, 25, True)
-    assert [(dataset.truth == code).sum() for code in range(3)] == [50, 50, 100]
+    dataset = Recipe(n_items=200, classes=3, last_share=0.5, colluders=4, labels_per_item=3).simulate(0)
+    question = dataset.question()
+    assert (dataset.n_labels, question.data.n_annotators, dataset.simulated) == (600, 25, True)
+    assert [(question.truth == code).sum() for code in range(3)] == [50, 50, 100]

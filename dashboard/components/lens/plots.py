@@ -8,13 +8,13 @@ import param
 
 from crowdcore import Question
 from dashboard.components.controls import Choice, Slider, Toggle
+from dashboard.components.lens.legend import Legend
+from dashboard.components.lens.selection import Selection, about_colluders, as_plotted, select_experts, verdict_points
 from dashboard.components.plot import Plot
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.plots.entropy_bars import entropy_bars, entropy_frame, entropy_layers, entropy_selection
 from dashboard.plots.roc_map import WHOLE, roc_layers, roc_map, roc_selection
-from dashboard.views.annotators.legend import Legend
-from dashboard.views.annotators.selection import Selection, about_colluders, as_plotted, select_experts, verdict_points
 
 
 class ExpertsLens(param.Parameterized):

@@ -5,8 +5,8 @@ from html import escape
 import pandas as pd
 import panel as pn
 
+from dashboard.components.lens.selection import MEANINGS
 from dashboard.plots.outcomes import COLOURS, mark
-from dashboard.views.annotators.selection import MEANINGS
 
 _STYLESHEET = """
 div { display: flex; flex-wrap: wrap; gap: 0 16px; font-size: 14px; color: var(--mui-palette-text-primary); }
