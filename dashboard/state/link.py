@@ -10,10 +10,10 @@ import param
 
 from crowdcore import InputError
 from dashboard.catalog.gallery import PUBLIC_SETS
-from dashboard.catalog.samples import DEFAULT_SAMPLE, SAMPLES
+from dashboard.catalog.samples import DEFAULT_SAMPLE, SAMPLES, load_sample
 from dashboard.pages import TABS
 from dashboard.projects import Project
-from dashboard.state.origin import Origin, shared_sample
+from dashboard.state.origin import Origin
 from dashboard.state.workspace import Workspace
 
 
@@ -67,7 +67,7 @@ def open_link(workspace: Workspace, query: Mapping[str, str], served: Project | 
     else:
         seed = Origin.seed_in(query)
         sample = Origin("sample", query["sample"] if is_sample else DEFAULT_SAMPLE, seed)
-        workspace.open(shared_sample(sample.name, seed), sample)
+        workspace.open(load_sample(sample.name, seed), sample)
     if is_sample or (origin is None and "project" not in query):
         follow_link(workspace, query)
     elif query.get("page") in TABS:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 from crowdcore import InputError
@@ -24,9 +23,6 @@ _SIMULATED = KINDS[:2]
 
 Offer = tuple[list[Source], Source | None, Source | None]
 """Label files, gold and truth that need a choice before they can be read."""
-
-# Tabs that hold the same object share its fit.
-shared_sample = lru_cache(maxsize=4)(load_sample)
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,7 @@ class Origin:
     def load(self, folder: Path | None = None, progress: Progress = silent) -> Project | Offer:
         """Raises InputError if there is no such data."""
         if self.kind == "sample":
-            return Project(shared_sample(self.name, self.seed))
+            return Project(load_sample(self.name, self.seed))
         if self.kind == "crowd":
             return Project(Recipe.from_json(self.name).simulate(self.seed))
         if self.kind == "public":

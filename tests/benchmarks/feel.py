@@ -134,10 +134,8 @@ def start(browser, folder):
                 time.sleep(SECONDS_TO_OPEN_A_BROWSER)
                 seconds[name].append([seconds_to_first_plot(browser, server.url) for _ in range(3)])
     ours, bare = (np.median(times, axis=0) for times in seconds.values())
-    for at, visit in enumerate(("First", "Second", "Third")):
-        print(
-            f"{visit} visitor: a plot after {ours[at]:.2f} s, bare page {bare[at]:.2f} s, ratio {ours[at] / bare[at]:.2f}"
-        )
+    for visit, mine, theirs in zip(("First", "Second", "Third"), ours, bare, strict=True):
+        print(f"{visit} visitor: a plot after {mine:.2f} s, bare page {theirs:.2f} s, ratio {mine / theirs:.2f}")
 
 
 def heavy(browser, folder):
