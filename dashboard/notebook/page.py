@@ -7,7 +7,7 @@ import panel as pn
 
 from crowdcore import Question, Study
 from dashboard.app import App, view_classes
-from dashboard.components.browser_key import BrowserKey
+from dashboard.components.browser import Browser
 from dashboard.reading.dataset import Dataset
 from dashboard.state.workspace import Workspace
 
@@ -35,7 +35,7 @@ def show(study: Any) -> pn.viewable.Viewable:
     pn.extension("tabulator", "katex", inline=True)
     workspace = Workspace(study)
     workspace.start()
-    return App(workspace, BrowserKey(lambda _key: None)).page
+    return App(workspace, Browser(lambda _key: None)).page
 
 
 def _in_text(question: Question) -> Question:
