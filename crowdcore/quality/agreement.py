@@ -6,6 +6,7 @@ toward the class shares. Intervals treat the items as a sample and the annotator
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,12 +18,24 @@ from crowdcore.estimate import Estimate, wilson_interval
 
 _NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
 _ONE_CLASS = "all the compared labels are of one class, so chance alone would agree every time"
+# Each band is the least value that earns its words.
 _KRIPPENDORFF_BANDS = (
     (0.8, "reliable"),
     (0.667, "enough for tentative conclusions"),
     (0.1, "too low to rely on one label"),
 )
 _LANDIS_KOCH_BANDS = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"), (0.05, "slight"))
+
+
+class _Skew(NamedTuple):
+    """When high agreement beside a low α needs explaining."""
+
+    least_raw: float = 0.7  # raw agreement that reads as high
+    most_alpha: float = 0.4  # an α that reads as low
+    least_share: float = 0.75  # of the labels, in the commonest class
+
+
+_SKEW = _Skew()
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,21 @@ class Agreement:
 
 
 def measure_agreement(data: Annotations, *, ordered: bool = False) -> Agreement:
-    """`ordered` says that `data.classes` form a scale, on which a near miss is less of a disagreement."""
+    """Measure how far the annotators agree, by each coefficient.
+
+    Args:
+        data: The labels. Items may have any number of them.
+        ordered: Whether `data.classes` form a scale, on which a near miss is less of a disagreement.
+
+    Returns:
+        Each coefficient with its 95% interval and its reading in words.
+
+    Example:
+        >>> data = Annotations.from_columns("wwxxyyzz", "abababab", "11001110")
+        >>> found = measure_agreement(data)
+        >>> found.raw.estimate.value, round(found.alpha.estimate.value, 2)
+        (0.75, 0.53)
+    """
     votes = _Votes(data)
     raw = alpha = ordinal = fleiss = gwet = None
     if votes.n_paired:
@@ -79,7 +106,7 @@ def measure_agreement(data: Annotations, *, ordered: bool = False) -> Agreement:
         fleiss_kappa=coefficient("Fleiss' κ", fleiss, _LANDIS_KOCH_BANDS),
         gwet_ac1=coefficient("Gwet's AC1", gwet, _LANDIS_KOCH_BANDS),
         n_items=votes.n_paired,
-        reading=_summary(raw, on_scale or nominal),
+        reading=_summary(raw, nominal, on_scale),
         caveat=_skew_caveat(data, votes, raw, alpha, gwet) if raw and alpha and gwet else "",
     )
 
@@ -95,18 +122,21 @@ def _in_words(estimate: Estimate, bands: tuple[tuple[float, str], ...]) -> str:
     return f"{words}, though chance is not ruled out" if estimate.low <= 0 and estimate.value >= bands[-1][0] else words
 
 
-def _summary(raw: Estimate | None, alpha: Coefficient) -> str:
+def _summary(raw: Estimate | None, alpha: Coefficient, ordinal: Coefficient | None) -> str:
     if raw is None:
         return f"Agreement is {alpha.reading}."
     start = f"Two annotators give an item the same label {raw.value:.0%} of the time"
     if alpha.estimate is None:
         return f"{start}, and agreement beyond chance is {alpha.reading}."
-    return f"{start}; beyond chance that is α = {alpha.estimate.value:.2f}, which is {alpha.reading}."
+    exact = f"{start}; beyond chance that is α = {alpha.estimate.value:.2f}"
+    if ordinal is None or ordinal.estimate is None:
+        return f"{exact}, which is {alpha.reading}."
+    return f"{exact}. Allowing for near misses, ordinal α = {ordinal.estimate.value:.2f}, which is {ordinal.reading}."
 
 
 def _skew_caveat(data: Annotations, votes: "_Votes", raw: Estimate, alpha: Estimate, gwet: Estimate) -> str:
     shares = votes.paired_counts / votes.paired_counts.sum()
-    if raw.value < 0.7 or alpha.value > 0.4 or shares.max() < 0.75:
+    if raw.value < _SKEW.least_raw or alpha.value > _SKEW.most_alpha or shares.max() < _SKEW.least_share:
         return ""
     return (
         f"Agreement is high and α is low because {shares.max():.0%} of the labels are "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,19 @@ from crowdcore.quality.agreement import chance_corrected_interval
 from crowdcore.rings import Rings
 
 MOST_ANNOTATORS = 500
-_RING_SAMPLE = 15
+
+
+class _Layout(NamedTuple):
+    """Who is on the map, and in what order."""
+
+    ring_sample: int = 15  # members shown of a large ring, or a quarter of the map if that is more
+    ring_share: float = 2 / 3  # of the map, at most, goes first to rings and camps
+    half_weight: int = 20  # shared items, with which a pair's κ has half its full weight
+    prior_weight: float = 0.5  # for κ = 0 between two clusters
+    bond: float = 3  # added within a ring or camp: more than any two κ can differ by
+
+
+_LAYOUT = _Layout()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,7 +44,21 @@ class PairwiseAgreement:
 def pairwise_agreement(
     data: Annotations, annotators: Sequence[int] | IntArray | None = None, *, progress: Progress = silent
 ) -> PairwiseAgreement:
-    """Cohen's κ for each pair among the annotators with these codes (all by default), with 95% intervals."""
+    """Measure Cohen's κ for each pair of annotators, over the items that both labelled.
+
+    Args:
+        data: The labels.
+        annotators: The codes of at most 500 annotators. By default, all.
+        progress: Called with the share done. It cancels the work by raising `Cancelled`.
+
+    Returns:
+        Square tables of counts, κ and its 95% interval.
+
+    Example:
+        >>> data = Annotations.from_columns("wwxxyyzz", "abababab", "11001110")
+        >>> float(pairwise_agreement(data).kappa[0, 1])
+        0.5
+    """
     chosen = _checked(data, annotators)
     m, n_classes = len(chosen), data.n_classes
     place = np.full(data.n_annotators, -1)
@@ -108,22 +135,22 @@ def _worth_showing(data: Annotations, block: IntArray, limit: int) -> IntArray:
     busiest = np.argsort(-data.labels_per_annotator, kind="stable")[: np.count_nonzero(data.labels_per_annotator)]
     blocks = block[busiest]
     numbers = np.unique(blocks[blocks >= 0])[:limit]
-    samples = [busiest[blocks == number][: max(_RING_SAMPLE, limit // 4)] for number in numbers]
-    first = np.concatenate([busiest[:0], *samples])[: 2 * limit // 3]
+    samples = [busiest[blocks == number][: max(_LAYOUT.ring_sample, limit // 4)] for number in numbers]
+    first = np.concatenate([busiest[:0], *samples])[: int(_LAYOUT.ring_share * limit)]
     rest = busiest[np.argsort(blocks >= 0, kind="stable")]
     return np.append(first, rest[~np.isin(rest, first)])[:limit]
 
 
 def _clustered(pairs: PairwiseAgreement, block: IntArray) -> IntArray:
     """Average linkage on κ, weighted by shared items. A ring or camp is joined first, so that it is one square."""
-    weight = np.where(np.isnan(pairs.kappa), 0, pairs.n_shared / (pairs.n_shared + 20))
+    weight = np.where(np.isnan(pairs.kappa), 0, pairs.n_shared / (pairs.n_shared + _LAYOUT.half_weight))
     total = weight * np.nan_to_num(pairs.kappa)
-    bond = 3.0 * ((block[:, None] == block) & (block >= 0))
+    bond = _LAYOUT.bond * ((block[:, None] == block) & (block >= 0))
     clusters = [[place] for place in range(len(block))]
     for _ in range(len(block) - 1):
         alive = np.array([bool(cluster) for cluster in clusters])
-        likeness = np.where(np.triu(np.outer(alive, alive), 1), total / (weight + 0.5) + bond, -np.inf)
-        kept, joined = np.unravel_index(likeness.argmax(), likeness.shape)
+        linkage = np.where(np.triu(np.outer(alive, alive), 1), total / (weight + _LAYOUT.prior_weight) + bond, -np.inf)
+        kept, joined = np.unravel_index(linkage.argmax(), linkage.shape)
         larger, smaller = sorted((clusters[kept], clusters[joined]), key=len, reverse=True)
         clusters[kept], clusters[joined] = larger + smaller, []
         for table in (total, weight):

@@ -9,14 +9,14 @@ import panel_material_ui as pmui
 import param
 
 from crowdcore import Annotations
-from crowdcore.analysis import ClassAnalysis
+from crowdcore.analysis import Analysis
+from crowdcore.analysis.voters import people_only
 from crowdcore.quality.agreement import Agreement, measure_agreement
 from crowdcore.quality.pairwise import PairwiseAgreement, agreement_map
-from crowdcore.rings import Rings
 from crowdcore.wording import count
 from dashboard.components.controls import Slider, Toggle
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.live_plot import LivePlot
+from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
@@ -29,6 +29,7 @@ _PAIR_FORMATS = {"Shared items": ",.0f", "Same label": ".0%", "Cohen's κ": ".2f
 
 class AgreementView(View):
     tab = "agreement"
+    kinds = ("class", "opinion")
 
     trusted_only = param.Boolean(
         label="Leave out bad annotators",
@@ -51,8 +52,13 @@ class AgreementView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._measuring, self._mapping = workspace.job("Measuring agreement"), workspace.job("Mapping agreement")
-        self._mapped: tuple[ClassAnalysis, PairwiseAgreement] | None = None
+        self._mapped: tuple[Analysis, PairwiseAgreement] | None = None
         self._pair_rows = pd.DataFrame()
+        self._controls = pn.Column(
+            *(Text("Coefficients", "heading"), Toggle(self.param.trusted_only)),
+            *(Text("Map", "heading"), Slider(self.param.n_mapped), Slider(self.param.fewest_shared)),
+            sizing_mode="stretch_width",
+        )
         self._build_layout()
         analysis = workspace.param.analysis
         self.follow(self._measure, analysis, self.param.trusted_only)
@@ -61,21 +67,18 @@ class AgreementView(View):
         self.follow(self._draw, self.param.fewest_shared)
 
     def controls(self) -> list[Any]:
-        return [
-            *(Text("Coefficients", "heading"), Toggle(self.param.trusted_only)),
-            *(Text("Map", "heading"), Slider(self.param.n_mapped), Slider(self.param.fewest_shared)),
-        ]
+        return [self._controls]
 
     def _build_layout(self) -> None:
         self._headline, self._caveat, self._basis = Text(style="headline"), Text(style="info"), Text(style="hint")
         self._coefficients = Table()
         self._finding = Text()
         self._rings = Table(page_size=5, formats={"Agree with each other": ".0%"})
-        self._items = Table(page_size=4)
+        self._items = Table(page_size=4, on_select=self._open_in_review)
         to_review = pmui.Button(label="Rule on disputed items", margin=(4, 10), on_click=self._go_to_review)
         self._settling = pn.Column(self._items, to_review, sizing_mode="stretch_width", visible=False)
-        self._map, self._map_note = LivePlot(560, max_width=780), Text(style="hint")
-        self._pairs = Table(formats=_PAIR_FORMATS)
+        self._map, self._map_note = Plot(500), Text(style="hint")
+        self._pairs = Table(formats=_PAIR_FORMATS, intervals={"Cohen's κ": ("At least", "At most")})
         self._pair_list = pn.Column(
             pn.Row(
                 Text("Pairs on the map, with the 95% interval of κ", "heading", align="center"),
@@ -85,12 +88,23 @@ class AgreementView(View):
             self._pairs,
             sizing_mode="stretch_width",
         )
-        self._layout = pn.Column(
-            *(self._headline, self._caveat, self._coefficients, self._basis),
+        self._by_annotator = pn.Column(
             *(Text("Rings", "heading"), self._finding, self._rings, self._settling),
             *(Text("Who agrees with whom", "heading"), self._map_note, self._map, self._pair_list),
             sizing_mode="stretch_width",
         )
+        self._layout = pn.Column(
+            self._headline,
+            self._caveat,
+            self._coefficients,
+            self._basis,
+            self._by_annotator,
+            sizing_mode="stretch_width",
+        )
+
+    def _open_in_review(self, row: int | None) -> None:
+        if row is not None:
+            self.workspace.open_in_review(self._items.frame["Item"][row])
 
     def _go_to_review(self, _event: object) -> None:
         self.workspace.page = "review"
@@ -101,29 +115,27 @@ class AgreementView(View):
         if analysis is None:
             self._measuring.withdraw()
             return
+        self._by_annotator.visible = self._controls.visible = not analysis.question.anonymous
 
-        def measure(_progress: object) -> tuple[Agreement, int]:
-            data = _trusted_labels(analysis) if trusted_only else analysis.data
-            return measure_agreement(data, ordered=ordered), int(np.count_nonzero(data.labels_per_annotator))
+        def measure(_progress: object) -> tuple[Agreement, str]:
+            data = _trusted_labels(analysis) if trusted_only and not analysis.question.anonymous else _people(analysis)
+            agreement = measure_agreement(data, ordered=ordered)
+            return agreement, _about_the_basis(analysis, data, agreement)
 
         self._measuring.start(measure, lambda found: self._show_coefficients(*found))
 
-    def _show_coefficients(self, agreement: Agreement, n_annotators: int) -> None:
+    def _show_coefficients(self, agreement: Agreement, basis: str) -> None:
         self._headline.show(agreement.reading)
         self._caveat.show(agreement.caveat)
         self._coefficients.show(coefficients_table(agreement))
-        self._basis.show(
-            f"From {count(n_annotators, 'annotator')} and {count(agreement.n_items, 'item')} with two or more labels. "
-            "For α, κ and AC1, 1 is full agreement and 0 is chance. They describe single labels: a consensus of "
-            "several can be good where they are low."
-        )
+        self._basis.show(basis)
 
     def _show_rings(self) -> None:
         question, analysis = self.workspace.question, self.workspace.analysis
         if analysis is None:
             return
         rings, camps = analysis.rings, analysis.rings.camps
-        self._finding.show(_about_rings(rings), "warning" if rings.warnings else "body")
+        self._finding.show(_about_rings(analysis), "warning" if rings.warnings else "body")
         if rings.rings:
             self._rings.show(rings_table(question.data, rings))
         else:
@@ -134,7 +146,7 @@ class AgreementView(View):
 
     def _map_pairs(self) -> None:
         analysis, limit = self.workspace.analysis, self.n_mapped
-        if analysis is None:
+        if analysis is None or analysis.question.anonymous:
             self._mapping.withdraw()
             self._mapped = None
             return
@@ -144,7 +156,9 @@ class AgreementView(View):
             self._mapped = analysis, pairs
             self._draw(fresh=not is_same_map)
 
-        self._mapping.start(lambda report: agreement_map(analysis.data, analysis.rings, limit, progress=report), mapped)
+        self._mapping.start(
+            lambda report: agreement_map(_people(analysis), analysis.rings, limit, progress=report), mapped
+        )
 
     def _draw(self, fresh: bool = False) -> None:
         if self._mapped is None:
@@ -161,27 +175,52 @@ class AgreementView(View):
             )
             return
         names = [str(data.annotator_ids[code]) for code in pairs.annotators]
-        self._map.show(
-            agreement_heatmap(pairs, names, group_names(analysis.rings, pairs), self.fewest_shared), fresh=fresh
-        )
+        blocked = data.annotators_among(analysis.settings.blocked)[pairs.annotators]
+        groups = group_names(analysis.rings, pairs)
+        self._map.show(agreement_heatmap(pairs, names, groups, blocked, self.fewest_shared), fresh=fresh)
+        n_people = int(np.count_nonzero(data.labels_per_annotator[~analysis.is_model]))
         self._map_note.show(
-            f"{len(names)} of {count(data.n_annotators, 'annotator')}, in the same order down and across, with those "
-            "who agree side by side. Blue pairs agree beyond chance, orange pairs disagree, and blank pairs share too "
-            "few items. Rings and camps are outlined."
+            f"{len(names)} of {count(n_people, 'annotator')}, in the same order down and across, with those who agree "
+            "side by side. Blue pairs agree beyond chance, orange pairs disagree, and blank pairs share too few items."
+            + " Rings and camps are outlined." * any(groups)
+            + " A cross on the diagonal marks someone you blocked." * bool(blocked.any())
         )
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
 
 
-def _trusted_labels(analysis: ClassAnalysis) -> Annotations:
-    data, left_out = analysis.data, analysis.assessment.is_bad.copy()
+def _people(analysis: Analysis) -> Annotations:
+    return people_only(analysis.question, analysis.settings).data
+
+
+def _trusted_labels(analysis: Analysis) -> Annotations:
+    data, left_out = _people(analysis), analysis.assessment.is_bad.copy()
     for names, is_out in ((analysis.settings.kept, False), (analysis.settings.blocked, True)):
         left_out[[data.annotator_index[name] for name in names]] = is_out
     return data.where(~left_out[data.annotator])
 
 
-def _about_rings(rings: Rings) -> str:
+def _about_the_basis(analysis: Analysis, data: Annotations, agreement: Agreement) -> str:
+    items = f"{count(agreement.n_items, 'item')} with two or more labels"
+    n_people, n_models = int(np.count_nonzero(data.labels_per_annotator)), int(analysis.is_model.sum())
+    if analysis.question.anonymous:
+        source = f"From {items}. The votes are anonymous, so no two annotators can be compared, and no ring found."
+    else:
+        source = f"From {count(n_people, 'annotator')} and {items}"
+        source += f", without the {count(n_models, 'model')}." if n_models else "."
+    low = (
+        "On a matter of opinion a low value shows that people differ, and is no fault of theirs."
+        if analysis.question.kind == "opinion"
+        else "They describe single labels: a consensus of several can be good where they are low."
+    )
+    return f"{source} For α, κ and AC1, 1 is full agreement and 0 is chance. {low}"
+
+
+def _about_rings(analysis: Analysis) -> str:
+    rings = analysis.rings
+    if analysis.question.kind == "opinion":
+        return "Rings are not looked for on a matter of opinion: like-minded people agree without copying."
     if not rings.warnings:
         return "No ring was found: no group copies answers that the rest of the crowd rejects."
     counted = ["The verdicts and the automatic consensus count each ring once."] * bool(rings.rings)
