@@ -1,8 +1,11 @@
 """The choice of consensus method, with the options of the one that is chosen."""
 
+from functools import cache, partial
 from typing import Any
 
-from crowdcore.models.classes.registry import METHODS, OPTIONS
+import panel as pn
+
+from crowdcore.models.classes.registry import METHODS
 from crowdcore.models.method import Option
 from dashboard.components.controls import Choice, NumberField, Slider, Toggle
 from dashboard.components.text import Text
@@ -12,17 +15,16 @@ from dashboard.state.workspace import Workspace
 
 def method_controls(workspace: Workspace) -> list[Any]:
     fit, summary = workspace.fit, Text(style="hint")
-    controls = {name: _control(fit, option) for name, option in OPTIONS.items()}
+    options, control_of = pn.Column(sizing_mode="stretch_width"), cache(partial(_control, fit))
 
     def describe(*_events: Any) -> None:
         method = METHODS[fit.method]
         summary.show(method.summary)
-        for name, control in controls.items():
-            control.visible = name in method.options
+        options.objects = [control_of(option) for option in method.offered]
 
     fit.param.watch(describe, "method")
     describe()
-    return [Choice(fit.param.method), summary, *controls.values(), NumberField(fit.param.seed)]
+    return [Choice(fit.param.method), summary, options, NumberField(fit.param.seed)]
 
 
 def _control(fit: FitState, option: Option) -> Any:

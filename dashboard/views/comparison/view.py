@@ -40,10 +40,10 @@ class ComparisonView(View):
         self._so_far: Comparison | None = None
         self._saved_methods = pd.DataFrame()
         self._headline = Text(style="headline")
-        self._note, self._legend, self._refusals = (Text(style="hint") for _ in range(3))
+        self._note, self._legend, self._summaries = (Text(style="hint") for _ in range(3))
         self._plot = Plot(230)
         self._methods = Table(
-            page_size=len(METHODS) + 4,
+            page_size=len(METHODS),
             formats={"Accuracy": ".1%", "AUC": ".3f", "Mean confidence": ".1%"},
             intervals={heading: (f"{name}_low", f"{name}_high") for name, heading in _ESTIMATES.items()},
         )
@@ -58,14 +58,13 @@ class ComparisonView(View):
             sizing_mode="stretch_width",
         )
         self._results = pn.Column(
-            *(self._note, self._plot),
+            *(self._note, self._plot, Toggle(self.param.every_method)),
             pn.Row(
                 Text("Methods", "heading", align="center"),
                 CsvDownload(workspace, "methods.csv", lambda: self._saved_methods),
-                Toggle(self.param.every_method),
                 sizing_mode="stretch_width",
             ),
-            *(self._methods, self._legend, self._refusals, self._dispute),
+            *(self._methods, self._legend, self._summaries, self._dispute),
             sizing_mode="stretch_width",
         )
         self._layout = pn.Column(self._headline, self._results, sizing_mode="stretch_width")
@@ -128,15 +127,15 @@ class ComparisonView(View):
         self._results.visible, self._saved_methods = True, table
         self._plot.show(method_estimates(points, measure.capitalize()), fresh=True)
         shown = table.drop(columns=["agreement", "agreement_low", "agreement_high"]).assign(method=titles)
-        shown["How it works"] = table["method"].map(lambda name: METHODS[name].summary)
         self._methods.show(shown.rename(columns={"method": "Method", **_ESTIMATES, **_HEADINGS}))
         self._legend.show(
-            "AUC is the chance that an item of a class gets a higher probability of it than another item does. "
+            "AUC, the area under the ROC curve, is how well the probabilities rank the items: 0.5 is chance. "
             * ("auc" in table)
             + "Mean confidence is how sure the method says it is. Labels changed are those that differ from your "
             "method's. A tie between two classes counts as half right."
         )
-        self._refusals.show("\n".join(comparison.refusals.values()))
+        summaries = (f"{METHODS[name].title}: {METHODS[name].summary}" for name in table["method"])
+        self._summaries.show("\n".join((*summaries, *comparison.refusals.values())))
         self._dispute.visible = not disputed.empty
         self._disputed.show(disputed)
 

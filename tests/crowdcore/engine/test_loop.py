@@ -1,8 +1,12 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, aggregate
-from crowdcore.engine.loop import FitOptions, Step, bayes_rule, maximise, within_reach
+from crowdcore.engine.loop import AVERAGE_ITEM, FitOptions, Step, bayes_rule, maximise, within_reach
+from crowdcore.engine.stop import Stop
+from crowdcore.engine.ties import credit
 from tests.synthetic import crowd
 
 HARD, _ = crowd(400, 30, 2, 3)
@@ -23,12 +27,12 @@ def test_running_out_of_iterations_is_said(method):
 
 
 @pytest.mark.parametrize("method", ["one-coin", "ibcc", "bwa", "mace", "glad", "welinder"])
-def test_leaps_reach_the_same_fit_sooner(method):
-    leaping = aggregate(HARD, method, tol=1e-8, max_iter=1000)
-    assert leaping.stop.reason == "converged"
+def test_squarem_reaches_the_same_fit_sooner(method):
+    quick = aggregate(HARD, method, tol=1e-8, max_iter=1000)
+    assert quick.stop.reason == "converged"
     limit = aggregate(HARD, method, tol=0, max_iter=1000).posterior
-    as_many_plain = aggregate(HARD, method, tol=0, max_iter=leaping.stop.iterations).posterior
-    assert np.abs(leaping.posterior - limit).max() < min(1e-5, np.abs(as_many_plain - limit).max())
+    as_many_plain = aggregate(HARD, method, tol=0, max_iter=quick.stop.iterations).posterior
+    assert np.abs(quick.posterior - limit).max() < min(1e-5, np.abs(as_many_plain - limit).max())
 
 
 def test_a_falling_objective_is_said():
@@ -38,6 +42,48 @@ def test_a_falling_objective_is_said():
     _, stop = maximise(advance, np.zeros(1), FitOptions(tol=0, max_iter=3), "Falling", within_reach)
     assert stop.fell
     assert "got worse" in stop.warnings[0]
+
+
+def test_a_model_with_more_to_do_is_not_stopped_by_a_still_posterior():
+    def advance(state):
+        return Step(state + 1, np.ones((1, 1)), may_stop=state[0] >= 6)
+
+    assert maximise(advance, np.zeros(1), FitOptions(), "Counting")[1] == Stop("converged", 7)
+
+
+def test_the_average_item_settles_while_one_item_still_moves_and_says_which_did_not():
+    def advance(state):
+        posterior = np.tile([1.0, 0.0], (1000, 1))
+        posterior[0] = np.eye(2)[int(state[0]) % 2]
+        return Step(state + 1, posterior)
+
+    def stop(tol, **criterion):
+        return maximise(advance, np.zeros(1), FitOptions(tol=tol), "Flipping", **criterion)[1]
+
+    assert stop(0.002).moving == 1
+    assert stop(0.002, until=AVERAGE_ITEM).reason == "converged"
+    assert "the average item's probabilities by 0.001" in stop(0.0005, until=AVERAGE_ITEM).warnings[0]
+
+
+@pytest.mark.parametrize("method", ["experts", "spem"])
+def test_a_fit_of_several_stages_says_that_it_ran_out(method):
+    fit = aggregate(HARD, method, max_iter=2)
+    assert fit.stop.reason == "max_iter"
+    assert "not quite settled" in fit.warnings[-1]
+
+
+def test_stages_have_converged_only_if_all_have():
+    early, late = Stop("max_iter", 100, moving=0.2), Stop("converged", 5, fell=True)
+    assert Stop.of_stages([early, late]) == Stop("max_iter", 105, moving=0.2, fell=True)
+    assert Stop.of_stages([Stop("direct"), late]) == late
+    assert Stop.of_stages([]) == Stop("direct")
+
+
+def test_credit_is_the_accuracy_over_every_way_of_breaking_ties():
+    rng = np.random.default_rng(0)
+    votes, truth = rng.integers(3, size=(200, 3)), rng.integers(UNKNOWN, 3, size=200)
+    by_order = [(votes + np.array(order) / 10).argmax(axis=1) == truth for order in permutations(range(3))]
+    np.testing.assert_allclose(credit(votes, truth), np.mean(by_order, axis=0))
 
 
 def test_a_single_iteration_does_not_pass_for_settled():

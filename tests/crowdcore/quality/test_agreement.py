@@ -127,3 +127,13 @@ def test_a_small_map_holds_both_the_ring_and_the_others():
     simulated = simulate_crowd(200, experts=30, colluders=45)
     kinds = simulated.kind[agreement_map(simulated.data, find_rings(simulated.data), limit=12).annotators]
     assert sorted(kinds) == ["colluder"] * 8 + ["expert"] * 4
+
+
+def test_the_headline_pairs_exact_agreement_with_the_nominal_alpha():
+    # Always one step apart: never the same label, and nearly the same order.
+    first = np.arange(40) % 8
+    data = Annotations.from_columns(np.tile(np.arange(40), 2), np.repeat([0, 1], 40), np.append(first, first + 1))
+    found = measure_agreement(data, ordered=True)
+    assert found.alpha.estimate.value < 0 < 0.9 < found.ordinal_alpha.estimate.value
+    assert f"0% of the time; beyond chance that is α = {found.alpha.estimate.value:.2f}." in found.reading
+    assert f"ordinal α = {found.ordinal_alpha.estimate.value:.2f}, which is reliable" in found.reading

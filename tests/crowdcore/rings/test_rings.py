@@ -109,7 +109,7 @@ def test_two_camps_leave_verdicts_open_until_the_named_items_are_answered():
     assert not after.is_bad[~planted].any()
 
 
-def test_one_gold_answer_leans_without_naming_anyone():
+def test_one_gold_answer_favours_a_camp_without_naming_anyone():
     crowd = add_colluders(honest(), 21, noise=0.1)
     first = find_rings(crowd.data).camps.items[0]
     rings = find_rings(crowd.data, gold=np.where(np.arange(300) == first, crowd.truth, UNKNOWN))

@@ -125,7 +125,7 @@ def test_no_labels_is_an_error(method):
 
 
 @every_method
-def test_a_unanimous_crowd_is_believed(method):
+def test_a_unanimous_crowd_is_followed(method):
     assert list(aggregate(DEGENERATE["unanimous"](), method).labels) == [0, 1] * 20
 
 
