@@ -32,7 +32,22 @@ def reproduce(
     crowds: Mapping[str, Crowd] | None = None,
     progress: Progress = silent,
 ) -> dict[str, Reproduction]:
-    """Run the experiments that `name` picks. Each gives the same numbers, times aside, alone or with others."""
+    """Run the experiments that `name` picks. Each gives the same numbers, times aside, alone or with others.
+
+    Args:
+        name: A key of `EXPERIMENTS`, the first words of several keys, or "all".
+        seed: The same seed gives the same numbers.
+        quick: Whether to run fewer repetitions on smaller crowds.
+        crowds: Labels with truth, by name, on which to draw BALEA's figures instead of on simulations.
+        progress: Called with the share done. It cancels the work by raising `Cancelled`.
+
+    Returns:
+        Each experiment's tables, charts and claims, by its name.
+
+    Example:
+        >>> reproduce("experts-figure-1", quick=True)["experts-figure-1"].claims[0].held
+        True
+    """
     check_whole("seed", seed, least=0)
     chosen = experiments_named(name)
     run = Run(seed=seed, quick=quick, crowds=crowds or {})

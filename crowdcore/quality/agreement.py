@@ -111,6 +111,10 @@ def measure_agreement(data: Annotations, *, ordered: bool = False) -> Agreement:
     )
 
 
+def alpha_in_words(alpha: Estimate) -> str:
+    return _in_words(alpha, _KRIPPENDORFF_BANDS)
+
+
 def kappa_in_words(kappa: Estimate) -> str:
     return _in_words(kappa, _LANDIS_KOCH_BANDS)
 
@@ -164,7 +168,7 @@ def chance_corrected_interval(
 
 
 class _Votes:
-    """Each item's votes. A *pull* is an item's effect on a mean, and the spread of the pulls gives its error."""
+    """Each item's votes. The spread of the items' effects on a coefficient gives its error (the delta method)."""
 
     def __init__(self, data: Annotations) -> None:
         self.n_classes = data.n_classes
@@ -177,17 +181,19 @@ class _Votes:
         self.disagreement = (self.n**2 - self.cells.total(self.votes**2)) / np.maximum(self.n * (self.n - 1), 1)
 
     def raw(self) -> Estimate:
-        observed, pull = _mean(self.disagreement, self.paired)
-        return self._estimate(observed, pull, 1.0, 0.0)
+        observed, effect = mean_and_effects(self.disagreement, self.paired)
+        return self._estimate(observed, effect, 1.0, 0.0)
 
     def fleiss_kappa(self) -> Estimate:
-        same, pull = self._chance_of_same()
-        return self._estimate(*_mean(self.disagreement, self.paired), 1 - same, -pull)
+        same, effect = self._chance_of_same()
+        return self._estimate(*mean_and_effects(self.disagreement, self.paired), 1 - same, -effect)
 
     def gwet_ac1(self) -> Estimate:
-        same, pull = self._chance_of_same()
+        same, effect = self._chance_of_same()
         others = self.n_classes - 1
-        return self._estimate(*_mean(self.disagreement, self.paired), 1 - (1 - same) / others, pull / others)
+        return self._estimate(
+            *mean_and_effects(self.disagreement, self.paired), 1 - (1 - same) / others, effect / others
+        )
 
     def nominal_alpha(self) -> Estimate:
         return self._alpha(self.disagreement, 1 - self.paired_counts / self.paired_counts.sum())
@@ -204,15 +210,17 @@ class _Votes:
     def _alpha(self, within_item: FloatArray, from_any_label: FloatArray) -> Estimate:
         """`from_any_label` is each class's mean distance from a label drawn at random."""
         weight = self.n * self.paired
-        chance, pull = _mean(self._item_mean(from_any_label), weight)
+        chance, effect = mean_and_effects(self._item_mean(from_any_label), weight)
         without_replacement = weight.sum() / (weight.sum() - 1)
-        return self._estimate(*_mean(within_item, weight), chance * without_replacement, 2 * pull * without_replacement)
+        return self._estimate(
+            *mean_and_effects(within_item, weight), chance * without_replacement, 2 * effect * without_replacement
+        )
 
     def _chance_of_same(self) -> tuple[float, FloatArray]:
         labelled = self.n > 0
         shares = self._per_class(self.votes / np.maximum(self.n, 1)[self.cells.owner]) / labelled.sum()
-        same, pull = _mean(self._item_mean(shares), labelled)
-        return same, 2 * pull
+        same, effect = mean_and_effects(self._item_mean(shares), labelled)
+        return same, 2 * effect
 
     def _item_mean(self, per_class: FloatArray) -> FloatArray:
         return self.cells.total(self.votes * per_class[self.cells.label]) / np.maximum(self.n, 1)
@@ -220,14 +228,17 @@ class _Votes:
     def _per_class(self, values: FloatArray) -> FloatArray:
         return np.bincount(self.cells.label, values, self.n_classes).astype(float)
 
-    def _estimate(self, observed: float, pull: FloatArray, chance: float, chance_pull: FloatArray | float) -> Estimate:
-        pulls = (pull - observed / chance * chance_pull) / chance
-        error = np.sqrt(pulls @ pulls * self.n_paired / max(self.n_paired - 1, 1))
+    def _estimate(
+        self, observed: float, effect: FloatArray, chance: float, chance_effect: FloatArray | float
+    ) -> Estimate:
+        effects = (effect - observed / chance * chance_effect) / chance
+        error = np.sqrt(effects @ effects * self.n_paired / max(self.n_paired - 1, 1))
         low, high = chance_corrected_interval(observed, chance, error, self.n_paired)
         return Estimate(1 - observed / chance, float(low), float(high))
 
 
-def _mean(values: FloatArray, weights: ArrayLike) -> tuple[float, FloatArray]:
+def mean_and_effects(values: FloatArray, weights: ArrayLike) -> tuple[float, FloatArray]:
+    """A weighted mean, and each value's effect on it. The effects' sum of squares estimates its variance."""
     shares = np.asarray(weights) / np.sum(weights)
     mean = float(shares @ values)
     return mean, shares * (values - mean)

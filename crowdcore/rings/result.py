@@ -1,5 +1,6 @@
 """What the search for rings returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.engine.groups import checked_keep
 from crowdcore.errors import InputError
 from crowdcore.rings.camps import Camps
-from crowdcore.rings.merging import ALONE, counted_once
+from crowdcore.rings.merging import ALONE, counted_once, merged_weights
 from crowdcore.rings.records import group_records
 
 
@@ -55,6 +56,20 @@ class Rings:
     match a ring on too few labels to be named in it, and a camp that gold goes against."""
     weight: FloatArray
     """Per annotator, a weight under which each merged group has about one vote on an item."""
+
+    @classmethod
+    def none(cls, n_annotators: int) -> "Rings":
+        """No ring and no camps: everyone counts on their own."""
+        alone = np.full(n_annotators, ALONE)
+        return cls(rings=(), camps=None, group=alone, merged=alone, weight=np.ones(n_annotators))
+
+    def only(self, data: Annotations, numbers: Sequence[int]) -> "Rings":
+        """Just the rings at these positions in `rings`, and no camps."""
+        group = np.full(data.n_annotators, ALONE)
+        for new, number in enumerate(numbers):
+            group[self.group == number] = new
+        rings = tuple(self.rings[number] for number in numbers)
+        return Rings(rings=rings, camps=None, group=group, merged=group, weight=merged_weights(data, group))
 
     @property
     def voice(self) -> IntArray:

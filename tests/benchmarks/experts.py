@@ -9,12 +9,16 @@ from unittest.mock import patch
 
 import numpy as np
 
-from crowdcore import aggregate
+from crowdcore import UNKNOWN, aggregate
+from crowdcore.engine.ties import credit
 from crowdcore.models.classes.experts import evaluation
-from crowdcore.quality.scores import accuracy
 from crowdcore.simulate import UCI_SHAPES, experts_scenario, simulate_crowd
 from tests.benchmarks.timing import CLOCKS, parse_parts, timed
 from tests.public_data import BENCHMARK, QUIZZES, load
+
+
+def accuracy(scores, truth):
+    return credit(scores, truth)[truth != UNKNOWN].mean()
 
 
 def public(_clock):
@@ -26,7 +30,7 @@ def public(_clock):
         fit = aggregate(data, "experts")
         fits = [aggregate(data, "majority"), fit, aggregate(data, "experts", as_published=True)]
         fits += [aggregate(data, "spem")] if data.n_classes == 2 else []
-        rows[name] = [accuracy(each.winner, truth) for each in fits]
+        rows[name] = [accuracy(each.posterior, truth) for each in fits]
         cells = [*(f"{value:.3f}" for value in rows[name]), ""][:4]
         print(f"| {name} | {' | '.join(cells)} | {fit.used.mean():.0%} | {fit.fallback.mean():.0%} |")
     means = np.mean([rows[name][:3] for name in BENCHMARK], axis=0)
@@ -35,7 +39,7 @@ def public(_clock):
 
 def plain_vote(fit):
     """The kept annotators' vote, with nothing turned round and no fallback."""
-    return fit.data.where(fit.used[fit.data.annotator]).votes.argmax(axis=1)
+    return fit.data.where(fit.used[fit.data.annotator]).votes
 
 
 def departures(_clock):
@@ -56,12 +60,12 @@ def departures(_clock):
     for smoothing in (1e-9, 1.0):
         with patch.object(evaluation, "_SMOOTHING", smoothing):
             fits = {name: aggregate(replace(load(name)[0]), "experts") for name in BENCHMARK}
-        mean = np.mean([accuracy(fit.winner, load(name)[1]) for name, fit in fits.items()])
+        mean = np.mean([accuracy(fit.posterior, load(name)[1]) for name, fit in fits.items()])
         print(f"Smoothing {smoothing:g}: {mean:.3f} in {sum(fit.stop.iterations for fit in fits.values())} iterations")
 
 
 def compare(title, fits, truths):
-    ours = np.mean([accuracy(fit.winner, truth) for fit, truth in zip(fits, truths, strict=True)])
+    ours = np.mean([accuracy(fit.posterior, truth) for fit, truth in zip(fits, truths, strict=True)])
     plain = np.mean([accuracy(plain_vote(fit), truth) for fit, truth in zip(fits, truths, strict=True)])
     print(f"{title}: {plain:.3f} against {ours:.3f}")
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
+from crowdcore.data.annotations import UNKNOWN
+from crowdcore.engine.ties import credit
 from crowdcore.errors import NeedsTwoClasses
 from crowdcore.experiments.result import Run
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.progress import Progress, stage
-from crowdcore.quality.scores import accuracy
 from crowdcore.simulate import Crowd, add_colluders, balea_scenario, simulate_crowd
 from crowdcore.simulate.learners import generate_features, simulate_learners
 
@@ -71,11 +72,11 @@ class Testbed:
         """The accuracy of each method that sees every label and no truth."""
         key = "balea baselines", name, cheaters
         if key not in self._run.shared:
-            crowd = self.crowd(name, cheaters)
-            self._run.shared[key] = {
-                title: accuracy(aggregate(crowd.data, BASELINES[title], progress=report).winner, crowd.truth)
-                for title, report in in_turn(tuple(BASELINES), progress)
-            }
+            crowd, accuracies = self.crowd(name, cheaters), {}
+            for title, report in in_turn(tuple(BASELINES), progress):
+                right = credit(aggregate(crowd.data, BASELINES[title], progress=report).posterior, crowd.truth)
+                accuracies[title] = float(right[crowd.truth != UNKNOWN].mean())
+            self._run.shared[key] = accuracies
         return self._run.shared[key]
 
     def _simulate(self, name: str) -> Crowd:

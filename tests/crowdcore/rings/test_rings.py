@@ -37,7 +37,11 @@ def test_several_rings_are_told_apart():
     crowd = honest()
     for seed, count in enumerate((20, 12, 3)):
         crowd = add_colluders(crowd, count, seed=seed)
-    assert members(find_rings(crowd.data)) == [list(range(14, 34)), list(range(34, 46)), list(range(46, 49))]
+    rings = find_rings(crowd.data)
+    assert members(rings) == [list(range(14, 34)), list(range(34, 46)), list(range(46, 49))]
+    last = rings.only(crowd.data, [2])
+    assert members(last) == [[46, 47, 48]]
+    assert last.counted_once(crowd.data).labels_per_annotator.tolist() == [300] * 47 + [0] * 2
 
 
 def test_a_second_account_is_found_with_its_source():
