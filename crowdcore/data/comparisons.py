@@ -140,6 +140,26 @@ def side_of(spelling: Any) -> int:
     return next((code for code, pattern in enumerate(_SPELLINGS) if pattern.fullmatch(word)), UNKNOWN)
 
 
+def mirrored(question: Question) -> tuple[IntArray, BoolArray]:
+    """Per item, a number that it shares with the same comparison shown the other way round, and whether it is the
+    one of the two with the later thing on the left.
+
+    Comparisons with ids of their own and no prompt are all taken to differ, since nothing says that they do not.
+    """
+    pairs, ids = question.pairs, question.data.item_ids
+    assert pairs is not None
+    swapped, n_things = pairs.left > pairs.right, len(pairs.thing_ids)
+    pair = np.minimum(pairs.left, pairs.right).astype(np.int64) * n_things + np.maximum(pairs.left, pairs.right)
+    if PROMPT in question.item_attributes:
+        context = encode_ids(question.item_attributes[PROMPT], PROMPT)[0]
+    elif " vs " in str(ids[0]):
+        context = np.zeros(len(ids), dtype=np.int32)
+    else:
+        return np.arange(len(ids)), swapped
+    code = _joined(encode_ids(pair, "pair")[0], context)
+    return _joined(code, _turns(2 * code + swapped)), swapped
+
+
 def _encode_things(left: Iterable[Any], right: Iterable[Any]) -> tuple[IntArray, IntArray, tuple[Any, ...]]:
     """By their text, since one column may hold 7 where the other holds "7"."""
     (first, on_left), (second, on_right) = encode_ids(left, "left thing"), encode_ids(right, "right thing")

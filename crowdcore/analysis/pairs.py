@@ -1,0 +1,286 @@
+"""Questions that ask which of two things is better."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from crowdcore.analysis.findings import verdict_sentence
+from crowdcore.analysis.scales import ScaleAnalysis, fit_and_judge
+from crowdcore.analysis.voters import is_known, known_answers
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.data.annotations import Annotations, is_last_of_pair
+from crowdcore.data.comparisons import LEFT, RIGHT, TIE, mirrored
+from crowdcore.data.ids import as_array
+from crowdcore.data.question import PAIR_CLASSES, Pairs, Question
+from crowdcore.engine.linear import sum_by
+from crowdcore.engine.special import sigmoid
+from crowdcore.estimate import Z_95, wilson_interval
+from crowdcore.models.pairs import OUTCOME, PairFit, fit_pairs
+from crowdcore.progress import Progress
+from crowdcore.quality.agreement import Coefficient, measure_agreement
+from crowdcore.quality.ranking import Ranking, kendall_tau
+from crowdcore.settings import Settings
+from crowdcore.tables import Columns, Table, basis_column
+from crowdcore.wording import clipped, count
+
+FEWEST_THINGS = 4
+"""Among fewer things than this, going against the crowd may be a matter of taste."""
+_LEAST_OVERLAP = 0.2
+"""In the result of one comparison, the ranking counts for four of its own answers at most."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PairAnalysis(ScaleAnalysis):
+    """A ranking of the things, the likely result of each comparison, and each annotator's reliability and biases.
+
+    Example:
+        >>> from crowdcore import analyze
+        >>> from crowdcore.data.comparisons import pair_question
+        >>> analyze(pair_question("xyz", "yzx", ["ann"] * 3, "xyx").question).ranking_table()["item"].tolist()
+        ['x', 'y', 'z']
+    """
+
+    consensus: PairFit
+    measured: PairFit
+    pairs: Pairs
+    mirror: tuple[IntArray, BoolArray]
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.consensus, self.pairs)
+
+    @cached_property
+    def agreement(self) -> Coefficient:
+        """On the comparisons that several people answered, whichever way round they saw them."""
+        data, (comparison, swapped) = self.assessment.data, self.mirror
+        item = comparison[data.item]
+        # Turning every other comparison keeps a habit of listing the better thing first from passing for agreement.
+        turned = (swapped[data.item] ^ (item % 2 == 1)) & (data.label != TIE)
+        label, ids = np.where(turned, 1 - data.label, data.label), tuple(range(comparison.max() + 1))
+        folded = replace(data, item=item, label=label, item_ids=ids)
+        return measure_agreement(folded.where(is_last_of_pair(item, data.annotator))).alpha
+
+    @cached_property
+    def chances(self) -> FloatArray:
+        """Items × (left, right, tie): what the next annotator would say, by the ranking and the item's own answers."""
+        fit, counted = self.consensus, self.consensus.data
+        cells = counted.item.astype(np.intp) * 3 + counted.label
+        votes = sum_by(cells, np.minimum(fit.weight, 1)[counted.annotator], 3 * counted.n_items).reshape(-1, 3)
+        pooled = votes + fit.chances(self.pairs.left, self.pairs.right) * (1 / max(fit.overlap, _LEAST_OVERLAP) - 1)
+        pooled /= pooled.sum(axis=1, keepdims=True)
+        if self.gold is not None:
+            known = is_known(self.data, self.gold)
+            pooled[known] = np.eye(3)[self.gold[known]]
+        return pooled
+
+    @cached_property
+    def answer(self) -> IntArray:
+        return self.chances.argmax(axis=1)
+
+    @cached_property
+    def doubt(self) -> FloatArray:
+        """How much of the ranking one more answer to this comparison would settle."""
+        fit = self.consensus
+        fresh = (1 - fit.overlap) / (1 + fit.overlap * fit.data.labels_per_item)
+        return self.ranking.worth(self.pairs.left, self.pairs.right, fresh) * ~is_known(self.data, self.gold)
+
+    def next_pairs(self, n: int, *, unasked: bool = False) -> Table:
+        """The pairs whose answers would settle the most of the ranking, whether or not they were asked before.
+
+        Args:
+            n: How many to choose. Each choice allows for the answers that those before it will bring.
+            unasked: Whether to leave out the pairs that anyone has answered.
+
+        Returns:
+            The columns `left`, `right`, `worth` (from 0 to 1) and `n_labels`, the answers that the pair has.
+        """
+        left, right, worth = self.ranking.next_pairs(n, unasked=unasked)
+        things = as_array(self.pairs.thing_ids)
+        n_labels = self.ranking.record(left, right).sum(axis=1)
+        return Table({"left": things[left], "right": things[right], "worth": worth, "n_labels": n_labels})
+
+    @cached_property
+    def tau(self) -> tuple[float, int] | None:
+        """Kendall's τ with the true scores, and the number of things that it is over: those of the largest group."""
+        truth = self.question.true_scores
+        if truth is None:
+            return None
+        rows = ~np.isnan(truth + self.consensus.score) & (self.consensus.graph.group == 0)
+        tau = kendall_tau(self.consensus.score[rows], truth[rows])
+        return None if np.isnan(tau) else (tau, int(rows.sum()))
+
+    def findings(self) -> list[str]:
+        truth = self.tau and f"Kendall's τ with the true scores of {count(self.tau[1], 'thing')} is {self.tau[0]:.3f}."
+        sentences = (self.ranking_sentence(), truth, self.side_sentence(), verdict_sentence(self))
+        return [sentence for sentence in sentences if sentence]
+
+    def ranking_sentence(self) -> str:
+        ranking, group = self.ranking, self.consensus.graph.group
+        leader, n_things = clipped(str(self.pairs.thing_ids[ranking.order[0]]), 60), int(np.count_nonzero(group == 0))
+        among = f"Of {count(n_things, 'thing')}" + " in the largest connected group" * (ranking.n_groups > 1)
+        if n_rivals := int(np.count_nonzero((ranking.best == 1) & (group == 0))) - 1:
+            return f"{among}, '{leader}' ranks first, and {count(n_rivals, 'other')} cannot be told apart from it."
+        return f"{among}, '{leader}' ranks first, clearly ahead of the rest."
+
+    def side_sentence(self) -> str:
+        side, error = self.consensus.crowd_side
+        if not abs(side) > Z_95 * error:
+            return ""
+        low, value, high = sigmoid(abs(side) + np.array([-Z_95, 0, Z_95]) * error)
+        return (
+            f"Between equal things the crowd picks the {'left' if side > 0 else 'right'} one {value:.0%} of the time "
+            f"({100 * low:.0f}–{high:.0%}), which the ranking allows for."
+        )
+
+    def item_columns(self) -> Columns:
+        things = as_array(self.pairs.thing_ids).astype(object)
+        left, right = things[self.pairs.left], things[self.pairs.right]
+        return {
+            "left": left,
+            "right": right,
+            "label": as_array(PAIR_CLASSES)[self.answer],
+            "winner": np.select([self.answer == LEFT, self.answer == RIGHT], [left, right], "tie"),
+            "n_labels": self.data.labels_per_item,
+            "n_agreeing": self.data.votes[np.arange(self.data.n_items), self.answer],
+            "basis": basis_column(self),
+            **{f"p_{name}": self.chances[:, code] for code, name in enumerate(PAIR_CLASSES)},
+        }
+
+    def annotator_columns(self) -> Columns:
+        fit, counts = self.measured, self.data.class_counts
+        n = np.maximum(counts.sum(axis=1), 1)
+        tie_bias = (counts[:, TIE] - fit.expected_ties) / n
+        bounds = [
+            bound - fit.expected_ties / n if fit.tie_odds else tie_bias for bound in wilson_interval(counts[:, TIE], n)
+        ]
+        columns = {}
+        for name, value, error in (
+            ("reliability", fit.reliability, fit.reliability_error),
+            ("side_bias", fit.side_bias, fit.side_error),
+        ):
+            columns |= {name: value, f"{name}_low": value - Z_95 * error, f"{name}_high": value + Z_95 * error}
+        return {
+            **columns,
+            "left_share": counts[:, LEFT] / np.where(counts[:, TIE] < n, n - counts[:, TIE], np.nan),
+            "tie_share": counts[:, TIE] / n,
+            **dict(zip(("tie_bias", "tie_bias_low", "tie_bias_high"), (tie_bias, *bounds), strict=True)),
+            **self.correlation_columns(),
+        }
+
+    def more_tables(self) -> dict[str, Callable[[], Table]]:
+        return {"ranking": self.ranking_table, "head_to_head": self.head_to_head_table}
+
+    def ranking_table(self) -> Table:
+        """The columns of ranking.csv, best first. Ranks and scores hold within a `group` only."""
+        fit, ranking, totals = self.consensus, self.ranking, self.ranking.totals
+        ranks = {"rank": ranking.rank, "rank_best": ranking.best, "rank_worst": ranking.worst}
+        unranked = np.isnan(fit.score)
+        columns: Columns = {
+            "item": as_array(self.pairs.thing_ids),
+            "score": fit.score,
+            "score_low": fit.low,
+            "score_high": fit.high,
+            **{name: np.where(unranked, None, rank) if unranked.any() else rank for name, rank in ranks.items()},
+            "group": fit.graph.group + 1,
+            **{name: totals[:, code] for code, name in enumerate(("wins", "losses", "ties"))},
+        }
+        return Table(columns).take(ranking.order)
+
+    def head_to_head_table(self) -> Table:
+        """A row for each two things that met, with the one that ranks higher first."""
+        fit, ranking, things = self.consensus, self.ranking, as_array(self.pairs.thing_ids)
+        place, ends = np.argsort(ranking.order), np.array([fit.graph.first, fit.graph.second])
+        one, other = ranking.order[np.sort(place[ends], axis=0)]
+        record, (chance, low, high) = ranking.record(one, other), ranking.chance_to_win(one, other)
+        columns: Columns = {
+            "item": things[one],
+            "against": things[other],
+            **{name: record[:, code] for code, name in enumerate(("wins", "losses", "ties"))},
+            "chance_to_win": chance,
+            "chance_low": low,
+            "chance_high": high,
+        }
+        rows = np.lexsort((place[other], place[one]))
+        return Table(columns).take(rows[record[rows].any(axis=1)])
+
+    def kind_summary(self) -> dict[str, Any]:
+        side, error = self.consensus.crowd_side
+        entries = {
+            "things": len(self.pairs.thing_ids),
+            "connected_groups": self.ranking.n_groups,
+            "side_bias": None if np.isnan(side) else side,
+            "side_bias_interval": None if np.isnan(side) else [side - Z_95 * error, side + Z_95 * error],
+        }
+        return entries | ({"kendall_tau": self.tau[0], "scored_items": self.tau[1]} if self.tau else {})
+
+
+def analyze_question(
+    question: Question, settings: Settings, rulings: IntArray | None, progress: Progress
+) -> PairAnalysis:
+    data, pairs, mirror = question.data, question.pairs, mirrored(question)
+    assert pairs is not None
+    known = known_answers(data, known_answers(data, question.gold, question.audit), rulings)
+    fit = partial(fit_pairs, pairs=pairs, gold=known, anonymous=question.anonymous, mirror=mirror)
+    few = np.full(data.n_annotators, len(pairs.thing_ids) < FEWEST_THINGS)
+    fits = fit_and_judge(question, settings, fit, progress, excused=(few, "among so few things, that may be taste"))
+    return PairAnalysis(
+        question=question,
+        settings=settings,
+        gold=known,
+        consensus=fits.consensus,
+        measured=fits.measured,
+        rings=fits.rings,
+        assessment=fits.judge(_Record(data, fits.measured)),
+        pairs=pairs,
+        mirror=mirror,
+        warnings=tuple(dict.fromkeys((*_limits(fits.consensus, pairs), *fits.warnings))),
+    )
+
+
+class _Record:
+    """What an annotator did, in words."""
+
+    def __init__(self, data: Annotations, fit: PairFit) -> None:
+        self.counts, self.fit = data.class_counts, fit
+        accord = OUTCOME[data.label] * np.nan_to_num(fit.of_others)
+        self.along, self.against = (
+            sum_by(data.annotator, rows, data.n_annotators) for rows in (accord > 0, accord < 0)
+        )
+
+    def __call__(self, annotator: int) -> str:
+        counts, fit = self.counts[annotator], self.fit
+        n, along = int(counts.sum()), int(self.along[annotator])
+        if n > 1 and counts.max() == n and (counts[TIE] or not np.isnan(fit.side_bias[annotator])):
+            return f"Says '{PAIR_CLASSES[counts.argmax()]}' on all {n:,} comparisons"
+        decided = count(along + int(self.against[annotator]), "choice")
+        clauses = [f"Picks the one that the others favour in {along:,} of {decided}"]
+        if abs(fit.side_bias[annotator]) > 3 * fit.side_error[annotator]:
+            side = LEFT if fit.side_bias[annotator] > 0 else RIGHT
+            clauses.append(f"says '{PAIR_CLASSES[side]}' on {counts[side]:,} of {n:,}")
+        if abs(counts[TIE] - fit.expected_ties[annotator]) > 3 * np.sqrt(fit.expected_ties[annotator] + 1):
+            clauses.append(f"calls {count(counts[TIE], 'tie')} where {fit.expected_ties[annotator]:,.0f} is typical")
+        return "; ".join(clauses)
+
+
+def _limits(fit: PairFit, pairs: Pairs) -> list[str]:
+    """A sentence for each thing that the comparisons cannot tell."""
+    sizes, limits = np.bincount(fit.graph.group), []
+    if (n_groups := int(np.count_nonzero(sizes > 1))) > 1:
+        one, other = (clipped(str(pairs.thing_ids[np.argmax(fit.graph.group == group)]), 40) for group in (0, 1))
+        limits.append(
+            f"The things fall into {n_groups:,} groups that are not connected by any chain of comparisons; the largest "
+            f"has {sizes[0]:,}. Scores and ranks hold only within a group. To join two, compare '{one}' with '{other}'."
+        )
+    if n_alone := int(np.count_nonzero(sizes == 1)):
+        limits.append(f"{count(n_alone, 'thing has', 'things have')} no comparison that counts, and so no rank.")
+    if np.isnan(fit.crowd_side[0]) and fit.data.n_labels >= 20:
+        limits.append(
+            "Nearly always, each thing is on the same side or the same side wins, so a liking for one side cannot be "
+            "measured or allowed for. If people saw them in this order, show them in random order next time."
+        )
+    if np.count_nonzero(fit.data.labels_per_annotator) == 1:
+        limits.append("There is one annotator, so the ranking is theirs, and nothing can tell how reliable they are.")
+    return limits

@@ -1,0 +1,165 @@
+"""What ratings and pairs share: who counts in which fit, rings, and the verdicts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crowdcore.analysis.result import Analysis, Measure
+from crowdcore.analysis.voters import annotator_mask, blocking_warnings, counted_labels, has_no_vote, people_only
+from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.data.question import Question
+from crowdcore.models.rest import ScaleFit
+from crowdcore.progress import Progress, stage
+from crowdcore.quality.judgement import BAD_VERDICTS, GOOD_VERDICTS
+from crowdcore.quality.rest_verdicts import RULES, RestJudgement, rest_verdicts
+from crowdcore.rings import Rings, find_rings
+from crowdcore.rings.merging import ALONE
+from crowdcore.settings import Settings
+from crowdcore.tables import Columns
+from crowdcore.wording import count
+
+COPYING = 0.85
+"""Only a ring that agrees this often is looked into. On a scale, people with one bias agree more than most."""
+REVERSED_MINORITY = 0.5
+"""Those who answer in reverse are accused only while they gave under this many labels for each of the good ones'."""
+
+_Fit = TypeVar("_Fit", bound=ScaleFit, covariant=True)
+
+
+class Fitter(Protocol[_Fit]):
+    def __call__(
+        self,
+        data: Annotations,
+        *,
+        votes: BoolArray | None = ...,
+        kept: BoolArray | None = ...,
+        progress: Progress = ...,
+    ) -> _Fit: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScaleAnalysis(Analysis):
+    consensus: ScaleFit
+    assessment: RestJudgement
+    measured: ScaleFit
+    """The fit behind the verdicts, which no blocking changes. It also measures the models, who have no say in it."""
+
+    @property
+    def skill(self) -> Measure:
+        return Measure("Correlation with the others", self.measured.rest.correlation(), *self.measured.rest.interval)
+
+    def correlation_columns(self) -> Columns:
+        return dict(zip(("correlation", "correlation_low", "correlation_high"), self.skill[1:], strict=True))
+
+
+class Fits(NamedTuple, Generic[_Fit]):
+    consensus: _Fit
+    measured: _Fit
+    judge: Callable[[Callable[[int], str]], RestJudgement]
+    """Completes the verdicts, given what words an annotator's record."""
+    rings: Rings
+    warnings: list[str]
+
+
+def fit_and_judge(
+    question: Question,
+    settings: Settings,
+    fit: Fitter[_Fit],
+    progress: Progress,
+    *,
+    coarse: IntArray | None = None,
+    excused: tuple[BoolArray, str] | None = None,
+) -> Fits[_Fit]:
+    """Fit once for the verdicts, and again for the results if the user's blocking and keeping differ from that.
+
+    Args:
+        question: The labels.
+        settings: Who is blocked, kept or a model.
+        fit: The kind's model, with the known answers bound to it.
+        progress: Called with the share done.
+        coarse: Per class, one of a few bands, in which to look for rings.
+        excused: Who must not be accused, and why.
+    """
+    data, people = question.data, people_only(question, settings)
+    warnings = blocking_warnings(data, counted_labels(data, settings))
+    rings = _rings(people, settings, fit, coarse, stage(progress, 0, 0.3))
+    alone, kept = rings.group == ALONE, annotator_mask(data, settings.kept, "kept")
+    witnesses = ~annotator_mask(data, settings.models, "model") & alone
+    voters = ~has_no_vote(data, settings) & (alone | kept)
+    if not voters[data.annotator].any():
+        voters = ~has_no_vote(data, settings)
+    measured = consensus = fit(data, votes=witnesses, progress=stage(progress, 0.3, 0.7))
+
+    verdict, spared = _verdicts(people.data, measured, fit, excused, stage(progress, 0.7, 0.8))
+    verdict = np.where(question.anonymous, "undecided", np.where(alone, verdict, "colluder"))
+    if (voters != witnesses).any() or kept.any():
+        consensus = fit(data, votes=voters, kept=kept, progress=stage(progress, 0.8, 1))
+    if n_camp := int(np.count_nonzero(spared == _OTHER_CAMP)):
+        warnings.append(
+            f"{count(n_camp, 'annotator')} agree with each other and not with the rest. They may read the question "
+            "differently, so none of them is accused. A few known answers would show which side is right."
+        )
+
+    def judge(record: Callable[[int], str]) -> RestJudgement:
+        return RestJudgement(
+            data=people.data,
+            verdict=verdict,
+            rest=measured.rest,
+            on_gold=measured.on_gold,
+            spared=spared,
+            rings=rings,
+            seconds=people.seconds,
+            record=record,
+        )
+
+    return Fits(consensus, measured, judge, rings, [*warnings, *consensus.warnings, *rings.warnings])
+
+
+_OTHER_CAMP = "others answer as they do, so this may be another reading of the question"
+_RIGHT_ON_GOLD = "the known answers speak for them"
+
+
+def _verdicts(
+    people: Annotations, measured: ScaleFit, fit: Fitter[Any], excused: tuple[BoolArray, str] | None, progress: Progress
+) -> tuple[NDArray[np.str_], NDArray[np.str_]]:
+    """The verdicts, and per annotator the reason for taking a bad one back."""
+    n = people.labels_per_annotator
+    verdict = np.where(n > 0, rest_verdicts(measured.rest), "undecided")
+    careless, in_reverse, camp = verdict == "spammer", verdict == "adversary", np.zeros(len(n), dtype=bool)
+    if np.count_nonzero(careless) > 1:
+        among = fit(people.where(careless[people.annotator]), votes=careless, progress=progress).rest
+        camp = careless & (among.correlation(-RULES.very_sure) > RULES.least_expected)
+    right = np.zeros(len(n), dtype=bool)
+    if measured.on_gold is not None:
+        right = measured.on_gold.correlation(-RULES.sure) > RULES.least_expected
+    if n @ in_reverse >= REVERSED_MINORITY * (n @ np.isin(verdict, GOOD_VERDICTS)):
+        camp |= in_reverse
+    if measured.on_gold is not None:
+        camp &= ~(measured.on_gold.correlation(RULES.sure) < RULES.good)
+    excuse, why = excused or (np.zeros(len(n), dtype=bool), "")
+    is_bad = np.isin(verdict, BAD_VERDICTS)
+    spared = np.select([is_bad & right, is_bad & excuse, camp], [_RIGHT_ON_GOLD, why, _OTHER_CAMP], "")
+    return np.where(spared == "", verdict, "undecided"), spared
+
+
+def _rings(
+    people: Question, settings: Settings, fit: Fitter[Any], coarse: IntArray | None, progress: Progress
+) -> Rings:
+    """The groups of near copies whose common answers, counted once, would earn a bad verdict."""
+    data = bands = people.data
+    if people.anonymous:
+        return Rings.none(data.n_annotators)
+    if coarse is not None:
+        bands = replace(data, label=coarse[data.label], classes=tuple(range(coarse.max() + 1)))
+    found = find_rings(bands, seed=settings.seed, progress=stage(progress, 0, 0.6))
+    found = found.only(bands, [number for number, ring in enumerate(found.rings) if ring.agreement >= COPYING])
+    if not found.rings:
+        return found
+    once = found.counted_once(data)
+    rest = fit(once, votes=once.labels_per_annotator > 0, progress=stage(progress, 0.6, 1)).rest
+    is_bad = np.isin(rest_verdicts(rest), BAD_VERDICTS) & ~rest.is_flat
+    return found.only(bands, [number for number, ring in enumerate(found.rings) if is_bad[ring.members].any()])

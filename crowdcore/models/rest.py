@@ -1,0 +1,139 @@
+"""How closely each annotator follows the rest of the crowd, on ratings or on pairs (as −1, 0 and 1).
+
+The measure is the correlation between an annotator's answers and what the others make of the same items. It ignores
+harshness and a liking for one side, so it tells a biased annotator from a careless one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.engine.linear import sum_by
+from crowdcore.engine.special import sigmoid
+from crowdcore.estimate import Z_95
+from crowdcore.models.fit import Fit
+from crowdcore.rings.pairs import linked_groups
+
+
+@dataclass(frozen=True)
+class _Attention:
+    prior_odds: float = 9.0
+    """The odds that an annotator looks at the items, before any of their answers is seen."""
+    spread: float = 0.3
+    """How much attentive annotators differ in Fisher's z, as a share of the typical value."""
+    benefit_of_doubt: float = 0.2
+    """Someone keeps their whole weight while the chance that they look is above this."""
+    least: float = 1e-3
+    """The weight left to someone who plainly does not look, so that an item with nobody else still has a result."""
+    left_out: float = 0.05
+    """Under this weight, an annotator is reported as not used."""
+    typical_on_gold: float = 0.8
+    """The Fisher's z with known answers that is expected of an attentive annotator."""
+
+
+ATTENTION = _Attention()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RestCorrelation:
+    """Arrays per annotator. Correlations are held as Fisher's z, on which their error is about normal."""
+
+    n_compared: FloatArray
+    """Their answers for which the others give something to compare with."""
+    n_effective: FloatArray
+    """Fewer than `n_compared` where a handful of items hold all the variation."""
+    z: FloatArray
+    expected: FloatArray
+    """What a typical attentive annotator of this crowd would reach on the same items."""
+    is_flat: BoolArray
+    """Whether their answers hardly vary."""
+
+    @property
+    def error(self) -> FloatArray:
+        return 1 / np.sqrt(np.maximum(self.n_effective - 3, 1e-4))
+
+    def correlation(self, errors: float = 0.0) -> FloatArray:
+        """The correlation, moved by so many standard errors. NaN where it rests on too little or is undefined."""
+        return np.where((self.n_compared > 3) & ~self.is_flat, np.tanh(self.z + errors * self.error), np.nan)
+
+    @property
+    def interval(self) -> tuple[FloatArray, FloatArray]:
+        return self.correlation(-Z_95), self.correlation(Z_95)
+
+    def attention(self, expected: ArrayLike | None = None) -> FloatArray:
+        """A weight that falls from 1 as it gets unlikely that they follow the items as the crowd does."""
+        typical = self.expected if expected is None else np.asarray(expected)
+        by_luck = self.error**2
+        if_attentive = by_luck + (ATTENTION.spread * typical) ** 2
+        evidence = self.z**2 / by_luck - (self.z - typical) ** 2 / if_attentive + np.log(by_luck / if_attentive)
+        # Far below zero the wider curve wins again, though nobody attentive is found there.
+        reversed_ = np.minimum(self.z / self.error + 2, 0) ** 2
+        evidence = np.where(self.z < 0, np.minimum(evidence, 0) - reversed_ * (typical > 0), evidence)
+        chance = sigmoid(evidence / 2 + np.log(ATTENTION.prior_odds))
+        return np.clip(chance / ATTENTION.benefit_of_doubt, ATTENTION.least, 1)
+
+
+def correlate_with_rest(
+    annotator: IntArray, answer: FloatArray, rest: FloatArray, rest_variance: FloatArray | None, weight: FloatArray
+) -> RestCorrelation:
+    """Correlate each annotator's answers with the others'.
+
+    Args:
+        annotator: Per answer, who gave it.
+        answer: The answers as numbers, with a variance of the order of 1.
+        rest: What the others make of the same item.
+        rest_variance: The variance of the error in `rest`, or None if `rest` is already shrunk to allow for it.
+        weight: Per annotator, their say in what is typical.
+
+    Returns:
+        The correlations, beside those that are typical.
+    """
+
+    def total(values: FloatArray) -> FloatArray:
+        return sum_by(annotator, values, len(weight))
+
+    n = np.bincount(annotator, minlength=len(weight)).astype(float)
+    size = np.maximum(n, 1)
+    centred = rest - (total(rest) / size)[annotator]
+    square = centred * centred
+    theirs, together = total(square) + 1e-12, total(answer * centred)
+    own = np.maximum(total(answer * answer) - total(answer) ** 2 / size, 0) + 1e-12
+    signal = theirs if rest_variance is None else theirs - total(rest_variance) * (1 - 1 / size)
+    slope = max(weight @ together, 0) / max(weight @ signal, 0.1 * (weight @ theirs), 1e-12)
+    freedom = max(weight @ (size - 1), 1e-12)
+    signal = np.maximum(signal, 0)
+    noise = max(weight @ (own - slope**2 * signal), 0.01 * (weight @ own)) / freedom
+    typical = slope * signal / np.sqrt(theirs * (slope**2 * signal + noise * (size - 1)) + 1e-24)
+    return RestCorrelation(
+        n_compared=n,
+        # A normal sample has a kurtosis of 3. One odd item among equal ones has a kurtosis of about n.
+        n_effective=np.minimum(n, 3 * theirs**2 / (total(square * square) + 1e-12)),
+        z=np.arctanh(np.clip(together / np.sqrt(own * theirs), -0.999, 0.999)),
+        expected=np.arctanh(np.minimum(typical, 0.999)),
+        is_flat=own / size <= 0.02 * min((weight @ own) / freedom, noise * 10) + 1e-9,
+    )
+
+
+def connected_groups(n_nodes: int, first: IntArray, second: IntArray) -> IntArray:
+    """Per node, the number of the group that these links put it in. The largest group is 0."""
+    group = linked_groups(n_nodes, first, second)
+    group[group < 0] = group.max() + 1 + np.arange(np.count_nonzero(group < 0))
+    return np.argsort(np.argsort(-np.bincount(group), kind="stable"))[group]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ScaleFit(Fit):
+    """What the models of ratings and of pairs have in common. Intervals hold 95%, and NaN is "cannot be known"."""
+
+    score: FloatArray
+    low: FloatArray
+    high: FloatArray
+    error: FloatArray
+    """The standard error of `score`."""
+    weight: FloatArray
+    """Per annotator, how much one of their answers counts."""
+    rest: RestCorrelation
+    on_gold: RestCorrelation | None
+    """The correlation with the known answers alone, where there are any."""

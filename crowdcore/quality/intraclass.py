@@ -1,0 +1,177 @@
+"""The six intraclass correlations, for any pattern of who rated what.
+
+Variances come from the analysis of variance by fitting constants (Henderson's method III): items after raters, and
+raters after items. With no gaps these are the usual mean squares, and the coefficients and intervals are Shrout and
+Fleiss's. With gaps, the number of raters and of items in their formulas become the coefficients of the expected mean
+squares, and k is the harmonic mean of the ratings per item.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdcore.arrays import FloatArray
+from crowdcore.data.annotations import Annotations
+from crowdcore.engine.distributions import beta_quantile
+from crowdcore.engine.linear import conjugate_gradients, sum_by
+from crowdcore.estimate import Estimate
+from crowdcore.models.rest import connected_groups
+from crowdcore.quality.agreement import Coefficient
+from crowdcore.quality.reliability import ScaleAgreement
+from crowdcore.wording import count
+
+TARGET = 0.8
+"""The reliability that `raters_needed` aims for."""
+
+FORMS = {
+    "ICC(1,1)": ("ICC(1)", "one rating, where each item has its own raters"),
+    "ICC(2,1)": ("ICC(A,1)", "one rating, where a harsher rater counts as disagreeing"),
+    "ICC(3,1)": ("ICC(C,1)", "one rating, once each rater's bias is taken out"),
+    "ICC(1,k)": ("ICC(k)", "an item's mean, where each item has its own raters"),
+    "ICC(2,k)": ("ICC(A,k)", "an item's mean, where a harsher rater counts as disagreeing"),
+    "ICC(3,k)": ("ICC(C,k)", "an item's mean, once each rater's bias is taken out"),
+}
+"""By Shrout and Fleiss's name: McGraw and Wong's, and what it is the reliability of."""
+
+_BANDS = ((0.9, "excellent"), (0.75, "good"), (0.5, "moderate"), (-math.inf, "poor"))
+
+
+class RatersNeeded(NamedTuple):
+    """How many ratings an item needs for their mean to reach `TARGET`. None where no number may be enough."""
+
+    value: int | None
+    low: int | None
+    high: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intraclass:
+    forms: dict[str, Coefficient]
+    """By the keys of `FORMS`."""
+    k: float
+    suited: str
+    """The form for one rating that suits the design."""
+    design: str
+    """Why it does, as a sentence."""
+
+    @property
+    def suited_mean(self) -> str:
+        return self.suited.replace(",1", ",k")
+
+    @property
+    def raters_needed(self) -> RatersNeeded | None:
+        """By the Spearman-Brown formula."""
+        one = self.forms[self.suited].estimate
+        if one is None:
+            return None
+        odds = TARGET / (1 - TARGET)
+        ends = (one.value, one.high, one.low)
+        return RatersNeeded(*(max(math.ceil(odds * (1 - r) / r - 1e-9), 1) if r > 1e-3 else None for r in ends))
+
+
+def intraclass_correlations(data: Annotations, scale: FloatArray, *, anonymous: bool = False) -> Intraclass:
+    """Work out the six forms with their 95% intervals, and choose among them.
+
+    Args:
+        data: The ratings.
+        scale: Per class, its number.
+        anonymous: Whether the raters only number an item's ratings, which leaves the one-way forms.
+
+    Returns:
+        The forms. One that the design cannot give has no estimate, and says why.
+
+    Example:
+        >>> data = Annotations.from_columns("aabbccdd", ["ann", "bob"] * 4, [1, 2, 2, 3, 3, 4, 4, 5])
+        >>> found = intraclass_correlations(data, np.array([1.0, 2, 3, 4, 5]))
+        >>> found.suited, [round(found.forms[name].estimate.value, 2) for name in ("ICC(2,1)", "ICC(3,1)")]
+        ('ICC(2,1)', [0.77, 1.0])
+    """
+    per_item = data.labels_per_item[data.labels_per_item > 0]
+    k, n_raters = float(1 / np.mean(1 / per_item)), int(np.count_nonzero(data.labels_per_annotator))
+    reason = ScaleAgreement(data, scale).why_undefined
+    single: list[Estimate | None] = [None] * 3
+    if not reason:
+        x = scale[data.label]
+        x = (x - x.mean()) / x.std()
+        single = [_one_way(data, x), *((None, None) if anonymous else _two_way(data, x))]
+        reason = "the raters are not named" if anonymous else "too few raters share two or more items"
+    means = [one and Estimate(*(_of_mean(r, k) for r in (one.value, one.low, one.high))) for one in single]
+    forms = {
+        name: Coefficient(f"{name} = {other}", one, _in_words(one) if one else f"undefined: {reason}")
+        for (name, (other, _)), one in zip(FORMS.items(), single + means, strict=True)
+    }
+    if single[1] is None:
+        suited, design = "ICC(1,1)", "Raters cannot be followed from item to item, so only the one-way forms apply."
+    elif data.n_labels == len(per_item) * n_raters:
+        suited, design = "ICC(2,1)", f"The same {count(n_raters, 'rater')} rated every item, which is a two-way design."
+    else:
+        suited, design = "ICC(2,1)", "Items had different raters, so a rater's harshness is part of an item's error."
+    return Intraclass(forms=forms, k=k, suited=suited, design=design)
+
+
+def _in_words(estimate: Estimate) -> str:
+    low, high = (next(word for least, word in _BANDS if end >= least) for end in (estimate.low, estimate.high))
+    return low if low == high else f"{low} to {high}"
+
+
+def _of_mean(single: float, k: float) -> float:
+    """Spearman and Brown's formula. It is cut off before its pole, which lies below zero."""
+    return max(k * single / max(1 + (k - 1) * single, 1e-9), -99.0)
+
+
+def _f_975(above: float, below: float) -> float:
+    share = float(beta_quantile(0.025, below / 2, above / 2))
+    return below / above * (1 - share) / max(share, 1e-300)
+
+
+def _from_f(between: float, within: float, k: float, freedom: float, error_freedom: float) -> Estimate:
+    f = between / within
+    ratios = f, f / _f_975(freedom, error_freedom), f * _f_975(error_freedom, freedom)
+    return Estimate(*((ratio - 1) / (ratio + k - 1) for ratio in ratios))
+
+
+def _centred(x: FloatArray, group: np.ndarray, sizes: np.ndarray) -> FloatArray:
+    return x - (sum_by(group, x, len(sizes)) / np.maximum(sizes, 1))[group]
+
+
+def _one_way(data: Annotations, x: FloatArray) -> Estimate:
+    sizes, n = data.labels_per_item.astype(float), len(x)
+    n_items, within = int(np.count_nonzero(sizes)), float(np.sum(_centred(x, data.item, sizes) ** 2))
+    k = (n - sizes @ sizes / n) / (n_items - 1)
+    return _from_f((n - within) / (n_items - 1), within / (n - n_items) + 1e-15, k, n_items - 1, n - n_items)
+
+
+def _two_way(data: Annotations, x: FloatArray) -> tuple[Estimate | None, Estimate | None]:
+    """Absolute agreement, and consistency."""
+    item, rater, per_item, per_rater = data.item, data.annotator, data.labels_per_item, data.labels_per_annotator
+    n, n_items, n_raters = len(x), int(np.count_nonzero(per_item)), int(np.count_nonzero(per_rater))
+    someone = np.zeros(data.n_items, dtype=np.intp)
+    someone[item] = rater
+    n_groups = len(np.unique(connected_groups(data.n_annotators, someone[item], rater)[per_rater > 0]))
+    item_freedom, rater_freedom, freedom = n_items - n_groups, n_raters - n_groups, n - n_items - n_raters + n_groups
+    if min(item_freedom, freedom) < 2:
+        return None, None
+
+    def per_rater_within(values: FloatArray) -> FloatArray:
+        return sum_by(rater, _centred(values, item, per_item), data.n_annotators)
+
+    bias = conjugate_gradients(lambda b: per_rater_within(b[rater]), per_rater_within(x), per_rater + 1e-9, 1e-7)
+    residual, within_items, within_raters = (
+        float(np.sum(_centred(*parts) ** 2))
+        for parts in ((x - bias[rater], item, per_item), (x, item, per_item), (x, rater, per_rater))
+    )
+    error = residual / freedom + 1e-15
+    items, raters = max(within_raters - residual, 0) / item_freedom, max(within_items - residual, 0) / rater_freedom
+    k, per = (n - n_raters) / item_freedom, (n - n_items) / rater_freedom
+
+    def agreement(of_items: float) -> float:
+        return (of_items - error) / (of_items + (k - 1) * error + k * (raters - error) / per)
+
+    # Satterthwaite's freedom for the blend of the two mean squares that the items' is compared with.
+    value = agreement(items)
+    a, b = k * value * raters, (per * (1 + (k - 1) * value) - k * value) * error
+    blend = max((a + b) ** 2 / (a**2 / rater_freedom + b**2 / freedom + 1e-300), 0.5)
+    low, high = agreement(items / _f_975(item_freedom, blend)), agreement(items * _f_975(blend, item_freedom))
+    return Estimate(value, low, high), _from_f(items, error, k, item_freedom, freedom)
