@@ -114,7 +114,7 @@ def test_decisions_wait_for_confirmation_and_keep_to_those_listed(open_tab, own_
     tab.press("Cancel")
     tab.control("Find an annotator").fill("w1")
     expect(tab.page.get_by_role("button", name="Reject pay…")).to_be_disabled()
-    assert [row["Annotator"] for row in downloaded(tab, "annotators_listed.csv")] == [f"w1 {MARKUP}"]
+    assert [row["Annotator"] for row in downloaded(tab, "listed.csv")] == [f"w1 {MARKUP}"]
     tab.press("Approve all listed with no bad verdict…")
     tab.see("Approve the work of w1")
     tab.press("Confirm")

@@ -75,7 +75,7 @@ class OverridesView(View):
         return [
             self._search,
             pn.FlexBox(self._block_all, self._approve_all, margin=(0, 6)),
-            CsvDownload(self.workspace, "annotators_listed.csv", self._matching, align="start"),
+            CsvDownload(self.workspace, "listed.csv", self._matching, align="start"),
             Text(
                 "Block: their labels stop counting in every question, and they go on the block list.\n\n"
                 "Keep: their labels count, and they stay off the block list whatever their verdict.\n\n"
@@ -92,7 +92,7 @@ class OverridesView(View):
         self._withheld.show("" if results is None else results.withheld)
         if self._roster and self._roster.measures != self._measures:
             self._measures = measures = self._roster.measures
-            formats = {"Labels": ",.0f", **dict.fromkeys(measures, ".0%")}
+            formats = {"Labels": ",.0f", **{name: ".0%" if name == "Accuracy" else ".2f" for name in measures}}
             self._table = Table(page_size=9, formats=formats, intervals=measures, on_select=self._select)
             self._table_box.objects = [self._table]
         self._list()

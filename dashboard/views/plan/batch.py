@@ -73,8 +73,9 @@ class BatchView(View):
         self._layout = pn.Column(
             Text("The next batch", "heading"),
             pn.Row(*fields, Slider(state.sure_enough, step=0.005, percent=True), sizing_mode="stretch_width"),
-            self._summary,
+            # Above the summary, whose length changes while the button is being clicked.
             pn.Row(*(CsvDownload(workspace, name, partial(self._now, table)) for name, table in downloads.items())),
+            self._summary,
             self._items,
             self._hiring_title,
             self._annotator_box,
@@ -141,7 +142,11 @@ class BatchView(View):
     def _show_tables(self, items: pd.DataFrame, annotators: pd.DataFrame, measure: str) -> None:
         if measure != self._measure:
             self._measure = measure
-            self._annotators = Table(page_size=6, formats={measure: ".0%"}, intervals={measure: ("low", "high")})
+            self._annotators = Table(
+                page_size=6,
+                formats={measure: ".0%" if measure == "Accuracy" else ".2f"},
+                intervals={measure: ("low", "high")},
+            )
             self._annotator_box.objects = [self._annotators]
         skill = [name for name in annotators if name not in (*_ANNOTATOR_HEADINGS, "rank")]
         headings = _ANNOTATOR_HEADINGS | dict(zip(skill, (measure, "low", "high"), strict=False))

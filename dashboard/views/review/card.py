@@ -51,7 +51,7 @@ class RulingCard(pn.viewable.Viewer):
         """`on_answer` is given a class code, or None for a skip."""
         super().__init__()
         self._on_answer, self._on_undo = on_answer, on_undo
-        self._question: Question | None = None
+        self._question: Question
         self._asked: object = None
         self.choices: dict[str, int] = {}
         """The class code behind each key."""
@@ -81,28 +81,31 @@ class RulingCard(pn.viewable.Viewer):
             styles={"border": "1px solid var(--mui-palette-divider)", "border-radius": "6px", "padding": "6px 0 10px"},
         )
 
+    def prepare(self, question: Question) -> None:
+        """Lay out the answers that stay the same from item to item."""
+        self._question = question
+        is_many, takes_numbers = question.data.n_classes > len(_LETTERS), self._takes_numbers(question)
+        self._class.options = list(map(str, question.data.classes)) if is_many and not takes_numbers else []
+        self._other.objects = [self._number if takes_numbers else self._class, self._give] * is_many
+        self._offer([] if is_many else list(range(question.data.n_classes)))
+
     def ask(self, analysis: Analysis, prompt: Prompt, ruling: str | None, *, images: bool, can_undo: bool) -> None:
         question, blind = analysis.question, prompt.reason == "audit"
-        codes, others = list(range(question.data.n_classes)), []
-        if len(codes) > len(_LETTERS):
-            # A short list of the classes that were voted for would give the votes away.
-            codes = [] if blind else voted_classes(question, prompt.item)[:MOST_VOTED].tolist()
-            others = [self._number if self._takes_numbers(question) else self._class, self._give]
         with pn.io.hold():
-            if others and (self._question is None or self._question.data is not question.data):
-                self._class.options = [] if self._takes_numbers(question) else list(map(str, question.data.classes))
-            self._question = question
+            if self._other.objects:
+                # A short list of the classes that were voted for would give the votes away.
+                self._offer([] if blind else voted_classes(question, prompt.item)[:MOST_VOTED].tolist())
             self._reason.show(_REASONS[prompt.reason])
             self._item.object = item_html(question, prompt.item, images=images)
             self._votes.object = "" if blind else votes_html(analysis, prompt.item, ruling)
-            self._offer(prompt, {code: str(question.data.classes[code]) for code in codes}, others, can_undo)
+            self._enable(prompt, can_undo)
 
     def rest(self, message: str, *, can_undo: bool = False) -> None:
         """Show a message in place of an item."""
         with pn.io.hold():
             self._reason.show("")
             self._item.object, self._votes.object = section("Item under review", message), ""
-            self._offer(None, {}, [], can_undo)
+            self._enable(None, can_undo)
 
     def press(self, key: str) -> None:
         if key == "u":
@@ -114,11 +117,11 @@ class RulingCard(pn.viewable.Viewer):
     def answer_as_typed(self) -> None:
         """A ruling is one of the question's classes, so a number becomes the nearest that anyone has given."""
         question, code = self._question, None
-        if question and question.scale is not None and self._takes_numbers(question):
+        if question.scale is not None and self._takes_numbers(question):
             number = _as_number(self._number.value_input)
             code = None if number is None else int(np.abs(question.scale - number).argmin())
             self._number.helper_text = "Type a number first." * (code is None)
-        elif question and self._class.value in self._class.options:
+        elif self._class.value in self._class.options:
             code = self._class.options.index(self._class.value)
         if code is not None:
             self._on_answer(code)
@@ -128,7 +131,8 @@ class RulingCard(pn.viewable.Viewer):
     def _takes_numbers(question: Question) -> bool:
         return question.scale is not None and _as_number(str(question.data.classes[0])) is not None
 
-    def _offer(self, prompt: Prompt | None, names: dict[int, str], others: list[Any], can_undo: bool) -> None:
+    def _offer(self, codes: list[int]) -> None:
+        names = {code: str(self._question.data.classes[code]) for code in codes}
         self.choices = dict(zip(_keys_for(list(names.values())), names, strict=False))
         # The zero-width space keeps a button from drawing ":material/home:" in a class's name as an icon.
         labels = [
@@ -142,13 +146,15 @@ class RulingCard(pn.viewable.Viewer):
                 _button(label, partial(self.press, key), **style)
                 for key, label in zip(self.choices, labels, strict=True)
             ]
-        if others != self._other.objects:
-            self._other.objects = others
+
+    def _enable(self, prompt: Prompt | None, can_undo: bool) -> None:
         if prompt != self._asked:
             self._asked = prompt
             self._class.value = None
             self._number.param.update(value="", value_input="")
-        self._skip.disabled, self._undo.disabled = prompt is None, not can_undo
+        for button in (*self._buttons, self._give, self._skip):
+            button.disabled = prompt is None
+        self._undo.disabled = not can_undo
         self._keys.keys = [*self.choices, "s"] if prompt else []
 
     def __panel__(self) -> pn.viewable.Viewable:

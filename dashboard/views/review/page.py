@@ -79,6 +79,8 @@ class ReviewView(View):
         self._queue_job.withdraw()
         self._unaided_job.withdraw()
         self._queue = self._prompt = self._unaided = None
+        self._card.prepare(self.workspace.question)
+        self._card.rest("Waiting for the analysis.")
 
     def _draw_again(self) -> None:
         if not (self._prompt and self._prompt.reason == "again"):
