@@ -5,7 +5,9 @@ What is named here, and what `crowdcore.online`, `.budget`, `.simulate` and `.ex
 
 from crowdcore.analysis import Analysis, Settings, StudyAnalysis, analyze
 from crowdcore.analysis.groups import compare_groups
+from crowdcore.analysis.instructions import find_confusions
 from crowdcore.analysis.judges import compare_models
+from crowdcore.analysis.over_time import follow_over_time
 from crowdcore.budget import next_batch
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.data.decisions import Decisions
@@ -54,7 +56,9 @@ __all__ = [
     "assess_annotators",
     "compare_groups",
     "compare_models",
+    "find_confusions",
     "find_rings",
+    "follow_over_time",
     "measure_agreement",
     "next_batch",
     "replay",

@@ -15,6 +15,7 @@ class Tab:
 _ONE_RIGHT = "it needs a question with one right answer among some classes"
 
 PAGES: dict[str, tuple[Tab, ...]] = {
+    "Overview": (Tab("overview", "Overview"),),
     "Data": (Tab("data", "Your files"), Tab("gallery", "Samples, public data and projects")),
     "Annotators": (
         Tab("annotators", "Who to trust"),

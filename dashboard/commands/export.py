@@ -16,7 +16,7 @@ from dashboard.commands.method_flags import idle_flags, takes_method_flags
 from dashboard.commands.outputs import DEFAULT_OUT, Exact, Out, save_results
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
-from dashboard.exports.bundle import KINDS, Bundle
+from dashboard.exports.bundle import KINDS, ON_REQUEST, Bundle
 from dashboard.exports.layout import Layout
 from dashboard.state.saved import analyze_project, fit_state_of, with_choices
 
@@ -29,7 +29,9 @@ def run(
     inputs: Inputs,
     fit: dict[str, Any],
     out: Out = DEFAULT_OUT,
-    only: Annotated[Ids, typer.Option(metavar="KIND", help=f"Write only these: {', '.join(KINDS)}.")] = None,
+    only: Annotated[
+        Ids, typer.Option(metavar="KIND", help=f"Write only these: {', '.join(KINDS + ON_REQUEST)}.")
+    ] = None,
     seed: Seed = None,
     block: Block = None,
     model: Model = None,
@@ -45,8 +47,8 @@ def run(
     Takes label files, a project, or a project and the files of a new batch.
     """
     kinds = [kind.strip() for given in only or KINDS for kind in given.split(",")]
-    if unknown := [kind for kind in kinds if kind not in KINDS]:
-        raise InputError(f"--only has no kind '{unknown[0]}'. Choose from: {', '.join(KINDS)}.")
+    if unknown := [kind for kind in kinds if kind not in KINDS + ON_REQUEST]:
+        raise InputError(f"--only has no kind '{unknown[0]}'. Choose from: {', '.join(KINDS + ON_REQUEST)}.")
     with terminal_progress() as progress:
         project, warnings = with_choices(
             load_project(inputs, stage(progress, 0, 0.3)),

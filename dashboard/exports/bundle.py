@@ -19,6 +19,8 @@ from dashboard.projects import SUFFIX, Project, project_bytes
 from dashboard.reading.source import Source
 
 KINDS = ("csv", "parquet", "workbook", "block-list", "mturk", "report", "project")
+ON_REQUEST = ("feedback",)
+"""Kinds that `crowdcore export` writes only when --only names them."""
 
 Build = Callable[[Progress], bytes]
 Stream = Callable[[Progress], Content]
@@ -56,6 +58,7 @@ class Bundle:
                 **self._mturk_blocks,
             },
             "mturk": {name: partial(self._mturk, source) for name, source in self.mturk_sources.items()},
+            "feedback": {"feedback.zip": self._feedback},
             "report": {"report.html": self._report},
             "project": {f"project{SUFFIX}": partial(project_bytes, self.project)},
         }[kind]  # type: ignore[return-value]
@@ -141,6 +144,11 @@ class Bundle:
 
     def _mturk(self, source: Source, _progress: Progress) -> bytes:
         return self.reviewed(source).content
+
+    def _feedback(self, progress: Progress) -> bytes:
+        from dashboard.exports.feedback import FeedbackSheets
+
+        return FeedbackSheets(self.results).archive(progress)
 
     def _report(self, progress: Progress) -> bytes:
         from dashboard.exports.report import report_html  # The plots are slow to import.

@@ -8,6 +8,8 @@ import pandas as pd
 
 from crowdcore import METHODS, Analysis, Annotations, Estimate, StudyAnalysis
 from crowdcore.analysis.findings import verdict_sentence
+from crowdcore.analysis.instructions import find_confusions
+from crowdcore.analysis.over_time import follow_over_time
 from crowdcore.analysis.voters import is_known
 from crowdcore.data.ids import as_array
 from crowdcore.models.classes.registry import OPTIONS
@@ -66,6 +68,10 @@ def _question(page: OfflinePage, analysis: Analysis, *, with_plots: bool) -> Non
     agreement = analysis.agreement
     figure = f" is {decimal(agreement.estimate, 2)}" if agreement.estimate else ""
     page.bullets([*analysis.findings(), f"Agreement ({agreement.name}){figure}: {agreement.reading}."])
+    if timeline := follow_over_time(analysis):
+        page.text(timeline.since_last)
+    if analysis.share_right and analysis.data.n_classes > 2:
+        page.text(find_confusions(analysis).finding)
     if analysis.warnings:
         page.heading("Cautions", level=3)
         page.bullets(analysis.warnings)

@@ -24,7 +24,7 @@ class Figure(NamedTuple):
 
 def figures(analysis: Analysis) -> list[Figure]:
     """What suits the kind of question: the annotators first, and then the results."""
-    return _BY_KIND[analysis.question.kind](analysis)
+    return _BY_KIND.get(analysis.question.kind, lambda _: [])(analysis)
 
 
 def verdict_map(analysis: Analysis, positive: Any = None) -> Figure:

@@ -54,7 +54,7 @@ class Workspace(param.Parameterized):
     origin = param.ClassSelector(class_=Origin, doc="Where the data came from; None for the user's own files.")
     folder = param.ClassSelector(class_=Path, doc="The folder whose datasets the gallery lists, if one is served.")
     offered = param.Parameter(doc="Files that need a choice before they can be read, for the Data page to take on.")
-    page = param.String("annotators", doc="The name of the view that is shown.")
+    page = param.String("overview", doc="The name of the view that is shown.")
     notice = param.ClassSelector(class_=Notice, doc="The message above the page.")
     jobs = param.List(item_type=Job)
     opened = param.Event(doc="Fires just before other data replaces the dataset, and not when it is revised.")

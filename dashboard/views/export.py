@@ -186,6 +186,11 @@ class ExportView(View):
                 {**buttons, "Decide": self._decide},
                 bundle.results.withheld,
             ),
+            Card(
+                "Feedback sheets",
+                "A page for each annotator, with no one else's name: what they do well, what they confuse, examples.",
+                {"Download": self._saving("feedback", "feedback.zip")},
+            ),
         ]
 
     def _mturk_card(self, bundle: Bundle, name: str, source: Source) -> Card:
