@@ -107,7 +107,7 @@ class StudyAnalysis(Mapping[str, Analysis]):
     def telling_question(self, annotator: int) -> str:
         """Of the questions on which they got their overall verdict, the one where they gave the most labels."""
         agrees = self.verdicts[:, annotator] == self.verdict[annotator]
-        return list(self)[np.lexsort((self.n_labels[:, annotator], agrees))[-1]]
+        return list(self)[np.lexsort((-self.n_labels[:, annotator], ~agrees))[0]]
 
     def evidence(self, annotator: int) -> str:
         """Why the annotator at this position of `study.annotator_ids` got their verdict."""

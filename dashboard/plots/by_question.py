@@ -11,7 +11,8 @@ from dashboard.plots.outcomes import MARKERS, SYMBOLS
 from dashboard.plots.theme import BLUE, as_tick, framed
 
 MOST_QUESTIONS = 24
-_MOST_WITH_FIGURES = 10
+MOST_WITH_WORDS = 6
+_MOST_WITH_FIGURES = 12
 _PALETTE = [f"{BLUE}{round(12 + 170 * share):02x}" for share in np.linspace(0, 1, 21)]
 _INK = "#808080"
 
@@ -43,7 +44,7 @@ def question_heatmap(results: StudyAnalysis, annotators: Sequence[int]) -> hv.Ov
     cells = cells.opts(
         color="value", cmap=_PALETTE, clim=(0, 1), clipping_colors={"NaN": f"{_INK}18"}, line_alpha=0, tools=[hover]
     )
-    marks = [SYMBOLS[MARKERS.get(name, "diamond")] for name in verdict]
+    marks = verdict if len(names) <= MOST_WITH_WORDS else [SYMBOLS[MARKERS.get(name, "diamond")] for name in verdict]
     if len(names) <= _MOST_WITH_FIGURES:
         marks = [mark if np.isnan(one) else f"{mark} {one:.2f}" for mark, one in zip(marks, value, strict=True)]
     labels = hv.Labels((column, -row, marks), vdims="mark").opts(text_font_size="9pt", text_color="#111111")

@@ -14,7 +14,7 @@ from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.plots.by_question import MOST_QUESTIONS, most_worrying_first, question_heatmap
+from dashboard.plots.by_question import MOST_QUESTIONS, MOST_WITH_WORDS, most_worrying_first, question_heatmap
 from dashboard.plots.outcomes import MARKERS, SYMBOLS
 from dashboard.state.workspace import Workspace
 
@@ -68,15 +68,16 @@ class QuestionsView(View):
             self._listed = order
             self._table.show(frame)
 
-        self._headline.show(f"Over {count(len(results), 'question')}: {verdict_sentence(results)}")
+        self._headline.show(f"{verdict_sentence(results)} That is over {count(len(results), 'question')}.")
         self._set_aside.show("\n".join(f"“{name}” was not analysed. {why}" for name, why in results.set_aside.items()))
         measures = " or ".join(dict.fromkeys(analysis.skill.name.lower() for analysis in results.values()))
         key = ", ".join(f"{SYMBOLS[MARKERS[verdict]]} {verdict}" for verdict in VERDICTS)
+        key = f": {key}" * (len(results) > MOST_WITH_WORDS)
         cut = f" The first {_MOST_DRAWN} of {len(order):,} annotators are drawn." * (len(order) > _MOST_DRAWN)
         cut += f" So are the first {MOST_QUESTIONS} questions." * (len(results) > MOST_QUESTIONS)
         self._caption.show(
             f"Darker is better: each cell gives their estimated {measures}, and pointing at it gives the interval. "
-            f"The mark is the verdict on that question: {key}. Bad verdicts come first.{cut}"
+            f"Beside it is the verdict on that question{key}. Bad verdicts come first.{cut}"
             if order
             else "No annotator matches."
         )

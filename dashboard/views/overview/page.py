@@ -80,7 +80,12 @@ class StateView(View):
         steps, latest = found
         named = len(self.workspace.dataset.questions) > 1
         self.steps.show(
-            Card(step.title, step.gain, {step.button: partial(self._take, step)}, f"On “{step.question}”" * named)
+            Card(
+                step.title,
+                step.gain,
+                {step.button: partial(self._take, step)},
+                f"On “{step.question}”" * (named and bool(step.question)),
+            )
             for step in steps
         )
         self.steps.disabled = False
@@ -89,7 +94,7 @@ class StateView(View):
 
     def _take(self, step: Step) -> None:
         workspace = self.workspace
-        workspace.show_question(step.question)
+        workspace.show_question(step.question or workspace.question.name)
         workspace.plan.param.update(step.plan)
         if step.kind:
             workspace.choose_kind(step.kind)
@@ -105,12 +110,6 @@ def _since_last(results: StudyAnalysis, question: str) -> str:
     return timeline.since_last if timeline else ""
 
 
-def _grid(*plots: Any) -> pn.FlexBox:
-    """Two plots to a row, and four in a very wide window."""
-    columns = "repeat(auto-fit, minmax(max(380px, min(34%, 520px)), 1fr))"
-    return pn.FlexBox(*plots, styles={"display": "grid", "grid-template-columns": columns}, **_WIDE)
-
-
 def _titled(title: str, *parts: Any) -> pn.Column:
     return pn.Column(Text(title, "heading", margin=(0, 10)), *parts, **_WIDE)
 
@@ -123,12 +122,13 @@ class FourPlotsView(View):
         super().__init__(workspace)
         self._lens, self._policy = lens, policy = ExpertsLens(self, _PLOT_HEIGHT), PolicyPlots(self, _PLOT_HEIGHT)
         self._layout = pn.Column(
-            _grid(
+            pn.Row(
                 _titled("Who to trust: each annotator in ROC space", lens.map, lens.map_caption),
                 _titled("Entropy: whom ExpertS tries first", lens.bars, lens.bars_caption),
+                **_WIDE,
             ),
             *(lens.legend, lens.summary, policy.notice),
-            _grid(policy.panels["regret"], policy.panels["label_share"]),
+            pn.Row(policy.panels["regret"], policy.panels["label_share"], **_WIDE),
             *(policy.headline, policy.legend),
             **_WIDE,
         )
@@ -150,7 +150,7 @@ class KindPlotsView(View):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._plots = _grid()
+        self._plots = pn.Column(**_WIDE)
         why = "The ROC map, the entropy bars, regret and accuracy need one right answer. These plots take their place."
         self._layout = pn.Column(self._plots, Text(why, "hint"), **_WIDE)
         self.follow(self._draw, workspace.param.analysis)
@@ -161,7 +161,7 @@ class KindPlotsView(View):
             plot = Plot(_PLOT_HEIGHT + 60)
             plot.show(figure.plot)
             parts.append(pn.Column(plot, Text(figure.caption, "hint"), **_WIDE))
-        self._plots.objects = parts
+        self._plots.objects = [pn.Row(*parts[first : first + 2], **_WIDE) for first in range(0, len(parts), 2)]
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

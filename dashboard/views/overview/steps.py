@@ -13,7 +13,7 @@ from crowdcore.analysis.over_time import follow_over_time
 from crowdcore.progress import Progress
 from crowdcore.quality.kind_hint import suggest_kind
 from crowdcore.wording import clipped, count
-from dashboard.views.overview.tiles import Prices, doubtful_items, share_range, suspects
+from dashboard.views.overview.tiles import Prices, doubtful_items, share_range
 
 MOST_STEPS = 5
 
@@ -36,6 +36,7 @@ class Step:
     gain: str
     effect: float
     question: str
+    """Empty for a step on the whole study."""
     button: str
     page: str = ""
     plan: Mapping[str, float] = field(default_factory=dict)
@@ -47,12 +48,12 @@ class Step:
 def next_steps(results: StudyAnalysis, shown: str, prices: Prices, progress: Progress) -> list[Step]:
     """The largest effect first. Each sort of step is offered once, for the question where it does most."""
     analyses = sorted(results.values(), key=lambda one: one.question.name != shown)[: _Weights.most_questions]
-    best = []
+    best = [_block(results, prices)]
     for done, find in enumerate(_FINDERS):
         progress(done / len(_FINDERS), "Weighing what to do next")
-        found = [step for analysis in analyses for step in find(analysis, prices) if step.effect >= 0.5]
+        found = [step for analysis in analyses for step in find(analysis, prices)]
         best += sorted(found, key=lambda step: -step.effect)[:1]
-    return sorted(best, key=lambda step: -step.effect)[:MOST_STEPS]
+    return sorted((step for step in best if step.effect >= 0.5), key=lambda step: -step.effect)[:MOST_STEPS]
 
 
 def _models(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
@@ -86,13 +87,14 @@ def _audit(analysis: Analysis, prices: Prices) -> Iterator[Step]:
         )
 
 
-def _block(analysis: Analysis, prices: Prices) -> Iterator[Step]:
-    data, bad = analysis.data, suspects(analysis) & (not analysis.withheld)
-    n_labels = int(data.labels_per_annotator[bad].sum())
-    share = n_labels / data.n_labels
-    title = f"Decide on {count(int(bad.sum()), 'annotator')} with a bad verdict"
-    gain = f"They gave {share:.0%} of the labels, which cost {prices.shown(n_labels * prices.label)}."
-    yield Step(title, gain, share * data.n_items, analysis.question.name, "Decide", "overrides")
+def _block(results: StudyAnalysis, prices: Prices) -> Step:
+    """Blocking belongs to the study."""
+    listed = results.block_list()
+    labels = listed["n_labels"][listed["status"] == "suggested"]
+    share = labels.sum() / results.study.n_labels
+    title = f"Decide on {count(len(labels), 'annotator')} with a bad verdict"
+    gain = f"They gave {share:.0%} of the labels, which cost {prices.shown(labels.sum() * prices.label)}."
+    return Step(title, gain, share * results.study.n_items, "", "Decide", "overrides")
 
 
 def _review(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
@@ -148,7 +150,6 @@ _FINDERS: tuple[Callable[[Analysis, Prices], Iterator[Step]], ...] = (
     _models,
     _kind,
     _audit,
-    _block,
     _review,
     _buy,
     _instructions,

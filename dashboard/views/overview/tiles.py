@@ -78,7 +78,7 @@ def _labels_right(analysis: Analysis) -> Tile:
     measured = analysis.score.accuracy if analysis.score and analysis.score.basis == "truth" else None
     share = measured or analysis.share_right
     if share is None:
-        return Tile("–", f"no one right answer: {analysis.question.kind}s")
+        return Tile("–", f"{analysis.question.kind}s have none")
     basis = "on true labels" if measured else "estimated" if analysis.question.audit is None else "after the audit"
     return Tile(f"{share.value:.0%}", f"{share_range(share)}, {basis}")
 
