@@ -1,6 +1,7 @@
 """One browser tab's application: the frame, the navigation, and the views behind it."""
 
 import gc
+import threading
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -31,6 +32,8 @@ _THEME = {
     "dark": {"palette": {"primary": {"main": SKY}}, "typography": {"button": {"textTransform": "none"}}},
 }
 
+_STANDING: list[Workspace] = []
+
 
 def create_app(project: Project | None = None, folder: Path | None = None) -> pmui.Page:
     """The page for a new tab: on what its link names, or else on `project`, or else on the default sample."""
@@ -47,12 +50,17 @@ def create_app(project: Project | None = None, folder: Path | None = None) -> pm
     return app.page
 
 
-def warm_up() -> None:
-    """Import every view before the first visitor, since a tab is told only of the components that exist by then."""
+def warm_up(project: Project | None = None) -> None:
+    """Do before the first visitor what they would otherwise wait for. `project` is what new tabs will open."""
+    # A tab is told only of the components that exist when it opens.
     view_classes()
-    for model in ("tabulator", "katex"):
-        import_module(f"panel.models.{model}")
+    import_module("panel.models.tabulator")
     gc.freeze()  # The libraries' objects live for good, and every collection would otherwise walk them all.
+    # Tabs share a fit for as long as any workspace holds it.
+    workspace = Workspace()
+    open_link(workspace, {}, project)
+    _STANDING.append(workspace)
+    threading.Thread(target=workspace.start, daemon=True).start()
 
 
 @cache
@@ -80,6 +88,8 @@ class App:
         self._workspace = workspace
         self._built: dict[type[View], tuple[View, list[Any]]] = {}
         self._shown: list[View] = []
+        self._shown_controls: list[Any] = []
+        self._is_drawn = False
         self._pages = Navigation("Pages", entries=[[tabs[0].name, page] for page, tabs in PAGES.items()])
         self._tabs = Navigation("Parts", secondary=True)
         self._pages.on_choice = self._tabs.on_choice = self._choose
@@ -120,15 +130,22 @@ class App:
         tabs = PAGES[PAGE_OF[name]]
         for view in self._shown:
             view.shown = False
-        self._shown, controls = self._views_of(name)
-        with pn.io.hold():
+        self._shown, self._shown_controls = self._views_of(name)
+        with pn.io.hold(freeze=True):
             for view in self._shown:
                 view.shown = True
             self._pages.current = tabs[0].name
             self._tabs.param.update(entries=[[tab.name, tab.title] for tab in tabs], current=name)
             self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
-            self._controls.objects = controls
-            self._content.objects = self._shown or [self._why_not(name)]
+            if not self._is_drawn:
+                self._content.objects = self._shown[:1]
+            # What the eye goes to first is drawn first. Once the page is up, this is called at once.
+            pn.state.onload(self._show_all)
+
+    def _show_all(self) -> None:
+        self._is_drawn = True
+        self._controls.objects = self._shown_controls
+        self._content.objects = self._shown or [self._why_not(self._workspace.page)]
 
     def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
         kind = self._workspace.question.kind

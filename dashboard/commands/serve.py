@@ -60,7 +60,7 @@ def run(
     def dashboard() -> object:
         return create_app(project, folder)
 
-    warm_up()
+    warm_up(project)
     hosts = dict.fromkeys(("localhost", LOOPBACK, address))
     try:
         pn.serve(

@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 # Work that ends sooner than this shows no progress, so that a quick slider sends nothing but its plots.
 _REPORT_EVERY_SECONDS = 0.3
+# A new tab is sent its scripts before its plots are drawn, so that it reads them while the server draws.
+_SCRIPTS_FIRST_SECONDS = 0.25
 
 _log = logging.getLogger(__name__)
 
@@ -135,15 +137,14 @@ class Job(param.Parameterized):
             return
 
         def in_one_message() -> None:
-            with pn.io.hold(document):
+            with pn.io.hold(document, freeze=True):
                 callback()
 
         def when_safe() -> None:
             with set_curdoc(document):
                 # A browser that is still fetching scripts will find the result in its first page. One that is drawing
                 # that page must finish first, as Panel throws on changes to panes that are half drawn.
-                session = document.session_context.session
-                if pn.state.loaded or not (session and session.connection_count):
+                if pn.state.loaded or not _is_connected(document):
                     in_one_message()
                 else:
                     pn.state.onload(in_one_message)
@@ -152,5 +153,16 @@ class Job(param.Parameterized):
             if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
                 document.add_next_tick_callback(when_safe)
 
+        def schedule() -> None:
+            if _is_connected(document):
+                queue()
+            else:
+                self._event_loop.call_later(_SCRIPTS_FIRST_SECONDS, queue)
+
         # Queued from this thread, a callback could be caught in the page's hold, and run after a later one.
-        self._event_loop.add_callback(queue)
+        self._event_loop.add_callback(schedule)
+
+
+def _is_connected(document: Any) -> bool:
+    context = getattr(document, "session_context", None)
+    return bool(context and context.session and context.session.connection_count)
