@@ -10,7 +10,7 @@ from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.rings.camps import Camps, Dispute, dispute_with, is_decisive
 from crowdcore.rings.clusters import Cluster, closest_followers, cluster_of, grow_cluster
 from crowdcore.rings.correlation import Correlation, truth_correlation
-from crowdcore.rings.records import group_records
+from crowdcore.rings.records import GroupRecords, group_records
 
 
 class _Tuning(NamedTuple):
@@ -22,6 +22,7 @@ class _Tuning(NamedTuple):
 
     identical: float = 0.985  # A group that agrees this often is identical,
     copies: float = 0.96  # this often, copies,
+    tight: float = 0.85  # this often, a ring if its answers are unrelated to the crowd's,
     loose: float = 0.7  # and this often, perhaps a loose ring.
     identical_below: float = 0.85  # The correlation with the crowd must be clearly below this for an identical group,
     camps_below: float = 0.7  # below this for copies and camps,
@@ -107,8 +108,30 @@ def judge_groups(data: Annotations, group: IntArray, gold: IntArray | None) -> B
     correlation, records = truth_correlation(data, group), group_records(data, group, gold)
     copies = (records.agreement >= _TUNED.copies) & correlation.below(_correlation_limit(records.agreement))
     loose = (records.agreement >= _TUNED.loose) & _is_loose_ring(correlation, data.n_classes)
+    return (copies | loose) & _goes_against(records)
+
+
+def judge_tight_groups(data: Annotations, group: IntArray, gold: IntArray | None) -> BoolArray:
+    """The same for pairs who merely agree closely, as good annotators do too. Only another answer key convicts.
+
+    Such a group may have most of the labels on its own items, but must be a minority of the whole crowd.
+    """
+    is_minority = np.bincount(group + 1, data.labels_per_annotator)[1:] < _TUNED.minority * data.n_labels
+    if not is_minority.any():
+        return is_minority
+    correlation = truth_correlation(data, group)
+    found = is_minority & correlation.below(_TUNED.camps_below) & ~_is_mirrored(correlation, data.n_classes)
+    if not found.any():
+        return found
+    records = group_records(data, group, gold)
+    unrelated = (records.agreement >= _TUNED.tight) & correlation.below(_TUNED.loose_below)
+    return found & (unrelated | (records.agreement >= _TUNED.copies)) & _goes_against(records)
+
+
+def _goes_against(records: GroupRecords) -> BoolArray:
+    """Whether a group often goes against the others, and gold does not show it to be right."""
     cleared = np.array([is_decisive(*record) for record in zip(records.gold_wins, records.gold_losses, strict=True)])
-    return (copies | loose) & (records.n_against >= _TUNED.fewest_against) & ~cleared
+    return (records.n_against >= _TUNED.fewest_against) & ~cleared
 
 
 def _correlation_limit(agreement: float | FloatArray) -> FloatArray:
@@ -116,9 +139,13 @@ def _correlation_limit(agreement: float | FloatArray) -> FloatArray:
 
 
 def _is_loose_ring(correlation: Correlation, n_classes: int) -> BoolArray:
-    # With two classes, people who each give the wrong answer agree without any contact: they are adversaries.
-    mirrored = (correlation.value < _TUNED.mirrored_below) & (n_classes == 2)
-    return correlation.below(_TUNED.loose_below) & (correlation.share < _TUNED.minority) & ~mirrored
+    is_minority = correlation.share < _TUNED.minority
+    return correlation.below(_TUNED.loose_below) & is_minority & ~_is_mirrored(correlation, n_classes)
+
+
+def _is_mirrored(correlation: Correlation, n_classes: int) -> BoolArray:
+    """With two classes, people who each give the wrong answer agree without any contact: they are adversaries."""
+    return (correlation.value < _TUNED.mirrored_below) & (n_classes == 2)
 
 
 def _camps(data: Annotations, dispute: Dispute, ours: BoolArray, gold: IntArray | None) -> Camps | None:

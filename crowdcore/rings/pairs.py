@@ -33,6 +33,8 @@ class _Tuning(NamedTuple):
     identical_errors: int = 3  # and suspicious with this much surprise.
     loose_errors: int = 4  # Any other pair needs this much,
     loose_share: float = 0.45  # and to dissent together this often when either does.
+    tight_share: float = 0.8  # A pair who give this share of the same labels are tight,
+    tight_items: int = 50  # on at least this many items.
     close_share: float = 0.72  # the agreement of a close pair,
     close_items: int = 10  # on at least this many items
 
@@ -66,6 +68,11 @@ class Pairs:
     @property
     def identical(self) -> BoolArray:
         return self.same >= _TUNED.identical * self.shared
+
+    @property
+    def tight(self) -> BoolArray:
+        """Copiers who outvote the few others on their items seldom dissent, and stand out only by this."""
+        return (self.same >= _TUNED.tight_share * self.shared) & (self.shared >= _TUNED.tight_items)
 
 
 def close_pairs(data: Annotations, rng: np.random.Generator) -> Pairs:

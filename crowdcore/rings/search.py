@@ -11,7 +11,7 @@ from crowdcore.engine.cells import item_cells
 from crowdcore.progress import Progress, silent
 from crowdcore.rings.camps import Camps
 from crowdcore.rings.clusters import grow_cluster
-from crowdcore.rings.judge import Copiers, judge_cluster, judge_groups
+from crowdcore.rings.judge import Copiers, judge_cluster, judge_groups, judge_tight_groups
 from crowdcore.rings.merging import ALONE, counted_once, merged_weights
 from crowdcore.rings.pairs import Pairs, close_pairs, linked_groups
 from crowdcore.rings.result import Rings, describe_rings
@@ -156,11 +156,15 @@ class _Search:
         if self.camps is not None and self.camps.trusted is None:
             return  # With no agreed "rest of the crowd", any two members of a camp would look like a ring.
         pairs = self.pairs
-        for links in (pairs.suspicious & pairs.identical, pairs.suspicious):
+        for links, judge in (
+            (pairs.tight, judge_tight_groups),
+            (pairs.suspicious & pairs.identical, judge_groups),
+            (pairs.suspicious, judge_groups),
+        ):
             free = links & (self.merged[pairs.first] == ALONE) & (self.merged[pairs.second] == ALONE)
             if free.any():
                 group = linked_groups(self.data.n_annotators, pairs.first[free], pairs.second[free])
-                in_ring = np.append(judge_groups(self.data, group, self.gold), False)[group]
+                in_ring = np.append(judge(self.data, group, self.gold), False)[group]
                 self.merged[in_ring] = self.merged.max() + 1 + group[in_ring]
                 self.named |= in_ring
 

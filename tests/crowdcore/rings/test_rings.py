@@ -10,6 +10,7 @@ from crowdcore.rings import find_rings
 from crowdcore.rings.correlation import truth_correlation
 from crowdcore.rings.pairs import linked_groups
 from crowdcore.simulate import add_colluders, add_copiers, simulate_crowd
+from crowdcore.simulate.crowd import with_mistakes
 from tests.planted import RING_SETS, plant_ring, plant_spammers, random_gold
 from tests.public_data import BENCHMARK, QUIZZES, load
 
@@ -56,6 +57,16 @@ def test_a_ring_is_found_though_no_two_members_share_many_items():
     rings = find_rings(data)
     assert (rings.group[14:] == 0).mean() > 0.98
     assert (rings.group[:14] == -1).all()
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("seed", range(3))
+def test_three_copiers_are_found_though_they_outvote_the_others_on_their_few_items(classes, seed):
+    data, rng = honest(600, classes=classes, labels_per_item=5, seed=seed).data, np.random.default_rng(seed)
+    items, key = np.tile(rng.choice(600, 135, replace=False), 3), rng.integers(classes, size=600)
+    copied = (items, np.repeat([14, 15, 16], 135), with_mistakes(key[items], 0.02, classes, rng))
+    columns = map(np.append, (data.item, data.annotator, data.label), copied)
+    assert members(find_rings(Annotations(*columns, data.item_ids, tuple(range(17)), data.classes))) == [[14, 15, 16]]
 
 
 def test_a_minority_of_noisy_copiers_is_a_ring():
