@@ -61,9 +61,6 @@ class FeedbackWriter:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._data = analysis, analysis.data
         self._peers = Peers(analysis.data, trusted_people(analysis))
-        self._rows = np.split(
-            np.argsort(self._data.annotator, kind="stable"), np.cumsum(self._data.labels_per_annotator)
-        )
 
     def write(self, annotator: int) -> Feedback:
         """For the annotator with this code."""
@@ -155,6 +152,10 @@ class FeedbackWriter:
         items = data.item[rows]
         columns = {"item": as_array(data.item_ids)[items], **text_column(question, items)}
         return Table({**columns, "answer": as_array(data.classes)[data.label[rows]], "expected": expected}, items)
+
+    @cached_property
+    def _rows(self) -> list[IntArray]:
+        return np.split(np.argsort(self._data.annotator, kind="stable"), np.cumsum(self._data.labels_per_annotator))
 
     @cached_property
     def _expected(self) -> IntArray:

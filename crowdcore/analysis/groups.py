@@ -19,6 +19,7 @@ from crowdcore.data.question import Question
 from crowdcore.data.study import Study
 from crowdcore.engine.distributions import holm
 from crowdcore.errors import InputError
+from crowdcore.quality.kind_hint import opinion_scale
 from crowdcore.quality.means import Means
 from crowdcore.tables import Table, text_column
 from crowdcore.wording import count
@@ -109,8 +110,9 @@ class Groups:
         gap = f"the {measure} is {top} for '{self.names[high]}' and {bottom} for '{self.names[low]}'"
         if n_pairs == 1:
             return f"{by}, the two groups differ beyond chance: {gap}."
-        n_differing = count(int(np.triu(self.differ.any(axis=0)).sum()), "differs", "differ")
-        return f"{by}, of {n_pairs:,} pairs of groups {n_differing} beyond chance. At the widest such gap, {gap}."
+        n_differing = int(np.triu(self.differ.any(axis=0)).sum())
+        found = f"{n_differing:,} of the {n_pairs:,} pairs of groups differ{'s' * (n_differing == 1)}"
+        return f"{by}, {found} beyond chance. At the widest such gap, {gap}."
 
     def items_apart(self, group: int, measure: str) -> Table:
         """The items on which a group of annotators is furthest from the rest. They are examples, and not tested."""
@@ -189,8 +191,9 @@ def _members(column: str, texts: Sequence[str], n_labels: IntArray) -> tuple[tup
 def _measures(question: Question, labels: Annotations) -> dict[str, FloatArray]:
     """What each class counts for: its number on a scale, and otherwise 1 in the share of that class."""
     n_classes = labels.n_classes
-    if question.scale is not None and (question.kind == "rating" or (question.kind == "opinion" and n_classes > 2)):
-        return {MEAN: question.scale}
+    scale = opinion_scale(question) if question.kind == "opinion" else question.scale
+    if scale is not None and question.kind != "class":
+        return {MEAN: scale}
     commonest = np.argsort(-np.bincount(labels.label, minlength=n_classes), kind="stable")[: _LIMITS.most_classes]
     codes = sorted(commonest) if n_classes > 2 else [question.positive % n_classes]
     return {f"share of '{labels.classes[code]}'": (np.arange(n_classes) == code) * 1.0 for code in codes}

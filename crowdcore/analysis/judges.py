@@ -63,23 +63,26 @@ class ModelComparison:
         return table.take(np.flatnonzero(is_model | (is_person & (n_items >= _FEWEST_FOR_RANGE))))
 
     def answer(self, model: Any) -> str:
-        """May this model replace the annotators? One sentence, and then what qualifies it."""
+        """May this model replace the annotators? The `verdict`, and then its `grounds`."""
+        return f"{self.verdict(model)} {self.grounds(model)}"
+
+    def verdict(self, model: Any) -> str:
+        test = self.tests[model]
+        if test.winning_rate is None:
+            return f"It cannot be told whether {model} may replace your annotators."
+        if test.winning_rate >= PASS_MARK:
+            return f"Yes, {model} may replace your annotators."
+        if np.mean(test.n_person_closer - test.n_model_closer < self.epsilon * test.n_items) >= PASS_MARK:
+            return f"Not yet: {model} is not shown to be good enough to replace your annotators. More items may tell."
+        return f"No, {model} may not replace your annotators."
+
+    def grounds(self, model: Any) -> str:
         test = self.tests[model]
         if test.advantage is None:
-            return (
-                f"It cannot be told whether {model} may replace your annotators: the test needs a person with "
-                f"{FEWEST_ITEMS} items that the model and another person also answered."
-            )
-        n_won, n = int(test.won.sum()), len(test.won)
-        lead = (test.n_person_closer - test.n_model_closer) / test.n_items
-        if n_won >= PASS_MARK * n:
-            verdict = f"Yes, {model} may replace your annotators"
-        elif np.mean(lead < self.epsilon) >= PASS_MARK:
-            verdict = f"Not on this evidence, though with more shared items {model} might pass"
-        else:
-            verdict = f"No, {model} may not replace your annotators"
+            return f"The test needs a person with {FEWEST_ITEMS} items that the model and another person also answered."
+        n = len(test.won)
         said = (
-            f"{verdict}: it is shown to be as good as {n_won} of the {count(n, 'person', 'people')} tested, "
+            f"The alt-test shows it to be as good as {test.won.sum()} of the {count(n, 'person', 'people')} tested, "
             f"allowing ε = {self.epsilon:g} for its lower cost, and half are needed. It does at least as well as a "
             f"person on {percent(test.advantage)} of the items."
         )

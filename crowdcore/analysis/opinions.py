@@ -17,6 +17,7 @@ from crowdcore.data.question import Question
 from crowdcore.models.opinions import Spread, fit_spread
 from crowdcore.progress import Progress, stage
 from crowdcore.quality.agreement import Coefficient, measure_agreement
+from crowdcore.quality.kind_hint import opinion_scale
 from crowdcore.quality.opinion_verdicts import OpinionJudgement, judge_opinions
 from crowdcore.rings import Rings
 from crowdcore.settings import Settings
@@ -39,7 +40,7 @@ class OpinionAnalysis(Analysis):
 
     @property
     def skill(self) -> Measure:
-        return Measure("Attention", *self.assessment.attention_estimate)
+        return Measure("Attention", *np.minimum(self.assessment.attention_estimate, 1))
 
     @cached_property
     def answer(self) -> IntArray:
@@ -114,7 +115,7 @@ def analyze_question(
     question: Question, settings: Settings, rulings: IntArray | None, progress: Progress
 ) -> OpinionAnalysis:
     data, people = question.data, people_only(question, settings)
-    scale = question.scale if data.n_classes > 2 else None
+    scale = opinion_scale(people)
     spread = fit_spread(counted_labels(data, settings), scale, progress=stage(progress, 0, 0.4))
     judgement = judge_opinions(people, scale, settings.seed, stage(progress, 0.4, 1))
     warnings = [*blocking_warnings(data, spread.data), *judgement.warnings]

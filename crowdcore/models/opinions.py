@@ -34,7 +34,7 @@ class _Priors:
 
 
 _PRIORS = _Priors()
-_SMOOTHINGS = np.geomspace(0.05, 200, 15)
+_SMOOTHINGS = np.geomspace(0.05, 200, 43)
 _TILTS = (0, 0.3, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5)
 _POLARISED = (0.01, 0.07, 0.25)
 _NODES = np.linspace(-2.5, 2.5, 9)
@@ -185,16 +185,17 @@ def learn_prior(data: Annotations, scale: FloatArray | None) -> SpreadPrior:
     stride = max(1, min(len(paired) * data.n_classes // _PRIORS.most_cells, len(paired) // 200))
     votes, times = np.unique(data.votes[paired[::stride]], axis=0, return_counts=True)
     shapes = np.array([(0, 0)] if scale is None else list(product(_TILTS, _POLARISED)))
-    fit = np.empty((len(shapes), len(_SMOOTHINGS)))
+    smoothings = _SMOOTHINGS[:: 1 if scale is None else 3]
+    fit = np.empty((len(shapes), len(smoothings)))
     for row, shape in enumerate(shapes):
         centres, weight = _centres(overall, scale, *shape)
-        for column, smoothing in enumerate(_SMOOTHINGS):
+        for column, smoothing in enumerate(smoothings):
             joint = _log_joint(votes, smoothing * centres, weight)
             top = joint.max(axis=1)
             fit[row, column] = times @ (top + np.log(np.exp(joint - top[:, None]).sum(axis=1)))
-    fit -= (np.log(_SMOOTHINGS / _PRIORS.smoothing) / _PRIORS.smoothing_error) ** 2 / 2 + shapes[:, :1] ** 2 / 2
+    fit -= (np.log(smoothings / _PRIORS.smoothing) / _PRIORS.smoothing_error) ** 2 / 2 + shapes[:, :1] ** 2 / 2
     chance = softmax(fit.ravel()).reshape(fit.shape)
-    smoothing, (tilt, polarised) = np.exp(chance.sum(axis=0) @ np.log(_SMOOTHINGS)), chance.sum(axis=1) @ shapes
+    smoothing, (tilt, polarised) = np.exp(chance.sum(axis=0) @ np.log(smoothings)), chance.sum(axis=1) @ shapes
     centres, weight = _centres(overall, scale, tilt, polarised)
     return SpreadPrior(smoothing * centres, weight, float(smoothing), float(tilt))
 

@@ -9,6 +9,7 @@ import numpy as np
 from crowdcore.arrays import FloatArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.data.question import Question
+from crowdcore.quality.peers import Peers
 
 
 @dataclass(frozen=True)
@@ -68,31 +69,42 @@ def suggest_kind(question: Question) -> KindHint | None:
     if not named and scale is None:
         return None
     data = _paired_sample(question.data)
-    overall = np.bincount(data.label, minlength=data.n_classes) / max(data.n_labels, 1)
-    n = data.labels_per_item[data.item]
-    cell, repeats = np.unique(data.item.astype(np.int64) * data.n_classes + data.label, return_inverse=True)
-    disputed = np.sum((n - np.bincount(repeats, minlength=len(cell))[repeats]) / (n - 1))
-    if disputed < _LIMITS.fewest_disagreements:
-        return None
-    alpha = 1 - disputed / data.n_labels / (1 - overall @ overall)
-    if alpha >= _LIMITS.settled_alpha:
+    alpha, n_disputed = _nominal_alpha(data)
+    if n_disputed < _LIMITS.fewest_disagreements or alpha >= _LIMITS.settled_alpha:
         return None
     has_answers = question.gold is not None or question.truth is not None
     if scale is not None and len(scale) > _LIMITS.most_points:
         has_gaps = np.ptp(scale) != len(scale) - 1
         if alpha < _LIMITS.wide_alpha and (has_gaps or _interval_alpha(data, scale) > 1 - _LIMITS.near * (1 - alpha)):
             return _hint("rating", f"they are {len(scale):,} different numbers, and seldom exactly the same")
-    elif scale is not None and not has_answers:
-        on_distances = _interval_alpha(data, scale)
-        are_codes = not question.ordered and scale.min() == 0 and scale.max() == len(scale) - 1 < 10
-        is_scale = 1 - on_distances < _LIMITS.near * (1 - alpha) and _neighbours_are_closest(data, scale)
-        if is_scale and (not are_codes or alpha < _LIMITS.codes_alpha):
-            kind = "rating" if on_distances >= _LIMITS.rating_alpha and not named else "opinion"
+    elif scale is not None and not has_answers and _is_graded(data, scale, alpha):
+        kind = "rating" if _interval_alpha(data, scale) >= _LIMITS.rating_alpha and not named else "opinion"
+        if not _may_be_codes(question) or alpha < _LIMITS.codes_alpha:
             return _hint(kind, "they lie on a scale, and people who disagree mostly choose nearby points")
     if named and not has_answers:
         reason = f"people often disagree, and the question or its classes say '{named.group()}'"
         return _hint("opinion", reason, or_else=question.scale is not None and question.data.n_classes > 2)
     return None
+
+
+def opinion_scale(question: Question) -> FloatArray | None:
+    """The numbers of three or more classes that form a scale. Numbers from 0 must show that they are not mere codes."""
+    if question.scale is None or question.data.n_classes < 3:
+        return None
+    if not _may_be_codes(question):
+        return question.scale
+    data = _paired_sample(question.data)
+    alpha, n_disputed = _nominal_alpha(data)
+    return question.scale if n_disputed and _is_graded(data, question.scale, alpha) else None
+
+
+def _may_be_codes(question: Question) -> bool:
+    n_classes = question.data.n_classes
+    return not question.ordered and n_classes <= 10 and set(np.asarray(question.scale)) == set(range(n_classes))
+
+
+def _is_graded(data: Annotations, scale: FloatArray, alpha: float) -> bool:
+    return 1 - _interval_alpha(data, scale) < _LIMITS.near * (1 - alpha) and _neighbours_are_closest(data, scale)
 
 
 def _hint(kind: str, reason: str, or_else: bool = True) -> KindHint:
@@ -111,6 +123,13 @@ def _paired_sample(data: Annotations) -> Annotations:
     chosen = data.labels_per_item > 1
     stride = 1 + int(data.labels_per_item[chosen].sum()) // _LIMITS.most_labels
     return data.where((chosen & (np.cumsum(chosen) % stride == 0))[data.item])
+
+
+def _nominal_alpha(data: Annotations) -> tuple[float, float]:
+    """α, and how many labels another label of their item is expected to differ from."""
+    n_disputed = np.sum(1 - Peers(data, np.ones(data.n_annotators, dtype=bool)).agreement)
+    overall = np.bincount(data.label) / max(data.n_labels, 1)
+    return float(1 - n_disputed / max(data.n_labels * (1 - overall @ overall), 1e-12)), float(n_disputed)
 
 
 def _interval_alpha(data: Annotations, scale: FloatArray) -> float:

@@ -84,10 +84,12 @@ class OpinionJudgement(Judgement):
 
     @cached_property
     def attention_estimate(self) -> tuple[FloatArray, FloatArray, FloatArray]:
-        """From 0 for random answers to 1 for a typical annotator's or better, with its 95% interval; NaN if unknown."""
+        """0 for random answers and 1 for a typical annotator's, with the 95% interval; NaN where unknown."""
         z, attentive = np.abs(self.attention.z), self.attention.attentive_z
-        known = np.where((attentive > 0.1) & (self.reason != _REASONS.index("own view")), attentive, np.nan)
-        value, low, high = (np.clip((z + side * Z_95) / known, 0, 1) for side in (0, -1, 1))
+        follows = self.reason == _REASONS.index("follows")
+        typical = attentive * max(z[follows].sum() / max(attentive[follows].sum(), 1e-9), 1)
+        known = np.where((attentive > 1) & (self.reason != _REASONS.index("own view")), typical, np.nan)
+        value, low, high = (np.maximum((z + side * Z_95) / known, 0) for side in (0, -1, 1))
         return value, low, high
 
     @property
