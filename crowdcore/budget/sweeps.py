@@ -59,7 +59,20 @@ class Curve:
 
 
 def vary(policy: Policy | str, setting: Setting, points: int = 9) -> list[Policy]:
-    """The policy under the rule that the setting belongs to, at values that span the budgets on a log scale."""
+    """The policy under the rule that the setting belongs to, at values that span the budgets on a log scale.
+
+    Args:
+        policy: A `Policy`, or a name in `POLICIES`.
+        setting: The one to turn.
+        points: How many values to try.
+
+    Returns:
+        The policies, the thriftiest first.
+
+    Example:
+        >>> [policy.query_rate for policy in vary("EW", "query_rate", 3)]
+        [0.01, 0.1, 1.0]
+    """
     policy = as_policy(policy)
     rule, thrifty, lavish = _SPANS[setting]
     values = np.geomspace(thrifty, lavish, points)
@@ -77,7 +90,25 @@ def sweep(
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Curve]:
-    """One curve for each named list of policies, with all settings and folds replayed as one batch."""
+    """One curve for each named list of policies, with all settings and folds replayed as one batch.
+
+    Args:
+        data: The recorded labels. Only someone who labelled an item can be asked for it.
+        truth: The true answers, as `{item id: class}` or class codes.
+        lines: The policies along each curve, by the curve's name.
+        folds: How many parts the items with a truth are dealt into.
+        seed: Fixes the folds and every random draw.
+        progress: Called as `progress(share, doing)`.
+
+    Returns:
+        Each curve, by its name.
+
+    Example:
+        >>> from crowdcore import simulate_crowd
+        >>> crowd = simulate_crowd(100, experts=3)
+        >>> sweep(crowd.data, crowd.truth, {"σ": vary("EW", "sigma", 3)})["σ"].fold_accuracy.shape
+        (3, 10)
+    """
     policies = [policy for line in lines.values() for policy in line]
     outcomes = iter(replay_many(data, truth, policies, folds=folds, seed=seed, progress=progress))
     return {name: Curve(tuple(islice(outcomes, len(line)))) for name, line in lines.items()}

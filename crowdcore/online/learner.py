@@ -30,6 +30,19 @@ class Learner:
 
     A forecast carries its own labels, so many items can be under way at once and truths can come back late.
     An annotator who was not named at the start joins with a clean record.
+
+    Args:
+        annotators: The ids of those known at the start.
+        classes: The possible answers.
+        policy: A `Policy`, or a name in `POLICIES`.
+        n_items: How many items the learner expects to learn from. It only sets the default learning rate.
+        seed: Fixes every random draw.
+
+    Example:
+        >>> learner = Learner(["ann", "bob"], ["cat", "dog"], "EW")
+        >>> learner.update(learner.predict({"ann": "cat", "bob": "dog"}), truth="dog")
+        >>> learner.predict({"ann": "cat", "bob": "dog"}).label
+        'dog'
     """
 
     def __init__(
@@ -41,7 +54,6 @@ class Learner:
         n_items: int = 400,
         seed: int | np.random.Generator = 0,
     ) -> None:
-        """`n_items` is how many items the learner expects to learn from. It only sets the default learning rate."""
         self.policy = as_policy(policy)
         if self.policy.deliberate() != self.policy:
             raise InputError(
@@ -65,9 +77,18 @@ class Learner:
         return dict(zip(self._position, shares.ravel().tolist(), strict=True))
 
     def whom_to_ask(self, available: Iterable[Any] | None = None, *, explore: bool = True) -> list[Any]:
-        """At least one of the available annotators, who by default are all.
+        """Choose who should label the next item.
 
-        Pass `explore=False` once no more truths will be bought: there is then no use in trying people out.
+        Args:
+            available: The ids of those at work now. By default all are.
+            explore: Whether to try out people whose record is short. Pass False once you buy no more truths.
+
+        Returns:
+            The ids of at least one of them.
+
+        Example:
+            >>> Learner("abc", [0, 1]).whom_to_ask(["b"])
+            ['b']
         """
         candidates = list(dict.fromkeys(self._position if available is None else available))
         if not candidates:
@@ -79,7 +100,18 @@ class Learner:
         return [candidates[seat] for seat in np.flatnonzero(asked)]
 
     def predict(self, labels: Mapping[Any, Any]) -> Forecast:
-        """Combine the labels that came back, given by annotator. It does not matter if some never answered."""
+        """Combine the labels that came back. It does not matter if some of those asked never answered.
+
+        Args:
+            labels: The class that each annotator gave, by their id.
+
+        Returns:
+            The likeliest class, and the probability of each.
+
+        Example:
+            >>> Learner("ab", ["no", "yes"]).predict({"a": "no", "b": "yes"}).probabilities
+            {'no': 0.5, 'yes': 0.5}
+        """
         if not labels:
             raise InputError("A forecast needs at least one label.")
         codes = self._encode(labels.values())
@@ -89,7 +121,19 @@ class Learner:
         return Forecast(self.classes[chances.argmax()], probabilities, dict(labels))
 
     def should_query(self, forecast: Forecast) -> bool:
-        """Whether this item's truth is worth an expert's time. Call it once an item: it counts the items seen."""
+        """Decide whether an item is worth the reviewer's time. Call it once an item: it counts the items seen.
+
+        Args:
+            forecast: What `predict` gave for the item.
+
+        Returns:
+            Whether to ask for the truth. A rule that draws at random may answer differently another time.
+
+        Example:
+            >>> learner = Learner("ab", ["no", "yes"], "MAEW")
+            >>> learner.should_query(learner.predict({"a": "no", "b": "yes"}))
+            True
+        """
         codes = self._encode(forecast.labels.values())
         chance = when.query_chance(
             self._batch,
@@ -104,7 +148,19 @@ class Learner:
         return bool(self._rng.random() < chance.item())
 
     def update(self, forecast: Forecast, truth: Any, *, unasked: Mapping[Any, Any] | None = None) -> None:
-        """Score the forecast's labels against the truth, and with them any `unasked` labels for the same item."""
+        """Learn from the reviewer's answer.
+
+        Args:
+            forecast: What `predict` gave for the item. Its labels are scored.
+            truth: The reviewer's answer.
+            unasked: Further labels for the same item, by annotator, to be scored as well.
+
+        Example:
+            >>> learner = Learner("ab", ["no", "yes"])
+            >>> learner.update(learner.predict({"a": "no", "b": "yes"}), "yes")
+            >>> learner.weights["b"] > learner.weights["a"]
+            True
+        """
         labels = {**(unasked or {}), **forecast.labels}
         wrong = self._encode(labels.values()) != self._encode([truth])
         slots = self._slots(labels)

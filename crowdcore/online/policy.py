@@ -29,7 +29,12 @@ _ETA_RANGE = (1e-9, 500.0)
 
 @dataclass(frozen=True)
 class Policy:
-    """How to combine labels, whom to ask for them, and when to pay an expert for the truth."""
+    """How to combine labels, whom to ask for them, and when to pay the reviewer for the truth.
+
+    Example:
+        >>> Policy("gf", who="reliable", when="margin").name
+        'GF-All'
+    """
 
     forecaster: Forecaster = "ew"
     who: WhoRule = "all"
@@ -66,7 +71,19 @@ class Policy:
 
     @classmethod
     def named(cls, name: str, **settings: Any) -> Policy:
-        """The preset with one of the names in `POLICIES`, in any case, and with any other settings given."""
+        """The preset with one of the names in `POLICIES`, in any case, and with any other settings given.
+
+        Args:
+            name: Such as "EW-All".
+            settings: Any of a policy's fields.
+
+        Returns:
+            The policy.
+
+        Example:
+            >>> Policy.named("maew", delta=0.05).when
+            'margin'
+        """
         for known, preset in POLICIES.items():
             if known.lower() == name.strip().lower().replace("log-odds", "lo"):
                 return replace(preset, **settings)

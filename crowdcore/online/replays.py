@@ -95,14 +95,45 @@ def replay(
 
     While it learns, the policy chooses whom to ask and which truths to query. On the other items it still
     chooses whom to ask, and gets no truth. Items with no truth are labelled and paid for, and not scored.
+
+    Args:
+        data: The recorded labels. Only someone who labelled an item can be asked for it.
+        truth: The true answers, as `{item id: class}` or class codes.
+        policy: A `Policy`, or a name in `POLICIES`.
+        folds: How many parts the items with a truth are dealt into.
+        seed: Fixes the folds and every random draw.
+        progress: Called as `progress(share, doing)`.
+
+    Returns:
+        The accuracy on the items that were not learned from, the spending, and a trace of each step.
+
+    Example:
+        >>> from crowdcore import simulate_crowd
+        >>> crowd = simulate_crowd(100, experts=3)
+        >>> replay(crowd.data, crowd.truth, "EW").label_share
+        1.0
     """
-    layout = Folds(data, data.encode_answers(truth), folds, seed)
-    (policy,), progress = _with_matched_rates([as_policy(policy)], layout, progress)
-    batch = _batch([policy], layout)
-    recorder = Recorder(batch, layout)
-    run = Run(batch, layout, recorder)
-    run.complete(progress)
-    return Replay(**vars(_outcome(run, 0, policy)), trace=recorder.finish())
+    learned = Learned(data, truth, policy, folds=folds, seed=seed, progress=stage(progress, 0, 0.6))
+    return learned.finish(stage(progress, 0.6, 1))
+
+
+class Learned:
+    """The first half of `replay`. Its curves can be drawn while the second half labels the other items."""
+
+    def __init__(
+        self, data: Annotations, truth: Answers, policy: Policy | str, *, folds: int = 10, seed: int, progress: Progress
+    ) -> None:
+        layout = Folds(data, data.encode_answers(truth), folds, seed)
+        (self.policy,), progress = _with_matched_rates([as_policy(policy)], layout, progress)
+        batch = _batch([self.policy], layout)
+        self._recorder = Recorder(batch, layout)
+        self._run = Run(batch, layout, self._recorder)
+        self._run.learn(stage(progress, 0, 1, "Learning whom to trust"))
+        self.data, self.trace = data, self._recorder.curves()
+
+    def finish(self, progress: Progress) -> Replay:
+        self._run.label_held_out(stage(progress, 0, 1, "Labelling new items"))
+        return Replay(**vars(_outcome(self._run, 0, self.policy)), trace=self._recorder.finish(self.trace))
 
 
 def replay_many(
@@ -114,7 +145,25 @@ def replay_many(
     seed: int = 0,
     progress: Progress = silent,
 ) -> list[Outcome]:
-    """What `replay` gives for each policy, less the trace. Policies with one forecaster run as one batch."""
+    """What `replay` gives for each policy, less the trace. Policies with one forecaster run as one batch.
+
+    Args:
+        data: The recorded labels. Only someone who labelled an item can be asked for it.
+        truth: The true answers, as `{item id: class}` or class codes.
+        policies: Each a `Policy`, or a name in `POLICIES`.
+        folds: How many parts the items with a truth are dealt into.
+        seed: Fixes the folds and every random draw.
+        progress: Called as `progress(share, doing)`.
+
+    Returns:
+        An outcome for each policy, in their order. All meet the same folds and the same luck.
+
+    Example:
+        >>> from crowdcore import simulate_crowd
+        >>> crowd = simulate_crowd(100, experts=3)
+        >>> [outcome.policy.name for outcome in replay_many(crowd.data, crowd.truth, ["ew", "lo-all"])]
+        ['EW', 'LO-All']
+    """
     layout = Folds(data, data.encode_answers(truth), folds, seed)
     matched, progress = _with_matched_rates([as_policy(policy) for policy in policies], layout, progress)
     return _run_all(matched, layout, progress)

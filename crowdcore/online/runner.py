@@ -12,7 +12,7 @@ from crowdcore.online.trace import Recorder
 from crowdcore.progress import Progress, stage
 
 _CELLS_IN_CACHE = 2**16
-_STEPS_PER_REPORT = 64
+_STEPS_PER_REPORT = 16
 _TIE_TOLERANCE = 1e-9
 
 
@@ -29,10 +29,10 @@ class Run:
         self.queries = np.zeros(shape, dtype=np.int64)
 
     def complete(self, progress: Progress) -> None:
-        self._learn(stage(progress, 0, 0.5, "Learning whom to trust"))
-        self._label_held_out(stage(progress, 0.5, 1, "Labelling new items"))
+        self.learn(stage(progress, 0, 0.5, "Learning whom to trust"))
+        self.label_held_out(stage(progress, 0.5, 1, "Labelling new items"))
 
-    def _learn(self, progress: Progress) -> None:
+    def learn(self, progress: Progress) -> None:
         for number, step in enumerate(self.folds.steps()):
             if number % _STEPS_PER_REPORT == 0:
                 progress(number / self.folds.n_steps, "")
@@ -58,13 +58,14 @@ class Run:
         if self.recorder:
             self.recorder.note_step(number, asked[0], probabilities[0], queried[0, 0], self.records)
 
-    def _label_held_out(self, progress: Progress) -> None:
+    def label_held_out(self, progress: Progress) -> None:
         """No truth is queried here, so the records stand still and whole blocks of items go at once."""
         batch, folds, data = self.batch, self.folds, self.folds.data
         record = Record(*self.records.reshape(len(self.records), batch.size, folds.n_folds, -1))
         says, risks = forecasters.log_weights(batch, record), who.risk(batch, record)
         says, risks = (np.ascontiguousarray(values.swapaxes(0, 1)) for values in (says, risks))
-        done = 0
+        # The totals change only at the end, so that cancelled work can start again.
+        done, bought, hits = 0, self.bought.copy(), self.hits.copy()
         for items, rows in folds.blocks(_CELLS_IN_CACHE // batch.size):
             progress(done / data.n_labels, "")
             done += rows.size
@@ -74,10 +75,11 @@ class Run:
                 asked = who.ask(batch, risks[fold].take(annotators, axis=-1), draws)
                 probabilities = forecasters.forecast(batch, says[fold].take(annotators, axis=-1), labels, asked)
                 held_out = home != fold
-                self.bought[:, fold] += np.count_nonzero(asked & held_out, axis=(1, 2))
-                self.hits[:, fold] += _credit(probabilities, truth, held_out & (truth != UNKNOWN))
+                bought[:, fold] += np.count_nonzero(asked & held_out, axis=(1, 2))
+                hits[:, fold] += _credit(probabilities, truth, held_out & (truth != UNKNOWN))
                 if self.recorder:
                     self.recorder.note_block(fold, items, rows, asked[0], probabilities[0])
+        self.bought, self.hits = bought, hits
 
 
 def _credit(probabilities: FloatArray, truth: IntArray, scored: BoolArray) -> FloatArray:

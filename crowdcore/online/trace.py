@@ -17,13 +17,26 @@ _MAX_CELLS = 2_000_000
 
 
 def regret_bound(n_annotators: int, eta: float, n_items: IntArray | int) -> FloatArray:
-    """Theorem 1: ln N / η + η T / 8."""
+    """The most regret that Theorem 1 allows: ln N / η + η T / 8.
+
+    Args:
+        n_annotators: N.
+        eta: The learning rate η.
+        n_items: T, the number of items seen, or an array of such numbers.
+
+    Returns:
+        The bound, in mistakes, shaped like `n_items`.
+
+    Example:
+        >>> regret_bound(1, 0.5, 80).item()
+        5.0
+    """
     return math.log(n_annotators) / eta + eta * np.asarray(n_items) / 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace:
-    """The course of a replay. Curves are sampled at `steps`, of which there are at most 201."""
+class Curves:
+    """How the learning went. Curves are sampled at `steps`, of which there are at most 201."""
 
     steps: IntArray
     """How many items of the stream had gone by, from 0."""
@@ -33,6 +46,12 @@ class Trace:
     """Theorem 1's bound at each step. `Policy.keeps_bound` says whether it is promised."""
     weights: FloatArray
     """Steps × annotators: each one's share of the weight, in the first fold."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trace(Curves):
+    """The course of a replay: its curves, and what each fold bought and answered."""
+
     fold: IntArray
     """Per item, the fold that learns from it, or −1 if it has no truth and so is held out in all."""
     queried: BoolArray
@@ -56,7 +75,6 @@ class Recorder:
         self._steps: list[tuple[BoolArray, FloatArray, BoolArray]] = []
         self._asked = np.zeros((folds.n_folds, data.n_labels), dtype=bool)
         self._predicted = np.full((folds.n_folds, data.n_items), UNKNOWN, dtype=np.int16)
-        self._fold_numbers = np.arange(folds.n_folds)
 
     def note_step(
         self, number: int, asked: BoolArray, probabilities: FloatArray, queried: BoolArray, records: FloatArray
@@ -71,28 +89,27 @@ class Recorder:
         self._asked[fold][rows] = asked
         self._predicted[fold][items] = probabilities.argmax(axis=0)
 
-    def finish(self) -> Trace:
-        folds, data = self._folds, self._folds.data
+    def curves(self) -> Curves:
+        folds, probabilities = self._folds, np.stack([forecast for _, forecast, _ in self._steps])
+        loss = 1 - np.take_along_axis(probabilities, folds.truth[folds.items][:, None], axis=1)[:, 0]
+        snapshots = Record(*np.stack(self._snapshots, axis=-1)[:, None])
+        return Curves(
+            steps=self._marks,
+            regret=np.stack([self._regret(fold, loss[:, fold]) for fold in range(folds.n_folds)]),
+            bound=regret_bound(folds.data.n_annotators, self._batch.eta.item(0), self._marks),
+            weights=weight_shares(self._batch, snapshots)[0].T,
+        )
+
+    def finish(self, curves: Curves) -> Trace:
+        folds = self._folds
         asked, forecasts, queries = zip(*self._steps, strict=True)
-        probabilities = np.stack(forecasts)
         # The blocks covered every item, so each fold's own stream is written over them.
         self._asked[np.nonzero(folds.taken)[1], folds.rows[folds.taken]] = np.concatenate(asked)[folds.taken]
         streamed = folds.items[folds.active]
-        self._predicted[folds.fold[streamed], streamed] = probabilities.argmax(axis=1)[folds.active]
-        queried = np.zeros(data.n_items, dtype=bool)
+        self._predicted[folds.fold[streamed], streamed] = np.stack(forecasts).argmax(axis=1)[folds.active]
+        queried = np.zeros(folds.data.n_items, dtype=bool)
         queried[streamed] = np.stack(queries)[folds.active]
-        loss = 1 - np.take_along_axis(probabilities, folds.truth[folds.items][:, None], axis=1)[:, 0]
-        snapshots = Record(*np.stack(self._snapshots, axis=-1)[:, None])
-        return Trace(
-            steps=self._marks,
-            regret=np.stack([self._regret(fold, loss[:, fold]) for fold in range(folds.n_folds)]),
-            bound=regret_bound(data.n_annotators, self._batch.eta.item(0), self._marks),
-            weights=weight_shares(self._batch, snapshots)[0].T,
-            fold=folds.fold,
-            queried=queried,
-            asked=self._asked,
-            predicted=self._predicted,
-        )
+        return Trace(**vars(curves), fold=folds.fold, queried=queried, asked=self._asked, predicted=self._predicted)
 
     def _regret(self, fold: int, loss: FloatArray) -> FloatArray:
         folds, data = self._folds, self._folds.data

@@ -1,4 +1,4 @@
-"""When to pay an expert for the truth: always, by margin (Eq. 7), by weighted difference (Theorems 2 and 3), or
+"""When to pay the reviewer for the truth: always, by margin (Eq. 7), by weighted difference (Theorems 2 and 3), or
 at random."""
 
 import numpy as np

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from crowdcore.budget.sweeps import Curve
 from crowdcore.online import Outcome, Replay
+from crowdcore.online.replays import Learned
 from dashboard.plots.layers import Columns, Layers, layer
 from dashboard.plots.theme import BLUE, GREY, SERIES, VERMILION, as_tick, framed
 
@@ -23,6 +24,7 @@ _SEEN = "Items seen while learning"
 _NAMED_WEIGHTS = 3
 _DRAWN_WEIGHTS = 24
 _LONGEST_NAME = 10
+_MOST_POINTS = 51
 
 
 class _Line(NamedTuple):
@@ -37,7 +39,7 @@ class _Line(NamedTuple):
     hover: str = ""
 
 
-def regret_layers(replay: Replay) -> Layers:
+def regret_layers(replay: Replay | Learned) -> Layers:
     """The mean over folds, each fold's own curve behind it, and Theorem 1's bound."""
     trace = replay.trace
     bound = "Theorem 1's bound" if replay.policy.keeps_bound else "Bound (not promised here)"
@@ -53,7 +55,7 @@ def regret_plot(replay: Replay) -> hv.Overlay:
     return _framed([_lines("regret", regret_layers(replay))], xlabel=_SEEN, ylabel="Extra mistakes")
 
 
-def weights_layers(replay: Replay) -> Layers:
+def weights_layers(replay: Replay | Learned) -> Layers:
     """The first fold's heaviest annotators. Those who end with the most weight are named."""
     steps, weights, ids = replay.trace.steps, replay.trace.weights, replay.data.annotator_ids
     named = np.argsort(-np.abs(weights[-1]), kind="stable")[:_NAMED_WEIGHTS].tolist()
@@ -133,8 +135,8 @@ def _marks(current: Outcome | None, settings: Mapping[str, Outcome] | None, budg
 def _columns(lines: Sequence[_Line]) -> Columns:
     styles = {style: [getattr(line, style) for line in lines] for style in ("name", "colour", "dash", "width", "alpha")}
     return {
-        "xs": [_rounded(line.x) for line in lines],
-        "ys": [_rounded(line.y) for line in lines],
+        "xs": [_rounded(_thinned(line.x)) for line in lines],
+        "ys": [_rounded(_thinned(line.y)) for line in lines],
         "hover": [line.hover or line.name for line in lines],
         **styles,
     }
@@ -165,8 +167,14 @@ def _finish(plot: Any, _element: Any) -> None:
     figure.add_layout(legend, "above")
 
 
+def _thinned(values: ArrayLike) -> ArrayLike:
+    """Both ends, and enough points between them for the eye. Sending and painting more would slow the sliders."""
+    values = np.asarray(values)
+    return values[np.linspace(0, len(values) - 1, min(len(values), _MOST_POINTS)).round().astype(int)]
+
+
 def _rounded(values: ArrayLike) -> list[float]:
-    return np.asarray(values, dtype=float).round(6).tolist()
+    return np.asarray(values, dtype=float).round(4).tolist()
 
 
 def _percent() -> NumeralTickFormatter:

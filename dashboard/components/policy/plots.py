@@ -1,6 +1,7 @@
-"""The regret curve and the budget-accuracy curves. A slider's own replay comes first, and the sweeps follow."""
+"""The regret curve and the budget-accuracy curves. Each is drawn as soon as it is known: regret first."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from crowdcore import UNKNOWN
 from crowdcore.analysis import known_answers
 from crowdcore.budget.sweeps import SMALLEST_PUBLISHED_SIGMA, Curve
 from crowdcore.online import Outcome, Policy, Replay
+from crowdcore.online.replays import Learned
 from crowdcore.wording import count
 from dashboard.components.controls import Slider
 from dashboard.components.plot import Plot
@@ -111,7 +113,14 @@ class PolicyPlots:
             sweeps = sweeps_for(policy, replay.policy)
             self._show_run(_Shown(stream, replay, {budget: sweeps[budget] for budget in self._budgets}))
 
-        self._run_job.start(lambda progress: stream.replay(policy, progress), done, failed=self._say_instead)
+        def go_on(learned: Learned) -> None:
+            if self._drawn:
+                self._plots["regret"].update(online.regret_layers(learned))
+                if self._full:
+                    self._plots["weights"].update(online.weights_layers(learned))
+            self._run_job.start(partial(stream.finish, learned), done, failed=self._say_instead)
+
+        self._run_job.start(partial(stream.learn, policy), go_on, failed=self._say_instead)
 
     def _follow_consensus(self) -> None:
         if self._stands_in and self._current_stream() is not (self._drawn and self._drawn.stream):
@@ -155,9 +164,6 @@ class PolicyPlots:
         if self._workspace.policy.eta is None:
             self.sliders[0].show_automatic(replay.policy.eta or 0)
         if self._drawn:
-            self._plots["regret"].update(online.regret_layers(replay))
-            if self._full:
-                self._plots["weights"].update(online.weights_layers(replay))
             self._update_budgets(shown)
         else:
             self._draw(shown)

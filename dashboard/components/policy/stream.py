@@ -7,8 +7,9 @@ from functools import cached_property
 from crowdcore import UNKNOWN, Annotations
 from crowdcore.arrays import IntArray
 from crowdcore.budget.sweeps import MAJORITY_VOTE, Curve, Setting, vary
-from crowdcore.online import Outcome, Policy, Replay, replay, replay_many
+from crowdcore.online import Outcome, Policy, Replay, replay_many
 from crowdcore.online.recorded import sample_items
+from crowdcore.online.replays import Learned
 from crowdcore.progress import Progress
 from crowdcore.simulate import add_colluders
 from dashboard.plots.online import Budget
@@ -87,16 +88,19 @@ class Stream:
 
     @property
     def majority(self) -> float:
-        """Majority vote's accuracy on all the labels, with a tie counting as a share of a hit. Known after a replay."""
+        """Majority vote's accuracy on all the labels, with a tie counting as a share of a hit. Known after `finish`."""
         return self._outcomes[MAJORITY_VOTE].accuracy.value
 
     def shares_axes_with(self, other: "Stream") -> bool:
         return self.recorded is other.recorded and self.is_stand_in == other.is_stand_in
 
-    def replay(self, policy: Policy, progress: Progress) -> Replay:
+    def learn(self, policy: Policy, progress: Progress) -> Learned:
+        return Learned(self.data, self.truth, policy, seed=self.seed, progress=progress)
+
+    def finish(self, learned: Learned, progress: Progress) -> Replay:
         if MAJORITY_VOTE not in self._outcomes:
             self._outcomes.update(self.sweep([MAJORITY_VOTE], progress))
-        return replay(self.data, self.truth, policy, seed=self.seed, progress=progress)
+        return learned.finish(progress)
 
     def lacks(self, policies: list[Policy]) -> list[Policy]:
         return [policy for policy in policies if policy not in self._outcomes]
