@@ -12,10 +12,9 @@ import param
 from dashboard.components.assets import stylesheets
 
 _STYLESHEETS = stylesheets(__file__, "cards")
-_GRID = {"display": "grid", "grid-template-columns": "repeat(auto-fill, minmax(270px, 1fr))", "gap": "10px"}
 _CARD = {
     "align-content": "space-between",
-    "align-self": "stretch",
+    "height": "100%",
     "flex-wrap": "wrap",
     "gap": "6px",
     "padding": "10px 12px",
@@ -38,13 +37,16 @@ class Cards(pn.viewable.Viewer):
     disabled = param.Boolean()
     visible = param.Boolean(default=True)
 
-    def __init__(self, **layout: Any) -> None:
+    def __init__(self, narrowest: int = 270, **layout: Any) -> None:
+        """A row holds as many cards as are at least `narrowest` pixels wide."""
         super().__init__()
         self.cards: list[Card] = []
         self._boxes: dict[object, pn.Row] = {}
         self._actions: dict[object, Mapping[str, Callable[[], Any]]] = {}
         layout = {"margin": (4, 10, 10, 10), "sizing_mode": "stretch_width", **layout}
-        self._grid = pn.Row(styles=_GRID, visible=self.param.visible, **layout)
+        columns = f"repeat(auto-fill, minmax({narrowest}px, 1fr))"
+        grid = {"display": "grid", "grid-template-columns": columns, "gap": "10px"}
+        self._grid = pn.Row(styles=grid, visible=self.param.visible, **layout)
 
     def show(self, cards: Iterable[Card]) -> None:
         """A card that reads as before is not drawn again, so it keeps the keyboard's focus."""

@@ -24,13 +24,13 @@ COLOURS = {
     "being weighed": GREY,
 }
 MARKERS = {
-    "expert": "circle",
+    "expert": "star",
     "kept": "circle",
     "dropped": "square",
     "not kept": "diamond",
     "being weighed": "diamond",
     "kept by you": "star",
-    "ordinary": "hex",
+    "ordinary": "circle",
     "inverted": "inverted_triangle",
     "adversary": "inverted_triangle",
     "spammer": "square",
@@ -40,7 +40,7 @@ MARKERS = {
     "not reached": "diamond",
     "undecided": "diamond",
     "blocked": "plus",
-    "model": "star",
+    "model": "hex",
 }
 SYMBOLS = {
     "circle": "●",

@@ -15,7 +15,7 @@ from dashboard.plots.layers import Columns, Layers, Window, layer
 from dashboard.plots.outcomes import MARKERS, annotator_columns, compact, styled, tooltips
 from dashboard.plots.theme import GREEN, GREY, ORANGE, framed
 
-WHOLE: Window = (-0.04, 1.04, -0.04, 1.04)
+WHOLE: Window = (-0.04, 1.04, -0.07, 1.07)
 
 _MOST_POINTS = 1000
 _MOST_INTERVALS = 60
@@ -28,6 +28,8 @@ def roc_layers(table: pd.DataFrame, phi: float, luck: float = 0, window: Window 
     largest = 17 if len(table) <= 200 else 9
     share = shown["n_labels"].to_numpy() / max(table["n_labels"].max(), 1)
     even = table["n_labels"].min() > 0.7 * table["n_labels"].max()
+    size = 4 + (largest - 4) * np.sqrt(share) * (0.6 if even else 1)
+    markers = styled(shown["outcome"], MARKERS)
     return {
         "luck band": _band(max(phi, luck)),
         "spammer band": _band(phi),
@@ -35,8 +37,8 @@ def roc_layers(table: pd.DataFrame, phi: float, luck: float = 0, window: Window 
         "annotators": {
             "x": compact(shown["false_alarm"]),
             "y": compact(shown["sensitivity"]),
-            "size": (4 + (largest - 4) * np.sqrt(share) * (0.6 if even else 1)).astype(np.float32),
-            "marker": styled(shown["outcome"], MARKERS),
+            "size": np.where(np.array(markers) == "star", 1.3 * size, size).astype(np.float32),
+            "marker": markers,
             "n_labels": shown["n_labels"].to_numpy(dtype=np.int32),
             **annotator_columns(shown),
         },
@@ -59,8 +61,8 @@ def roc_map(layers: Layers) -> hv.Overlay:
 
     rates = ("Labels", "@n_labels{0,0}"), ("Hit rate", "@y{0%}"), ("False alarms", "@x{0%}")
     hover = HoverTool(tooltips=tooltips(layers["annotators"], *rates))
-    corners = hv.Labels([(0.14, 1.022, "always right"), (0.85, -0.022, "always wrong")]).opts(
-        text_color=GREY, text_font_size="11px"
+    corners = hv.Labels([(0.12, 1.035, "always right"), (0.87, -0.035, "always wrong")]).opts(
+        text_color=GREY, text_font_size="11px", text_baseline="middle"
     )
     plot = hv.Overlay(
         [

@@ -39,7 +39,7 @@ def find_chromium():
 
 def launch_chromium(playwright):
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
-    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1"
     return playwright.chromium.launch(executable_path=find_chromium(), args=[*quiet, only_loopback])
 
 
@@ -194,4 +194,6 @@ class Tab:
 
 def _leaves_loopback(url):
     parts = urlsplit(url)
-    return parts.scheme.startswith(("http", "ws")) and parts.hostname not in ("localhost", "127.0.0.1")
+    return parts.scheme.startswith(("http", "ws")) and not re.fullmatch(
+        r"(.*\.)?localhost|127\.0\.0\.1", parts.hostname
+    )

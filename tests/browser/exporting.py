@@ -4,7 +4,7 @@ import time
 
 
 def card(tab, title):
-    return tab.page.get_by_role("group", name=title).first
+    return tab.card(title)
 
 
 def download(card, button):

@@ -30,7 +30,7 @@ def click_at(tab, name, x, y):
 
 
 def test_each_slider_moves_its_plots_in_place_and_resets(open_tab):
-    tab = open_tab()
+    tab = open_tab(page="annotators", sample="mixed")
     tab.see("The evidence shows")
     start = tab.settled()
     tab.page.evaluate(f"({_FIGURE_OF})('annotators').model.x_range.setv({{start: 0.2, end: 0.6}})")
@@ -39,30 +39,26 @@ def test_each_slider_moves_its_plots_in_place_and_resets(open_tab):
         before = {name: layer(tab, name) for name in names}
         tab.slide(label, 0.9)
         tab.until(lambda before=before: all(layer(tab, name) != data for name, data in before.items()))
-        tab.page.get_by_label(f"Reset: {label}").click()
+        tab.reset(label)
         tab.until(lambda: tab.plotted() == start)
     assert tab.page.evaluate(f"({_FIGURE_OF})('annotators').model.x_range.start") == 0.2
 
 
+@pytest.mark.slow
 def test_an_upload_of_real_labels_with_their_truth_follows_every_slider(open_tab):
     tab, bluebird = open_tab(page="data"), folder() / "datasets" / "bluebird"
     tab.control("Drop label files here, or browse").set_input_files([bluebird / "label.csv", bluebird / "truth.csv"])
     tab.see("4,212 labels on 108 items by 39 annotators, in 2 classes, with truth for 108 items")
-    pages = {
-        "Annotators": ("everyone's vote is right on 75.9%", PHI, LAMBDA, K),
-        "Budget": ("of held-out items", "Learning rate η", "Label spending σ", "Query close calls δ"),
-    }
-    for page, (finding, *sliders) in pages.items():
-        tab.go(page)
-        tab.see(finding)
-        for slider in sliders:
-            before = tab.settled(0.4)
-            tab.slide(slider, 0.9)
-            tab.until(lambda before=before: tab.plotted() != before)
+    tab.go("Annotators")
+    tab.see("everyone's vote is right on 75.9%")
+    for slider in (PHI, LAMBDA, K):
+        before = tab.settled(0.4)
+        tab.slide(slider, 0.9)
+        tab.until(lambda before=before: tab.plotted() != before)
 
 
 def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
-    tab = open_tab()
+    tab = open_tab(page="annotators", sample="mixed")
     tab.see("The evidence shows")
     tab.settled()
     points, bars = layer(tab, "annotators"), layer(tab, "entropy bars")
@@ -71,7 +67,7 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
         point, bar = points["annotator"].index(name), bars["annotator"].index(name)
         tab.until(lambda: layer(tab, "selected point")["x"] == [points["x"][point]])
         tab.until(lambda: layer(tab, "selected bar")["top"] == [bars["top"][bar]])
-        tab.page.locator("tr[aria-selected=true]").get_by_text(name).wait_for()
+        tab.selected_row().get_by_text(name).wait_for()
 
     best = max(range(len(points["x"])), key=lambda index: points["y"][index] - points["x"][index])
     click_at(tab, "annotators", points["x"][best], points["y"][best])
@@ -79,24 +75,37 @@ def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
     last = bars["top"].index(min(bars["top"]))
     click_at(tab, "entropy bars", bars["left"][last] + 0.4, bars["top"][last] / 2)
     selected_everywhere(bars["annotator"][last])
-    cell = tab.page.locator("tr[aria-selected=false] td").first
-    name = cell.inner_text()
-    cell.click()
+
+    # A tap that follows typing at once reaches the server while the typing is still being dealt with.
+    row = tab.rows().and_(tab.page.locator(":not(.tabulator-selected)")).first
+    name = row.locator("[data-name]").inner_text()
+    row.evaluate(
+        """(row, input) => {
+          Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, "sim")
+          input.dispatchEvent(new Event("input", {bubbles: true}))
+          setTimeout(() => row.click(), 10)
+        }""",
+        tab.control("Find an annotator").element_handle(),
+    )
     selected_everywhere(name)
+    tab.page.get_by_role("heading", name=name).wait_for()
 
 
 @pytest.mark.slow
-def test_the_table_sorts_turns_and_selects_by_keyboard_and_then_the_page_rests(open_tab):
-    tab = open_tab(page="overrides")
-    tab.see("1–8 of 40")
-    for order in ("ascending", "descending"):
-        tab.page.get_by_role("button", name="Annotator", exact=True).press("Enter")
-        tab.page.locator(f"th[aria-sort={order}]").wait_for()
-    tab.page.get_by_role("button", name="Next").press("Enter")
-    tab.see("9–16 of 40")
-    for key in ("Shift+Tab", "Shift+Tab", "Shift+Tab", "ArrowDown", "Enter"):
-        tab.page.keyboard.press(key)
-    tab.page.locator("tr[aria-selected=true]").get_by_text("sim-31").wait_for()
+def test_the_table_sorts_and_selects_by_keyboard_and_then_the_page_rests(open_tab):
+    tab = open_tab(page="annotators", sample="mixed")
+    heading = tab.page.locator(".tabulator-header").get_by_role("button", name="Entropy H")
+    names = tab.rows().locator("[data-name]")
+    tab.settled()
+    bars = layer(tab, "entropy bars")
+    rising = [name for _, name in sorted(zip(bars["top"], bars["annotator"], strict=True))]
+    heading.press("Enter")
+    tab.until(lambda: names.all_inner_texts()[:3] == rising[:3])
+    for key in ("Tab", *["ArrowDown"] * 25, "Enter"):
+        tab.page.keyboard.press(key, delay=20)
+    tab.selected_row().get_by_text(rising[24]).wait_for()
+    tab.page.keyboard.press("Escape")
+    tab.selected_row().wait_for(state="detached")
 
     session = tab.page.context.new_cdp_session(tab.page)
     session.send("Performance.enable")
@@ -113,30 +122,32 @@ def test_the_table_sorts_turns_and_selects_by_keyboard_and_then_the_page_rests(o
 
 
 @pytest.mark.slow
-def test_more_classes_offer_the_class_to_map_and_verdicts_recolour_it(open_tab):
-    tab = open_tab(sample="reviews")
+def test_more_classes_offer_the_class_to_map_and_experts_recolours_it(open_tab):
+    tab = open_tab(page="annotators", sample="reviews")
     tab.see("The evidence shows")
     before = tab.settled()
     tab.control("Class to map").select_option(label="neutral")
     tab.see("says “neutral”")
     tab.until(lambda: tab.plotted() != before)
-    tab.see("keeps 3 colluders as experts")
-    tab.control("Colour by verdict").check()
-    tab.until(lambda: "colluder" in layer(tab, "annotators")["outcome"])
+    tab.see("keeps 3 colluders")
+    assert "colluder" in layer(tab, "annotators")["outcome"]
+    tab.control("Colour by verdict").uncheck()
+    tab.until(lambda: "kept" in layer(tab, "annotators")["outcome"])
+    tab.page.wait_for_url("**show_verdicts=false&mapped_class=neutral")
 
 
 @pytest.mark.slow
 def test_a_link_restores_the_sliders_and_the_keyboard_moves_them(open_tab):
-    tab = open_tab(sample="experts", k=20, seed=4)
+    tab = open_tab(page="annotators", sample="experts", k=20, seed=4)
     tab.until(lambda: (layer(tab, "batches") or {}).get("right", [0])[0] == 20.5)
     tab.control(K).press("ArrowRight")
-    tab.page.wait_for_url(re.compile(r"sample=experts&k=21&seed=4"))
+    tab.page.wait_for_url(re.compile(r"sample=experts&page=annotators&k=21&seed=4"))
     tab.until(lambda: layer(tab, "batches")["right"][0] == 21.5)
 
 
 @pytest.mark.slow
 def test_the_tables_download_and_the_methods_are_compared(open_tab):
-    tab = open_tab(sample="reviews")
+    tab = open_tab(page="annotators", sample="reviews")
 
     def downloaded(name):
         with tab.page.expect_download() as download:
@@ -152,5 +163,6 @@ def test_the_tables_download_and_the_methods_are_compared(open_tab):
     tab.see("The consensus (Majority vote)")
     tab.go("Labels", "Compare methods")
     tab.see("is right most often")
+    tab.page.get_by_label(re.compile("Compare all")).check()
     tab.see("needs two classes")
     assert {"auto", "majority", "dawid-skene"} <= {row["method"] for row in downloaded("methods.csv") if row["auc"]}

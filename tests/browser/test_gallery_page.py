@@ -3,22 +3,29 @@ import pytest
 from dashboard.catalog.gallery import MIRROR_VARIABLE, PUBLIC_SETS
 from tests import public_data
 from tests.browser.driver import CROWDCORE_SERVE, Server
-from tests.browser.exporting import card
 from tests.dataset_host import dataset_host
 
 
 def pick(tab, title, button):
     tab.go("Data", "Samples, public data and projects")
-    card(tab, title).get_by_role("button", name=button).click()
+    tab.card(title).get_by_role("button", name=button).click()
+
+
+def download(tab, name):
+    cards = tab.page.locator(".card").filter(has=tab.page.get_by_role("heading", name=name, exact=True))
+    cards.get_by_role("button", name="Download and open").click()
 
 
 @pytest.mark.slow
-def test_the_sliders_simulate_a_crowd(open_tab):
+def test_the_sliders_simulate_a_crowd_that_outlives_a_reload(open_tab):
     tab = open_tab(page="gallery")
     tab.slide("Spammers", 0.1)
     tab.slide("Items", 0)
     tab.see("100 labels on 10 items by 61 annotators.")
     tab.page.get_by_role("button", name="Simulate this crowd").click()
+    tab.see("Simulated crowd\n100 labels on 10 items")
+    tab.page.wait_for_url("**crowd=*")
+    tab.page.reload()
     tab.see("Simulated crowd\n100 labels on 10 items")
 
 
@@ -33,16 +40,16 @@ def test_the_served_folder_and_the_public_sets_open_and_can_be_deleted(open_tab,
         Server(tmp_path, *CROWDCORE_SERVE, datasets, **{MIRROR_VARIABLE: host.url, "no_proxy": "127.0.0.1"}) as server,
     ):
         tab = open_tab(on=server, page="gallery")
-        tab.page.get_by_role("group", name="rte").get_by_role("button", name="Download and open").click()
+        download(tab, "rte")
         tab.see("Could not download rte")
-        tab.page.get_by_role("group", name="bluebird").get_by_role("button", name="Download and open").click()
+        download(tab, "bluebird")
         tab.see("4,212 labels on 108 items")
         tab.until(lambda: "page=gallery" not in tab.page.url)
         pick(tab, "quiz_english", "Open")
         tab.see("quiz_english\n1,890 labels")
         tab.until(lambda: "page=gallery" not in tab.page.url)
         pick(tab, "quiz_english", "Delete…")
-        card(tab, "quiz_english").get_by_role("button", name="Delete for good").click()
+        tab.card("quiz_english").get_by_role("button", name="Delete for good").click()
         tab.page.get_by_role("button", name="Delete for good").wait_for(state="detached")
         assert tab.page.get_by_role("button", name="Resume").count() == 1
         assert len(host.asked) == 3

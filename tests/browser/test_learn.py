@@ -15,8 +15,8 @@ SLIDERS = {
 }
 
 
-def press(tab, name):
-    tab.page.get_by_role("button", name=name, exact=True).click()
+def open_lesson(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
 
 
 def link_of(tab):
@@ -32,11 +32,11 @@ def changed_from(tab, before):
 def test_every_lesson_fits_the_screen_and_follows_its_sliders(open_tab):
     tab, plotted = open_tab(page="learn"), "[]"
     for lesson, sliders in SLIDERS.items():
-        press(tab, lesson)
+        open_lesson(tab, lesson)
         tab.control(sliders[0]).wait_for()
         plotted = changed_from(tab, plotted)
         expect(tab.see("Try this")).to_be_in_viewport(ratio=1)
-        expect(tab.page.locator("math").first).to_be_in_viewport(ratio=1)
+        expect(tab.page.locator(".katex").first).to_be_in_viewport(ratio=1)
         for slider in sliders:
             tab.slide(slider, 0.85)
             plotted = changed_from(tab, plotted)
@@ -45,12 +45,13 @@ def test_every_lesson_fits_the_screen_and_follows_its_sliders(open_tab):
 @pytest.mark.slow
 def test_the_player_steps_plays_and_stops_at_the_end(open_tab):
     tab = open_tab(page="learn", lesson=4, lesson_k=30)
+    tab.press("Next")
     tab.see("Round 1 evaluates 30 annotators")
-    press(tab, "Next")
+    tab.press("Next")
     tab.see("Round 2 evaluates")
-    press(tab, "Back")
+    tab.press("Back")
     tab.see("Round 1 evaluates")
-    press(tab, "Play")
+    tab.press("Play")
     tab.see("so ExpertS stops")
     expect(tab.page.get_by_role("button", name="Play", exact=True)).to_be_visible(timeout=30_000)
     assert tab.control("Round").input_value() == tab.control("Round").get_attribute("max")
@@ -59,7 +60,7 @@ def test_the_player_steps_plays_and_stops_at_the_end(open_tab):
 @pytest.mark.slow
 def test_a_link_shows_the_class_what_the_teacher_sees(open_tab):
     teacher = open_tab(page="learn", lesson_seed=5)
-    press(teacher, "3. Entropy")
+    open_lesson(teacher, "3. Entropy")
     teacher.slide("Share of positive items w", 1)
     headline = teacher.see("When 95% of the items").inner_text()
     teacher.until(lambda: "lesson_prevalence" in link_of(teacher))
@@ -74,13 +75,19 @@ def test_a_papers_figure_runs_and_a_long_run_can_be_cancelled(open_tab):
     tab.see("Held: All spammers lie on the diagonal")
     assert tab.settled(0.3)
     with tab.page.expect_download() as download:
-        press(tab, "Save as a page")
+        tab.press("Save as a page")
     assert "ExpertS Figure 1" in download.value.path().read_text(encoding="utf-8")
 
     tab.control("All repetitions").check()
     tab.control("Table or figure").select_option(label="ExpertS Figure 3: more annotators")
     tab.see("ExpertS Figure 3 has not been run")
-    press(tab, "Run")
+    tab.press("Run")
     tab.see(re.compile(r"crowd \d+ of 80"))
-    press(tab, "Cancel")
-    tab.see("ExpertS Figure 3 has not been run")
+    tab.press("Cancel")
+    tab.see("ExpertS Figure 3 was cancelled")
+    tab.press("Run again")
+    tab.see("ExpertS Figure 3 is running")
+    tab.press("Cancel")
+    strip = tab.see("Cancelled: running the experiment")
+    tab.press("Dismiss")
+    strip.wait_for(state="hidden")

@@ -35,9 +35,9 @@ def assert_nothing_ran(page, where):
 
 
 def test_no_page_runs_a_name(open_tab, hostile_server):
-    tab = open_tab(on=hostile_server)
+    tab = open_tab(on=hostile_server, page="annotators")
     for name in HOSTILE:
-        tab.page.get_by_role("gridcell", name=name, exact=True).first.click()
+        tab.pick_row(name)
         tab.page.wait_for_timeout(500)
         assert_nothing_ran(tab.page, f"the card of {name}")
     tab.go("Review")
@@ -46,7 +46,7 @@ def test_no_page_runs_a_name(open_tab, hostile_server):
     for page, parts in PAGES.items():
         for part in parts if page != "Learn" else ():  # The lessons never show the user's data.
             tab.go(page, part.title if len(parts) > 1 else None)
-            current = tab.page.locator("nav button[aria-current]")
+            current = tab.page.locator("[role=tab][aria-selected=true]")
             current.filter(has_text=part.title if len(parts) > 1 else page).filter(visible=True).first.wait_for()
             tab.page.locator("canvas" if part.name in WITH_PLOTS else ".headline").filter(visible=True).first.wait_for()
             until_quiet(tab)

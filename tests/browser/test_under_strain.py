@@ -4,31 +4,28 @@ import pandas as pd
 import pytest
 
 from crowdcore.simulate import simulate_crowd
-from tests.browser.driver import CROWDCORE_SERVE, PANEL_SERVE, Server
+from tests.browser.driver import CROWDCORE_SERVE, PANEL_SERVE, SLIDE, Server
 
 
 @pytest.mark.slow
 def test_200_rapid_moves_end_in_the_last_one(open_tab):
-    tab = open_tab()
+    tab = open_tab(page="annotators", sample="mixed")
     tab.see("The evidence shows")
     tab.settled()
     sliders = [tab.control(label).element_handle() for label in ("Spammer threshold φ", "Annotators per round K")]
     tab.page.evaluate(
-        """async (inputs) => {
-          for (let move = 1; move <= 200; move++) {
-            const input = inputs[move % 2]
-            const anywhere = Number(input.min) + (move * 0.37 % 1) * (input.max - input.min)
-            input.value = move < 199 ? anywhere : [-20, 7][move % 2]
-            input.dispatchEvent(new Event("input"))
+        f"""async (inputs) => {{
+          for (let move = 1; move <= 200; move++) {{
+            ({SLIDE})(inputs[move % 2], move < 199 ? move * 0.37 % 1 : 1)
             await new Promise((resolve) => setTimeout(resolve, 8))
-          }
-        }""",
+          }}
+        }}""",
         sliders,
     )
-    tab.page.wait_for_url(re.compile(r"phi=0\.1&k=7$"))
-    expected = open_tab(phi=0.1, k=7).settled()
+    tab.page.wait_for_url(re.compile(r"phi=1&k=40$"))
+    expected = open_tab(page="annotators", sample="mixed", phi=1, k=40).settled()
     tab.until(lambda: sorted(tab.plotted()) == sorted(expected))
-    assert [slider.input_value() for slider in sliders] == ["-20", "7"]
+    assert [slider.get_attribute("aria-valuetext") for slider in sliders] == ["1", "40"]
 
 
 @pytest.mark.slow
@@ -40,6 +37,7 @@ def test_a_long_fit_shows_progress_cancels_and_gives_way_to_other_data(open_tab,
     with Server(tmp_path / "home", *CROWDCORE_SERVE, big) as server:
         tab = open_tab(on=server, page="methods")
         tab.see("1,000,000 labels on 200,000 items")
+        tab.page.get_by_label(re.compile("Compare all")).check()
         tab.see("Comparing the methods:")
         tab.page.get_by_role("button", name="Cancel").click()
         tab.page.get_by_role("button", name="Run again").click()
@@ -71,7 +69,8 @@ def test_the_tabs_of_a_class_share_nothing_and_are_let_go(n_tabs, open_tab, chro
             tab.see(f"{number + 2} labels on {number + 2} items by 1 annotator")
             named = " ".join(tab.page.get_by_text(re.compile(r"own\d+|pupil\d+")).all_inner_texts())
             assert set(re.findall(r"(?:own|pupil)(\d+)", named)) == {str(number)}
-        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == str(n_tabs))
+        # One more holds the fit that new tabs share.
+        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == str(n_tabs + 1))
         for tab in tabs[1:]:
             tab.page.close()
-        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "1")
+        tabs[0].until(lambda: (tmp_path / "workspaces").read_text() == "2")

@@ -119,8 +119,8 @@ class ExpertsLens(param.Parameterized):
         self.summary.show(selection.summary, "body")
         self.map_caption.show(
             f"How often each says “{selection.fit.data.classes[selection.positive]}” when it is true (up) and when it "
-            "is not (right), with 95% intervals. Larger marks gave more labels. φ cuts out the orange band, and luck "
-            "alone reaches the grey one."
+            "is not (right), with 95% intervals. Larger marks gave more labels. φ cuts out the orange band"
+            + (", and luck alone reaches the grey one." if selection.luck > selection.fit.phi else ".")
         )
 
     def _verdict_points(self) -> pd.DataFrame | None:
@@ -140,7 +140,7 @@ class ExpertsLens(param.Parameterized):
         self.warnings.show("\n".join(filter(None, (about_colluders(selection, workspace.analysis), *fit.warnings))))
         self.legend.show(table)
         fresh, self._drawn = self._drawn is not selection.question, selection.question
-        ceiling, luck = fit.data.n_classes, selection.luck if fit.used.any() else 0
+        ceiling, luck = fit.data.n_classes, selection.luck
         points = roc_layers(table, fit.phi, luck, WHOLE if fresh else self.map.window or WHOLE)
         bars = entropy_layers(table, fit.lam, fit.k, len(fit.rounds), ceiling, None if fresh else self.bars.window)
         points |= roc_selection(table, selected)

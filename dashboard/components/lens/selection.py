@@ -33,8 +33,8 @@ class Selection:
 
     @property
     def luck(self) -> float:
-        """The score that a typical annotator had to exceed."""
-        return float(np.median(self.fit.threshold))
+        """The score that a typical annotator had to exceed. With nobody kept there is nothing to go by."""
+        return float(np.median(self.fit.threshold)) if self.fit.used.any() else 0.0
 
 
 def select_experts(

@@ -1,0 +1,83 @@
+"""The frame around the pages: the history, the switches, the window, and the connection."""
+
+import re
+
+import pytest
+
+from tests.browser.driver import CROWDCORE_SERVE, Server, free_port
+
+LABELS = "item,annotator,label\n" + "".join(
+    f"{item},w{worker},{'ab'[(item + (item * worker % 7 == 1)) % 2]}\n" for item in range(30) for worker in range(4)
+)
+
+
+def upload(tab, label, name, text):
+    tab.control(label).set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+
+
+def test_back_returns_to_the_last_page_and_plots_grow_with_the_window(open_tab):
+    tab = open_tab(page="annotators", sample="carcinoma")
+    plot = tab.page.locator(".bk-Figure").first
+    tab.settled(0.3)
+    small = plot.bounding_box()
+    assert small["y"] + small["height"] < 720
+    tab.page.set_viewport_size({"width": 2560, "height": 1440})
+    tab.until(lambda: all(plot.bounding_box()[side] > 2 * small[side] for side in ("width", "height")))
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+
+    tab.go("Export")
+    tab.page.wait_for_url("**page=export")
+    tab.page.go_back()
+    for share, phi in ((0, "1e-05"), (1, "1")):
+        tab.slide("Spammer threshold φ", share)
+        tab.page.wait_for_url(f"**page=annotators&phi={phi}")
+    tab.page.go_forward()
+    tab.card("Report").wait_for()
+
+
+@pytest.mark.slow
+def test_annotators_opens_after_a_block_and_a_batch_and_the_tab_outlives_its_server(open_tab, tmp_path):
+    with Server(tmp_path, *CROWDCORE_SERVE) as server:
+        tab = open_tab(on=server, page="data")
+        upload(tab, "Drop label files here, or browse", "first.csv", LABELS)
+        tab.see("120 labels on 30 items by 4 annotators")
+        tab.go("Annotators")
+        tab.pick_row("w1")
+        tab.go("Annotators", "Block, keep and pay")
+        tab.press("Block…")
+        tab.press("Confirm")
+        tab.see("blocked by you")
+        tab.go("Data")
+        upload(tab, "Add a batch", "second.csv", "item,annotator,label\n0,new,a\n1,new,b\n")
+        tab.see("122 labels on 30 items by 5 annotators")
+        tab.go("Annotators")
+        tab.pick_row("new")
+        tab.see(re.compile(r"ExpertS keeps \d of 5 annotators"))
+        tab.page.get_by_role("heading", name="new").wait_for()
+
+    warning = tab.see("The connection to Crowdcore is lost")
+    with Server(tmp_path, *CROWDCORE_SERVE, port=server.port):
+        warning.wait_for(state="detached")
+        tab.see("122 labels on 30 items by 5 annotators")
+        tab.rows().filter(has_text="w1").get_by_text("blocked").wait_for()
+
+
+@pytest.mark.slow
+def test_a_link_works_under_the_name_that_the_server_was_told_to_allow(open_tab, tmp_path):
+    # Chromium keeps every name under .localhost on loopback.
+    port = free_port()
+    flags = "--address", "127.0.0.1", "--allow-origin", f"class.localhost:{port}"
+    with Server(tmp_path, *CROWDCORE_SERVE, *flags, port=port) as server:
+        server.url = f"http://class.localhost:{port}/"
+        tab = open_tab(on=server, page="labels", sample="helpdesk")
+        tab.choose("Question", "urgent")
+        tab.choose("Kind of question", "A matter of opinion")
+        tab.page.wait_for_url(f"{server.url}dashboard?*question=urgent&kind=opinion*")
+
+        reader = tab.page.context.browser.new_page()
+        reader.goto(tab.page.url)
+        assert reader.get_by_label("Question", exact=True).input_value() == "urgent"
+        assert reader.get_by_label("Kind of question").input_value() == "A matter of opinion"
+        reader.goto(tab.page.url.replace("class.", "other."))
+        tab.until(lambda: "Refusing websocket connection from Origin 'http://other.localhost" in server.log)
+        reader.context.close()
