@@ -38,13 +38,13 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Round:
-    """One round: EM on the experts so far and the next batch, and then the filter."""
+    """One round: EM on those kept so far and the next batch, and then the filter."""
 
     added: IntArray
     """The codes of the annotators in the new batch."""
     evaluation: Evaluation
     passed: BoolArray
-    """Which of the evaluation's members are experts after this round."""
+    """Which of the evaluation's members are kept after this round."""
 
     @property
     def candidates(self) -> IntArray:
@@ -61,7 +61,7 @@ class Round:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ExpertsFit(Consensus):
-    """The posterior is the experts' vote shares, and `used` marks the experts, inverted or not.
+    """The posterior is the vote shares of those kept, whom `used` marks, inverted or not.
 
     Each annotator is described as the last round that evaluated them saw them. Those never evaluated are
     measured against the last round's posterior, which they had no part in.
@@ -80,7 +80,7 @@ class ExpertsFit(Consensus):
     counts: FloatArray
     """Annotators × true class × given class: expected confusion counts."""
     fallback: BoolArray
-    """The items on which everyone's vote was counted: no expert labelled them, or most who did cannot be judged."""
+    """The items on which everyone's vote was counted: nobody kept labelled them, or most who did cannot be judged."""
     rounds: tuple[Round, ...]
     reference: FloatArray
     """The class shares at which the entropy peaks."""

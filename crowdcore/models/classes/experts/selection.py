@@ -1,9 +1,9 @@
 """Algorithm 1 of the ExpertS paper.
 
 1. Rank the annotators by asymmetric entropy, highest first. Those above λ are candidates.
-2. Run EM on the experts so far together with the next K candidates.
-3. Keep those whose spammer score exceeds φ. Repeat from 2 until the set of experts stays the same.
-4. Take the experts' majority vote.
+2. Run EM on those kept so far together with the next K candidates.
+3. Keep those whose spammer score exceeds φ. Repeat from 2 until that set stays the same.
+4. Take their majority vote.
 """
 
 import math
@@ -43,8 +43,8 @@ def experts(
 ) -> ExpertsFit:
     """For T annotators, `phi` is 1/T and `k` is 0.3 T unless given.
 
-    `prevalence` is where the entropy peaks; by default, at the shares of all labels. An expert's score must also
-    be significant at 1%, unless `as_published`, which leaves φ to decide alone. The annotators marked in `keep`
+    `prevalence` is where the entropy peaks; by default, at the shares of all labels. A kept annotator's score must
+    also be significant at 1%, unless `as_published`, which leaves φ to decide alone. The annotators marked in `keep`
     vote whatever the search makes of them.
     """
     has_labels = data.labels_per_annotator > 0
@@ -72,7 +72,7 @@ def experts(
     )
 
     used = selected | keep
-    votes = _expert_votes(evaluator, used, inverted, counts)
+    votes = _kept_votes(evaluator, used, inverted, counts)
     fallback = ~votes.any(axis=1) | _mostly_labelled_by(outcome == "too few labels", data)
     if options.gold is not None:
         fallback &= options.gold == UNKNOWN
@@ -123,7 +123,7 @@ def _search(
         rounds.append(Round(added=added, evaluation=evaluation, passed=passed))
         recorded += evaluation.counts.size + evaluation.posterior.size
         check_table_size(f"The record of ExpertS's first {len(rounds):,} rounds", 2 * recorded, "Raise K.")
-        # While no expert has been found, an unchanged set is no sign that the experts have run out.
+        # While nobody has been kept, an unchanged set is no sign that the good annotators have run out.
         if len(kept) and np.array_equal(kept, rounds[-1].kept):
             break
         kept = rounds[-1].kept
@@ -154,7 +154,7 @@ def _is_worse_than_chance(counts: FloatArray) -> BoolArray:
     return np.einsum("acc->a", rows) < (habit * met).sum(axis=1) - 1e-9
 
 
-def _expert_votes(evaluator: Evaluator, used: BoolArray, inverted: BoolArray, counts: FloatArray) -> FloatArray:
+def _kept_votes(evaluator: Evaluator, used: BoolArray, inverted: BoolArray, counts: FloatArray) -> FloatArray:
     """Items × classes. An inverted annotator's vote counts for the class that makes it likeliest."""
     members = np.flatnonzero(used)
     meaning = np.tile(np.eye(counts.shape[1]), (len(members), 1, 1))
