@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from crowdcore.analysis.result import Analysis
-from crowdcore.analysis.trusted import trusted_people
+from crowdcore.analysis.trusted import on_scale, trusted_people
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN
 from crowdcore.data.ids import as_array
@@ -59,6 +59,7 @@ class FeedbackWriter:
     """
 
     def __init__(self, analysis: Analysis) -> None:
+        analysis = on_scale(analysis)
         self._analysis, self._data = analysis, analysis.data
         self._peers = Peers(analysis.data, trusted_people(analysis))
 

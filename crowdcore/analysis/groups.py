@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from crowdcore.analysis.ratings import RatingAnalysis
 from crowdcore.analysis.result import Analysis
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
@@ -200,13 +201,12 @@ def _measures(question: Question, labels: Annotations) -> dict[str, FloatArray]:
 
 
 def _by_item(analysis: Analysis, worth: FloatArray) -> FloatArray:
-    """The consensus label, or the plain mean of the answers: smoothed results would pull the groups together."""
+    """The item's result; for opinions the plain mean of its answers, as smoothing would pull the groups together."""
+    if isinstance(analysis, RatingAnalysis):
+        return analysis.consensus.score
     if analysis.question.kind == "class":
         return worth[analysis.answer]
-    labels = analysis.consensus.data
-    bias = np.nan_to_num(analysis.annotator_columns().get("bias", np.zeros(labels.n_annotators)))[labels.annotator]
-    total = np.bincount(labels.item, worth[labels.label] - bias + bias.mean(), labels.n_items)
-    return total / np.maximum(labels.labels_per_item, 1)
+    return analysis.consensus.data.votes @ worth / np.maximum(analysis.consensus.data.labels_per_item, 1)
 
 
 def _by_annotator(labels: Annotations, member: IntArray, worth: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from crowdcore.analysis.result import Analysis
-from crowdcore.analysis.trusted import unblocked_people
+from crowdcore.analysis.trusted import on_scale, unblocked_people
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.ids import as_array
 from crowdcore.estimate import Estimate
 from crowdcore.quality.alt_test import EPSILON, FEWEST_ITEMS, PASS_MARK, AltTest, Contests, alt_test, contests
 from crowdcore.quality.means import Means
+from crowdcore.quality.model_names import suggest_models
 from crowdcore.quality.peers import Peers
 from crowdcore.tables import Table, text_column
 from crowdcore.wording import count, percent
@@ -89,6 +90,8 @@ class ModelComparison:
         bad = {one.data.annotator_ids[code] for one in self.analyses for code in np.flatnonzero(one.assessment.is_bad)}
         if n_bad := sum(self.ids[code] in bad for code in test.person[test.won]):
             said += f" Of those it matched, {n_bad} had a bad verdict: block them for a fairer test."
+        if unmarked := frozenset().union(*map(_unmarked, self.analyses)):
+            said += f" The people do not include {count(len(unmarked), 'other annotator')} named like a model."
         return said + " The test's authors ask for at least three people." * (n < 3)
 
     def table(self) -> Table:
@@ -153,7 +156,7 @@ def compare_models(analyses: Analysis | Iterable[Analysis], epsilon: float = EPS
         >>> compare_models(analyze(crowd.data, Settings(models=frozenset([best])))).table()["winning_rate"]
         [1.0]
     """
-    return ModelComparison((analyses,) if isinstance(analyses, Analysis) else tuple(analyses), epsilon)
+    return ModelComparison(tuple(map(on_scale, [analyses] if isinstance(analyses, Analysis) else analyses)), epsilon)
 
 
 def departing_items(analysis: Analysis, model: Any) -> Table:
@@ -161,6 +164,7 @@ def departing_items(analysis: Analysis, model: Any) -> Table:
 
     For ratings, they are those that it rates above or below every one of them.
     """
+    analysis = on_scale(analysis)
     data, peers, scale = analysis.data, _people(analysis), _scale(analysis)
     rows = np.flatnonzero((data.annotator == data.annotator_index[model]) & (peers.n > 1) & (peers.n_same == 0))
     items = data.item[rows]
@@ -186,6 +190,7 @@ def departing_classes(analysis: Analysis, model: Any) -> Table:
 
     Both are counted over the same labels: people's, on the items that the model and another person also answered.
     """
+    analysis = on_scale(analysis)
     data, peers = analysis.data, _people(analysis)
     said = np.full(data.n_items, -1)
     by_model = data.annotator == data.annotator_index[model]
@@ -207,7 +212,12 @@ def departing_classes(analysis: Analysis, model: Any) -> Table:
 
 
 def _people(analysis: Analysis) -> Peers:
-    return Peers(analysis.data, unblocked_people(analysis))
+    return Peers(analysis.data, unblocked_people(analysis) & ~analysis.data.annotators_among(_unmarked(analysis)))
+
+
+def _unmarked(analysis: Analysis) -> frozenset[Any]:
+    """Those who are named like models, and neither marked as one nor kept. Matching them would prove nothing."""
+    return frozenset(suggest_models(analysis.data.annotator_ids)) - analysis.settings.models - analysis.settings.kept
 
 
 def _scale(analysis: Analysis) -> FloatArray | None:

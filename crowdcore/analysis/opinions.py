@@ -125,14 +125,13 @@ def analyze_question(
         )
     if question.gold is not None or question.truth is not None:
         warnings.append("The known answers are not used, since an opinion has no right answer.")
-    # People who agree against the rest are a minority here, so nobody is named as a ring.
-    nobody = np.full(data.n_annotators, -1)
     return OpinionAnalysis(
         question=question,
         settings=settings,
         gold=rulings,
         consensus=spread,
-        rings=Rings(rings=(), camps=None, group=nobody, merged=nobody, weight=np.ones(data.n_annotators)),
+        # People who agree against the rest are a minority here, so nobody is named as a ring.
+        rings=Rings.none(data.n_annotators),
         assessment=judgement,
         warnings=tuple(warnings),
     )

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from crowdcore.analysis.result import Analysis
-from crowdcore.analysis.trusted import trusted_people, unblocked_people
+from crowdcore.analysis.trusted import on_scale, trusted_people, unblocked_people
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
 from crowdcore.data.ids import as_array
 from crowdcore.data.periods import Periods, period_units, split_into_periods
@@ -214,6 +214,7 @@ def follow_over_time(analysis: Analysis, unit: str | None = None) -> Timeline | 
         >>> follow_over_time(analyze(simulate_support_desk().question())).annotator_changes["change"][:2].tolist()
         ['worse', '']
     """
+    analysis = on_scale(analysis)
     units = period_units(analysis.question)
     if units and unit is not None and unit not in units:
         raise InputError(f"These labels cannot be split by {unit}. Choose one of: {', '.join(units)}.")

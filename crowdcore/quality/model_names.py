@@ -49,7 +49,7 @@ def unmarked_models_warning(study: Study, marked: frozenset[Any]) -> str:
     if not names:
         return ""
     return (
-        f"{count(len(names), 'annotator looks', 'annotators look')} like a model and still voted as a person: "
-        f"{', '.join(names[:8])}{', …' * (len(names) > 8)}. Models err together and can outvote people, who then look "
-        "careless. Mark them on the Models tab, or with --model."
+        f"{count(len(names), 'annotator looks', 'annotators look')} like a model but count{'s' * (len(names) == 1)} as "
+        f"human: {', '.join(names[:8])}{', …' * (len(names) > 8)}. Models err together and can outvote people, "
+        "who then look careless. Mark them on the Models tab, or with --model."
     )

@@ -67,7 +67,7 @@ def simulate_crowd(
     shares = np.full(len(names), 1 / len(names)) if prevalence is None else class_shares(prevalence, names)
     truth = rng.permutation(np.searchsorted(np.cumsum(shares)[:-1], (np.arange(n_items) + 0.5) / n_items))
     kind = rng.permutation(np.repeat(KINDS, counts))
-    item, annotator = _assign(n_items, len(kind), labels_per_item, rng)
+    item, annotator = assign(n_items, len(kind), labels_per_item, rng)
 
     accuracy = np.zeros((len(kind), len(names)), dtype=np.float32)
     for name, (low, high) in ranges.items():
@@ -122,7 +122,8 @@ def distinct_draws(n_rows: int, n_choices: int, per_row: int, rng: np.random.Gen
     return rng.permuted(draws, axis=1)
 
 
-def _assign(n_items: int, n_annotators: int, per_item: int | None, rng: np.random.Generator) -> tuple[IntArray, ...]:
+def assign(n_items: int, n_annotators: int, per_item: int | None, rng: np.random.Generator) -> tuple[IntArray, ...]:
+    """Each label's item and annotator: `per_item` people drawn at random for each item, or everyone."""
     if per_item is None or per_item >= n_annotators:
         annotator: IntArray = np.tile(np.arange(n_annotators, dtype=np.int32), n_items)
     else:

@@ -9,7 +9,7 @@ from crowdcore.arrays import FloatArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.checks import check_whole
 from crowdcore.engine.distributions import normal_tail
-from crowdcore.simulate.crowd import distinct_draws, numbered, spam
+from crowdcore.simulate.crowd import assign, numbered, spam
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +63,7 @@ def simulate_opinions(
     check_whole("points", points, least=2)
     rng = np.random.default_rng(seed)
     kind = rng.permutation(np.repeat(["majority", "minority", "inattentive"], [majority, minority, inattentive]))
-    annotator = distinct_draws(n_items, len(kind), min(labels_per_item, len(kind)), rng).ravel()
-    item = np.repeat(np.arange(n_items), len(annotator) // n_items)
+    item, annotator = assign(n_items, len(kind), labels_per_item, rng)
     usual, other = rng.normal(size=(2, n_items))
     views = level + np.array([usual, likeness * usual + np.sqrt(1 - likeness**2) * other])
     offset, cuts = rng.normal(0, harshness, len(kind)), (np.arange(1, points) - points / 2) * 4 / points

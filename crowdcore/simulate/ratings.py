@@ -10,8 +10,7 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.data.question import Question
 from crowdcore.engine.checks import check_whole
 from crowdcore.errors import InputError
-from crowdcore.simulate.crowd import _assign as assign
-from crowdcore.simulate.crowd import numbered
+from crowdcore.simulate.crowd import assign, numbered
 
 
 @dataclass(frozen=True, eq=False)

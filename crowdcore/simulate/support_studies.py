@@ -6,7 +6,7 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.data.decisions import Decisions
 from crowdcore.data.question import Question
 from crowdcore.data.study import Study
-from crowdcore.simulate.crowd import distinct_draws, numbered, with_mistakes
+from crowdcore.simulate.crowd import assign, distinct_draws, numbered, with_mistakes
 from crowdcore.simulate.support_desk import draw_messages
 from crowdcore.simulate.support_texts import MESSAGES
 
@@ -18,7 +18,7 @@ def simulate_rudeness(seed: int = 0) -> Study:
     """Thirty people say how rude 400 messages are. The older are harsher, sarcasm splits them, and two do not read."""
     rng, n_items, n_people, per_item = np.random.default_rng([seed, 2]), 400, 30, 12
     texts, *_, tone = draw_messages(n_items, rng)
-    item, who = np.repeat(np.arange(n_items), per_item), distinct_draws(n_items, n_people, per_item, rng).ravel()
+    item, who = assign(n_items, n_people, per_item, rng)
     age, is_sarcastic = np.arange(n_people) % len(_AGES), tone == 3
     harshness = 0.4 * (age - 1) + rng.normal(0, 0.25, n_people)
     felt = tone[item] + harshness[who] + rng.normal(0, 0.5, len(item))

@@ -9,7 +9,15 @@ from importlib.resources import files
 import numpy as np
 
 from crowdcore import Annotations, InputError, Question, Study
-from crowdcore.simulate import Crowd, add_colluders, balea_scenario, experts_scenario, simulate_crowd
+from crowdcore.simulate import (
+    Crowd,
+    add_colluders,
+    balea_scenario,
+    experts_scenario,
+    simulate_crowd,
+    simulate_pairs,
+    simulate_ratings,
+)
 from crowdcore.simulate.learners import generate_features, simulate_learners
 from crowdcore.simulate.support_desk import simulate_support_desk
 from crowdcore.simulate.support_studies import simulate_judges, simulate_rudeness
@@ -153,6 +161,23 @@ def _from_study(simulate: Callable[[int], Study]) -> Callable[[int], Dataset]:
     return build
 
 
+def _ratings(seed: int) -> Dataset:
+    rated = simulate_ratings(
+        200, ordinary=12, harsh=2, spammers=2, adversaries=1, ratings_per_item=6, seed=seed
+    ).question
+    # Better systems wrote the better summaries, with enough overlap that some cannot be told apart.
+    felt = np.asarray(rated.true_scores) + np.random.default_rng([seed, 4]).normal(0, 2, rated.data.n_items)
+    systems = tuple(f"system {'EDCBA'[5 * rank // len(felt)]}" for rank in np.argsort(np.argsort(felt)))
+    data = replace(rated.data, classes=tuple(map(str, rated.data.classes)))
+    question = replace(rated, name="quality", data=data, ordered=True, item_attributes={"system": systems})
+    return Dataset(questions=(question,), simulated=True)
+
+
+def _pairs(seed: int) -> Dataset:
+    crowd = {"ordinary": 12, "spammers": 2, "left_clickers": 1, "adversaries": 1, "answers_per_comparison": 3}
+    return Dataset(questions=(simulate_pairs(12, 900, **crowd, prompt_effect=0.5, seed=seed).question,), simulated=True)
+
+
 SAMPLES: dict[str, Sample] = {
     "helpdesk": Sample(
         "Help desk messages",
@@ -165,6 +190,17 @@ SAMPLES: dict[str, Sample] = {
         "30 people give their opinion of 400 made-up messages, from 1 to 5. Some are harsh, the age groups differ, "
         "and two do not read.",
         _from_study(simulate_rudeness),
+    ),
+    "ratings": Sample(
+        "Ratings of five systems",
+        "17 raters score 200 outputs from 1 to 7. Two are harsh, two guess, and one reads the scale backwards.",
+        _ratings,
+    ),
+    "pairs": Sample(
+        "Which reply is better?",
+        "16 annotators judge 900 pairs of replies from 12 systems. Two guess, one always picks the left, and one "
+        "picks the worse.",
+        _pairs,
     ),
     "models": Sample(
         "People and models",

@@ -1,7 +1,6 @@
 """A feedback sheet for each annotator: one offline page, with nobody else's name on it."""
 
 import io
-import re
 import zipfile
 from typing import Any
 
@@ -10,9 +9,9 @@ import pandas as pd
 from crowdcore import InputError, StudyAnalysis
 from crowdcore.analysis.feedback import Feedback, FeedbackWriter
 from crowdcore.progress import Progress, silent
+from dashboard.exports.names import distinct, safe_name
 from dashboard.exports.offline_page import OfflinePage
 
-_LONGEST_NAME = 60
 _EXAMPLE_HEADINGS = {"item": "Item", "text": "Text", "answer": "Your answer", "expected": "Expected"}
 
 
@@ -46,22 +45,16 @@ class FeedbackSheets:
 
     def archive(self, progress: Progress = silent) -> bytes:
         """A zip file of everyone's sheets."""
-        buffer, taken = io.BytesIO(), set[str]()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-            for done, annotator in enumerate(self.annotators):
-                progress(done / len(self.annotators), "Writing feedback sheets")
-                name = sheet_name(annotator)
-                # Two ids can give one name, also on a disk that ignores case.
-                while name.lower() in taken:
-                    name = name.removesuffix(".html") + f"-{done + 1}.html"
-                taken.add(name.lower())
-                archive.writestr(zipfile.ZipInfo(name), self.html(annotator), zipfile.ZIP_DEFLATED)
+        buffer, names = io.BytesIO(), distinct(list(map(sheet_stem, self.annotators)))
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for done, (annotator, name) in enumerate(zip(self.annotators, names, strict=True)):
+                progress(done / len(names), "Writing feedback sheets")
+                archive.writestr(zipfile.ZipInfo(f"{name}.html"), self.html(annotator), zipfile.ZIP_DEFLATED)
         return buffer.getvalue()
 
 
-def sheet_name(annotator: Any) -> str:
-    safe = re.sub(r"[^\w@.-]+", "_", str(annotator))
-    return f"feedback-{safe[:_LONGEST_NAME]}.html"
+def sheet_stem(annotator: Any) -> str:
+    return safe_name(f"feedback-{annotator}")
 
 
 def _add(page: OfflinePage, feedback: Feedback, level: int) -> None:

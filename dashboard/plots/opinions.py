@@ -1,20 +1,52 @@
 """The map of annotators on a matter of opinion, and how sure it is that items divide people."""
 
+from typing import Any
+
 import holoviews as hv
 import numpy as np
 import pandas as pd
 from bokeh.models import HoverTool, NumeralTickFormatter
 
-from crowdcore.arrays import FloatArray
+from crowdcore.analysis.opinions import DIVIDED, OpinionAnalysis
+from crowdcore.arrays import IntArray
 from dashboard.plots.layers import layer
 from dashboard.plots.outcomes import COLOURS, MARKERS
-from dashboard.plots.theme import BLUE, GREY, VERMILION, framed
+from dashboard.plots.shares import MOST_COLUMNS, share_grid
+from dashboard.plots.theme import BLUE, GREY, VERMILION, as_tick, framed
 
-_MOST_MARKS = 3000
+_MOST_MARKS, _MOST_ITEMS = 3000, 8
 
 
-def tendency_map(people: pd.DataFrame, axis: str, *, percent: bool, selected: int | None) -> hv.Overlay:
+def opinion_figures(analysis: OpinionAnalysis) -> list[tuple[Any, str, int, bool]]:
+    """The fields of each `Figure`: the annotators, and then the items."""
+    table, chance = analysis.annotator_table(), analysis.consensus.chance_divided
+    people = pd.DataFrame(table, table.codes)
+    labelled = np.flatnonzero(analysis.data.labels_per_item)
+    about_map = "Up is attention to the items. Left or right is a harsher or milder view, which is no fault."
+    has_map = people["attention"].notna().any()
+    grid = spread_grid(analysis, labelled[np.argsort(-chance[labelled], kind="stable")])
+    return [
+        *([(tendency_map(people, analysis.data.n_classes), about_map, 360, True)] if has_map else []),
+        (grid, "The estimated spread of opinion on the items that are likeliest to divide people.", 300, False),
+        (division_histogram(analysis), f"An item is said to divide people from a chance of {DIVIDED:.0%}.", 240, False),
+    ]
+
+
+def spread_grid(analysis: OpinionAnalysis, items: IntArray) -> hv.Overlay:
+    """The shares on the first few of these items."""
+    data, items = analysis.data, items[:_MOST_ITEMS]
+    shares = analysis.consensus.posterior[items]
+    classes = np.sort(np.argsort(-shares.sum(axis=0))[:MOST_COLUMNS])
+    names = [data.item_ids[item] for item in items], [data.classes[code] for code in classes]
+    return share_grid(shares[:, classes], *names, down="The most divided items", across="Share of people who would say")
+
+
+def tendency_map(people: pd.DataFrame, n_classes: int, selected: int | None = None) -> hv.Overlay:
     """`people` has the columns of annotators.csv, and their codes as its index."""
+    axis, percent = "Tendency: points above the others, on the same items", "tendency_toward" in people
+    if percent:
+        which = "their most favoured class" if n_classes > 2 else f"'{as_tick(str(people['tendency_toward'].iloc[0]))}'"
+        axis = f"Tendency: how much more often than the others they give {which}"
     people = people.dropna(subset=["tendency", "attention"]).nlargest(_MOST_MARKS, "n_labels")
     columns = {
         "x": people["tendency"].to_numpy(),
@@ -47,13 +79,14 @@ def tendency_map(people: pd.DataFrame, axis: str, *, percent: bool, selected: in
     )
 
 
-def division_histogram(chance: FloatArray, cut: float) -> hv.Overlay:
+def division_histogram(analysis: OpinionAnalysis) -> hv.Overlay:
+    chance = analysis.consensus.chance_divided[analysis.data.labels_per_item > 0]
     counts, edges = np.histogram(chance, bins=20, range=(0, 1))
     hover = HoverTool(tooltips=[("Chance", "@left{0%} to @right{0%}"), ("Items", "@top{0,0}")])
     top = 1.05 * max(counts.max(), 1)
     return framed(
         hv.Histogram((edges, counts)).opts(color=BLUE, line_alpha=0, tools=[hover])
-        * hv.Curve([(cut, 0), (cut, top)]).opts(color=VERMILION, line_dash="dashed"),
+        * hv.Curve([(DIVIDED, 0), (DIVIDED, top)]).opts(color=VERMILION, line_dash="dashed"),
         xlim=(0, 1.02),
         ylim=(0, top),
         xlabel="Chance that the item divides people",

@@ -18,7 +18,7 @@ from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
-from dashboard.exports.feedback import FeedbackSheets, sheet_name
+from dashboard.exports.feedback import FeedbackSheets, sheet_stem
 from dashboard.plots.estimates import estimate_rows
 from dashboard.plots.shares import MOST_COLUMNS, share_grid
 from dashboard.state.workspace import Workspace
@@ -157,7 +157,7 @@ class FeedbackView(View):
     def _save_one(self, _event: Any) -> None:
         if results := self.workspace.results:
             name = self.annotator
-            self._saver.save(sheet_name(name), lambda _progress: FeedbackSheets(results).html(name).encode())
+            self._saver.save(f"{sheet_stem(name)}.html", lambda _progress: FeedbackSheets(results).html(name).encode())
 
     def _save_all(self, _event: Any) -> None:
         if results := self.workspace.results:

@@ -83,7 +83,9 @@ class ModelsView(View):
         self._job = workspace.job("Scoring the models")
         self.headline, self._detail, self._caption = Text(style="headline"), Text(), Text(style="hint")
         self._suggestion, self._classes_heading = Text(style="warning"), Text(style="heading")
-        self.accept = pmui.Button(label="Mark them as models", margin=(4, 10), on_click=self._accept, visible=False)
+        self.accept = pmui.Button(label="Mark them as models", margin=(4, 10), on_click=self._accept)
+        self.decline = pmui.Button(label="Keep them as people", variant="outlined", margin=(4, 10), on_click=self._keep)
+        self._answers = pn.Row(self.accept, self.decline, visible=False)
         self._plot, self._choice = Plot(300), Choice(self.param.model)
         shares = dict.fromkeys([*_MODEL_HEADINGS.values()][1::2], ".0%")
         self.models = Table(
@@ -102,7 +104,7 @@ class ModelsView(View):
             sizing_mode="stretch_width",
         )
         self._layout = pn.Column(
-            *(self.headline, self._suggestion, self.accept, self._scores),
+            *(self.headline, self._suggestion, self._answers, self._scores),
             *(
                 Text("Who is a model", "heading"),
                 Text("Pick an annotator to change this.", "hint"),
@@ -119,14 +121,15 @@ class ModelsView(View):
 
     @property
     def _suggested(self) -> list[str]:
-        study, marked = self.workspace.dataset, self.workspace.decisions.models
-        return [name for name in suggest_models(study.annotator_ids, study.annotator_attributes) if name not in marked]
+        decisions = self.workspace.decisions
+        study, decided = self.workspace.dataset, decisions.models | decisions.kept
+        return [name for name in suggest_models(study.annotator_ids, study.annotator_attributes) if name not in decided]
 
     def _list_everyone(self) -> None:
         suggested, marked = self._suggested, self.workspace.decisions.models
         looks = count(len(suggested), "annotator looks like a model", "annotators look like models")
         self._suggestion.show(f"{looks}: {', '.join(suggested[:12])}{', …' * (len(suggested) > 12)}." * bool(suggested))
-        self.accept.visible = bool(suggested)
+        self._answers.visible = bool(suggested)
         names = pd.Series(self.workspace.dataset.annotator_ids)
         place = np.select([names.isin(marked), names.isin(suggested)], [0, 1], 2)
         roles = np.array(["A model", "A person, but looks like a model", "A person"])[place]
@@ -146,6 +149,10 @@ class ModelsView(View):
 
     def _accept(self, _event: Any) -> None:
         self._set_models(self.workspace.decisions.models.union(self._suggested))
+
+    def _keep(self, _event: Any) -> None:
+        decisions = self.workspace.decisions
+        self.workspace.decisions = replace(decisions, kept=decisions.kept.union(self._suggested) - decisions.blocked)
 
     def _set_models(self, models: frozenset[str]) -> None:
         if models.issuperset(self.workspace.dataset.annotator_ids):

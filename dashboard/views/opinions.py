@@ -7,7 +7,7 @@ import pandas as pd
 import panel as pn
 import panel_material_ui as pmui
 
-from crowdcore.analysis.opinions import DIVIDED, OpinionAnalysis
+from crowdcore.analysis.opinions import OpinionAnalysis
 from crowdcore.quality.judgement import BAD_VERDICTS
 from dashboard.components.downloads import CsvDownload
 from dashboard.components.item_list import ItemList, headed
@@ -16,13 +16,11 @@ from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.exports.frames import as_frame
-from dashboard.plots.opinions import division_histogram, tendency_map
+from dashboard.plots.opinions import division_histogram, spread_grid, tendency_map
 from dashboard.plots.outcomes import MARKERS, SYMBOLS
-from dashboard.plots.shares import MOST_COLUMNS, share_grid
-from dashboard.plots.theme import as_tick
 from dashboard.state.workspace import Workspace
 
-_MOST_DRAWN, _MOST_VOTE_COLUMNS = 8, 7
+_MOST_VOTE_COLUMNS = 7
 _ITEM_HEADINGS = {
     "item": "Item",
     "text": "Text",
@@ -80,19 +78,14 @@ class OpinionLabelsView(View):
         self._job.start(lambda _progress: _items(analysis, sought), lambda frame: self._show(analysis, frame))
 
     def _show(self, analysis: OpinionAnalysis, frame: pd.DataFrame) -> None:
-        fit, data = analysis.consensus, analysis.data
         self._headline.show(analysis.findings()[0])
         self._warnings.show("\n".join(analysis.warnings))
-        self._method.show(f"A share is that of people like these who would give the answer. {fit.explanation}")
-        self._histogram.show(division_histogram(fit.chance_divided[data.labels_per_item > 0], DIVIDED), fresh=True)
-        items = frame.index[:_MOST_DRAWN].to_numpy()
-        if len(items):
-            classes = np.sort(np.argsort(-fit.posterior[items].sum(axis=0))[:MOST_COLUMNS])
-            names = [data.item_ids[item] for item in items], [data.classes[code] for code in classes]
-            axes = {"down": "The most divided items", "across": "Share of people who would say"}
-            self._grid.show(share_grid(fit.posterior[np.ix_(items, classes)], *names, **axes), fresh=True)
-        else:
+        self._method.show(f"A share is of people like these. {analysis.consensus.explanation}")
+        self._histogram.show(division_histogram(analysis), fresh=True)
+        if frame.empty:
             self._grid.hide()
+        else:
+            self._grid.show(spread_grid(analysis, frame.index.to_numpy()), fresh=True)
         self.items.show("Items, the likeliest to divide people first", frame)
 
     def __panel__(self) -> pn.viewable.Viewable:
@@ -162,17 +155,7 @@ class OpinionAnnotatorsView(View):
                 "Nobody's attention can be measured: the annotators share too few items, or agree too little."
             )
             return
-        toward = people.get("tendency_toward")
-        if toward is None:
-            axis = "Tendency: points above the others, on the same items"
-        else:
-            which = (
-                "their most favoured class"
-                if self.workspace.question.data.n_classes > 2
-                else f"'{as_tick(toward.iloc[0])}'"
-            )
-            axis = f"Tendency: how much more often than the others they give {which}"
-        self._map.show(tendency_map(drawn, axis, percent=toward is not None, selected=selected), fresh=fresh)
+        self._map.show(tendency_map(drawn, self.workspace.question.data.n_classes, selected), fresh=fresh)
         key = ", ".join(f"{SYMBOLS[MARKERS[verdict]]} {verdict}" for verdict in sorted(set(drawn["verdict"])))
         unknown = f" {len(people) - len(drawn):,} cannot be placed." * (len(drawn) < len(people))
         self._key.show(f"{key}.{unknown} Pick someone for their evidence and their 95% intervals.")
