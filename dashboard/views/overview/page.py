@@ -34,7 +34,7 @@ class StateView(View):
         self._job = workspace.job("Weighing what to do next")
         self._headline, self._latest, self._cautions = Text(style="headline"), Text(), Text(style="warning")
         self.tiles = pn.pane.HTML(stylesheets=[STYLESHEET], disable_math=True, margin=(0, 4), **_WIDE)
-        self.steps, self._no_step = Cards(), Text(style="hint")
+        self.steps, self._no_step = Cards(narrowest=170), Text(style="hint")
         self._layout = pn.Column(
             *(self._headline, self.tiles, self._latest, self._cautions),
             *(Text("What to do next, the largest gain first", "heading"), self.steps, self._no_step),
