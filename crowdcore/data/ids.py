@@ -84,6 +84,6 @@ def in_natural_order(values: Iterable[Any]) -> tuple[Any, ...]:
 
 def as_array(ids: tuple[Any, ...]) -> NDArray[Any]:
     """The ids as an array, each with its own type: numpy would otherwise turn (1, "a") into two texts."""
-    if {type(value) for value in ids} in ({int}, {float}, {bool}):
+    if ids and type(ids[0]) in (int, float, bool) and len(set(map(type, ids))) == 1:
         return np.array(ids)
     return np.fromiter(ids, dtype=object, count=len(ids))

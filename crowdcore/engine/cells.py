@@ -21,7 +21,7 @@ def blocks(n_rows: int) -> Iterator[slice]:
     return (slice(start, start + _BLOCK) for start in range(0, n_rows, _BLOCK))
 
 
-def sum_into(target: IntArray, n_targets: int, values: FloatArray, source: IntArray) -> FloatArray:
+def sum_into(target: IntArray, n_targets: int, values: FloatArray | BoolArray, source: IntArray) -> FloatArray:
     """Per target, the sum of `values[source]` over its rows."""
     sums, values = np.zeros(n_targets), np.ascontiguousarray(values, dtype=float)
     for rows in blocks(len(target)):

@@ -36,7 +36,8 @@ def weighted_answers(data: Annotations) -> tuple[IntArray, FloatArray]:
     common = np.argsort(-data.class_counts.sum(axis=0), kind="stable")[:2].tolist()
     options, habits = Cells(data.item, data.label, data.n_items, data.n_classes, common), annotator_cells(data)
     n_votes = data.labels_per_item[options.owner]
-    prevalence = weight = np.empty(0)
+    prevalence: FloatArray = np.empty(0)
+    weight: FloatArray = np.empty(0)
 
     def advance(posterior: FloatArray) -> Step:
         nonlocal prevalence, weight

@@ -183,11 +183,11 @@ def _warn(used: BoolArray, fallback: BoolArray, n_candidates: int, lam: float) -
     if not n_candidates and not used.any():
         return (f"No annotator's entropy is above λ = {lam:g}, so everyone's vote was counted. Lower λ.",)
     if not used.any():
-        return ("ExpertS found no expert, so everyone's vote was counted. Lower φ, or collect more labels from each.",)
+        return ("ExpertS kept nobody, so everyone's vote was counted. Lower φ, or collect more labels from each.",)
     if fallback.any():
         return (
-            f"On {fallback.sum():,} of the {len(fallback):,} items ExpertS counted everyone's vote: no expert "
-            "labelled them, or most who did gave too few labels to be judged.",
+            f"On {fallback.sum():,} of the {len(fallback):,} items ExpertS counted everyone's vote: nobody it "
+            "kept labelled them, or most who did gave too few labels to be judged.",
         )
     return ()
 
