@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray
-from crowdcore.data.annotations import UNKNOWN
+from crowdcore.engine.ties import credit
 from crowdcore.online import forecasters, when, who
 from crowdcore.online.batch import CLASSES, SEATS, Batch
 from crowdcore.online.folds import Folds, Step
@@ -13,7 +12,6 @@ from crowdcore.progress import Progress, stage
 
 _CELLS_IN_CACHE = 2**16
 _STEPS_PER_REPORT = 16
-_TIE_TOLERANCE = 1e-9
 
 
 class Run:
@@ -76,13 +74,7 @@ class Run:
                 probabilities = forecasters.forecast(batch, says[fold].take(annotators, axis=-1), labels, asked)
                 held_out = home != fold
                 bought[:, fold] += np.count_nonzero(asked & held_out, axis=(1, 2))
-                hits[:, fold] += _credit(probabilities, truth, held_out & (truth != UNKNOWN))
+                hits[:, fold] += credit(probabilities.swapaxes(CLASSES, -1), truth) @ held_out
                 if self.recorder:
                     self.recorder.note_block(fold, items, rows, asked[0], probabilities[0])
         self.bought, self.hits = bought, hits
-
-
-def _credit(probabilities: FloatArray, truth: IntArray, scored: BoolArray) -> FloatArray:
-    """Per policy, how many of the scored items it gets right. A tie is shared among the leading classes."""
-    leaders = probabilities >= probabilities.max(CLASSES, keepdims=True) - _TIE_TOLERANCE
-    return (leaders[:, truth, np.arange(len(truth))] / leaders.sum(CLASSES)) @ scored

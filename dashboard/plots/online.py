@@ -102,9 +102,7 @@ def budget_layers(
         bands["ys"].append([[_rounded(np.r_[folds.min(axis=1), folds.max(axis=1)[::-1]])]])
         bands["colour"].append(colour)
     if majority is not None:
-        lines.append(
-            _Line("Majority vote", [0, 1], [majority] * 2, GREY, "dotted", hover="Majority vote on all labels")
-        )
+        lines.append(_Line("Majority", [0, 1], [majority] * 2, GREY, "dotted", hover="Majority vote on all labels"))
     return {f"{budget} spread": bands, budget: _columns(lines), f"{budget} marks": _marks(current, settings, budget)}
 
 

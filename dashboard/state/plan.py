@@ -78,7 +78,8 @@ class PlanState(param.Parameterized):
         0.99,
         bounds=(0.5, 1),
         label="Sure enough at",
-        doc="An item whose label is at least this likely to be right gets no more labels.",
+        doc="An item gets no more labels once its doubt is below the rest of 100%. For a question with one right "
+        "answer, the doubt is the chance that its label is wrong.",
     )
     audit_share = param.Number(
         AUDIT_SHARE,

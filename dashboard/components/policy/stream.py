@@ -19,10 +19,10 @@ _MOST_LABELS = 100_000
 _MAX_REMEMBERED = 400
 _RULE_NAMES: dict[Setting, str] = {
     "sigma": "Trusted people (σ)",
-    "ask_rate": "Random people",
+    "ask_rate": "Random",
     "delta": "Close calls (δ)",
     "beta": "Weight gap (β)",
-    "query_rate": "Random items",
+    "query_rate": "Random",
 }
 
 

@@ -26,7 +26,7 @@ _ITEM_HEADINGS = {
     "n_more": "Labels to buy",
     "n_labels": "Labels held",
     "label": "Result so far",
-    "confidence": "Confidence",
+    "doubt": "Doubt",
     "ask": "Best to ask",
 }
 _ANNOTATOR_HEADINGS = {
@@ -62,7 +62,7 @@ class BatchView(View):
         super().__init__(workspace)
         self._job = workspace.job("Choosing the next batch")
         self._summary, self._hiring_title = Text(), Text(style="heading")
-        self._items = Table(page_size=6, formats={"Confidence": ".1%"}, on_select=self._review)
+        self._items = Table(page_size=6, formats={"Doubt": ".1%"}, on_select=self._review)
         self._annotators, self._measure = Table(), ""
         self._annotator_box = pn.Column(sizing_mode="stretch_width")
         state = workspace.plan.param
@@ -135,7 +135,7 @@ class BatchView(View):
             self._cap.show_automatic(batch.max_per_annotator or 0)
             price = f" The batch costs {money(cost, state.currency)}." * bool(total) + why * (total == n_labels)
             self._summary.show(describe_batch(batch, n_labels) + price)
-            self._show_tables(items, annotators, batch.skill.name)
+            self._show_tables(items.assign(doubt=batch.doubt[batch.items]), annotators, batch.skill.name)
 
         self._job.start(work, done)
 

@@ -2,6 +2,7 @@ import csv
 
 import pytest
 
+from crowdcore import simulate_crowd
 from tests.command import crowdcore
 
 VOTES = {"clear": "aaaa", "=split": "abab", "007": "ab", "other": "bbbb"}
@@ -66,3 +67,19 @@ def test_every_annotator_is_ranked(labels):
 def test_bad_flags_exit_with_2_and_write_nothing(labels, flags):
     assert crowdcore("next", labels, "--out", labels.parent / "out", *flags).code == 2
     assert not (labels.parent / "out").exists()
+
+
+def test_a_batch_can_be_sized_in_money(labels):
+    for flags, n_labels in (((), 3), (("--labels", 2), 2)):
+        assert sum(int(row["n_more"]) for row in written(labels, "--spend", 0.3, "--price", 0.1, *flags)) == n_labels
+    assert "--price" in crowdcore("next", labels, "--spend", 5).err
+
+
+def test_by_default_nobody_is_named_for_more_than_a_tenth_of_a_large_crowds_batch(tmp_path):
+    data = simulate_crowd(300, ordinary=30, labels_per_item=2).data
+    rows = (f"i{item},w{who},{label}" for item, who, label in zip(data.item, data.annotator, data.label, strict=True))
+    (tmp_path / "labels.csv").write_text("\n".join(["item,annotator,label", *rows]))
+    loads = [
+        int(row["n_more"]) for row in written(tmp_path / "labels.csv", "--labels", 100, name="next_annotators.csv")
+    ]
+    assert (sum(loads), max(loads)) == (100, 10)
