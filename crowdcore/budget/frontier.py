@@ -1,7 +1,7 @@
 """What each way of buying labels would have achieved, found by buying the recorded labels again."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -15,12 +15,14 @@ from crowdcore.budget.hiring import edge_over_crowd
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
 from crowdcore.budget.sweeps import vary
 from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
+from crowdcore.engine.special import sigmoid
 from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.online import Policy, replay_many
 from crowdcore.online.recorded import RecordedCrowd, sample_items
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.shared_error import SharedError, log_odds
 
 FEWEST_TRUTHS = 30
 _MOST_LABELS = 60_000
@@ -96,6 +98,8 @@ def measure_frontier(
         for steps in zip(*replays, strict=True):
             options += _with_reviewer(strategy, steps, len(trial.scored))
     options += _online_options(trial, rng, stage(progress, 0.9, 1, "Replaying BALEA's policies"))
+    if trial.basis == "model":
+        options = _with_shared_error(options, float(trial.key.max(axis=1).mean()))
     return Frontier(tuple(options), trial.basis, len(trial.scored))
 
 
@@ -182,6 +186,23 @@ def _with_reviewer(strategy: str, replays: tuple[tuple[float, FloatArray], ...],
     low, high = wilson_interval(accuracy * n_scored, n_scored)
     columns = np.column_stack([_REVIEWED_SHARES, accuracy, np.maximum(low, _REVIEWED_SHARES), high]).tolist()
     return [Option(strategy, labels, share, Estimate(*estimate)) for share, *estimate in columns]
+
+
+def _with_shared_error(options: list[Option], promised: float) -> list[Option]:
+    """Widen each interval by how far a crowd that is wrong together may be from what its labels promise."""
+    rate = SharedError(promised=promised, n_open=1).rate
+    gaps = log_odds([rate.low, rate.high]) - log_odds(rate.value)
+    widened = []
+    for option in options:
+        value, low, high = astuple(option.accuracy)
+        reviewed = option.expert_share
+        of_crowd = (value - reviewed) / max(1 - reviewed, 1e-9)
+        ends = reviewed + (1 - reviewed) * sigmoid(log_odds(of_crowd) + gaps)
+        below, above = np.hypot(ends - value, (low - value, high - value))
+        widened.append(
+            replace(option, accuracy=Estimate(value, max(value - below, min(reviewed, value)), min(value + above, 1)))
+        )
+    return widened
 
 
 def _online_options(trial: _Trial, rng: np.random.Generator, progress: Progress) -> list[Option]:

@@ -50,8 +50,8 @@ def about_basis(frontier: Frontier) -> str:
         )
     return (
         f"Fewer than {FEWEST_TRUTHS} items have a true label, so these accuracies are not measured. They are what the "
-        f"fit of all your labels expects, on {items}. A crowd that is wrong together looks better than it is, and the "
-        "ranges do not allow for that. "
+        f"fit of all your labels expects, on {items}. A crowd that is wrong together looks better than it is, so the "
+        "ranges are wide. "
         f"Audit {FEWEST_TRUTHS} items or more on the Review page, and the plan is scored on those."
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, Annotations, Cancelled, Estimate, InputError, aggregate
-from crowdcore.analysis import Settings
+from crowdcore.analysis import Settings, analyze
 from crowdcore.budget import Frontier, Option, Plan, frontier, measure_frontier
 from crowdcore.budget.plan import EXPERT_ONLY, FIXED, UNTIL_SURE
 from crowdcore.simulate import simulate_crowd
@@ -76,6 +76,12 @@ def test_without_truth_all_the_labels_score_the_fits_own_confidence_and_not_perf
     assert expected.basis == "model"
     assert expected.crowd_only(FIXED)[-1].accuracy.value == pytest.approx(aggregate(data).confidence.mean(), abs=0.005)
     assert expected.crowd_only(FIXED)[-1].accuracy.value < 0.9
+
+
+def test_without_truth_the_range_is_as_wide_as_the_estimate_of_the_share_of_right_labels():
+    data = simulate_crowd(1000, ordinary=2, seed=4).data
+    planned, stated = measure_frontier(data).crowd_only(FIXED)[-1].accuracy, analyze(data).estimated_accuracy
+    assert planned.high - planned.low == pytest.approx(stated.high - stated.low, abs=0.05)
 
 
 def test_no_fit_sees_an_answer_that_scores_it(monkeypatch):
