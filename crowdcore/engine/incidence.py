@@ -12,6 +12,7 @@ from crowdcore.arrays import FloatArray, IntArray
 
 # A block's indexes and the values that they fetch stay in the processor's cache.
 _BLOCK_ENTRIES = 2**15
+_CACHED_NUMBERS = 2**17
 # Padding a block by this many entries costs about as much as the calls that one more block would take.
 _BLOCK_PADDING = 2**9
 # BLAS beats indexing once this share of the matrix is ones. Its size is then a small multiple of the ones'.
@@ -65,6 +66,21 @@ class Blocked:
                 self._blocks.append((rows, columns))
 
     def sum_by_row(self, of_columns: FloatArray, out: FloatArray) -> None:
+        for states in self._batches(len(out)):
+            self._gather(of_columns[states], out[states])
+
+    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
+        sums = np.zeros((len(of_rows), self._n_columns + 1))
+        for states in self._batches(len(sums)):
+            self._scatter(of_rows[states], sums[states])
+        return sums[:, :-1]
+
+    def _batches(self, n_states: int) -> Iterator[slice]:
+        """As many states at a time as keep their table of columns in the cache."""
+        width = 4 * max(1, _CACHED_NUMBERS // (4 * self._n_columns + 4))
+        return (slice(first, first + width) for first in range(0, n_states, width))
+
+    def _gather(self, of_columns: FloatArray, out: FloatArray) -> None:
         # With a column's states side by side, one fetch brings them all.
         padded = np.zeros((self._n_columns + 1, len(of_columns)))
         padded[:-1] = of_columns.T
@@ -72,8 +88,7 @@ class Blocked:
             # The indexes are known to be in range, and "clip" costs less than raising would.
             out[:, rows] = np.add.reduce(padded.take(columns, axis=0, mode="clip")).T
 
-    def sum_by_column(self, of_rows: FloatArray) -> FloatArray:
-        sums = np.zeros((len(of_rows), self._n_columns + 1))
+    def _scatter(self, of_rows: FloatArray, sums: FloatArray) -> None:
         # As the two parts of a complex number, two states are added for little more than the price of one.
         paired = np.zeros((len(of_rows) // 2, self._n_columns + 1), dtype=complex)
         for rows, columns in self._blocks:
@@ -85,7 +100,6 @@ class Blocked:
             if len(values) % 2:
                 _add_to_columns(sums[-1], columns, values[-1])
         sums[: 2 * len(paired) : 2], sums[1::2] = paired.real, paired.imag
-        return sums[:, :-1]
 
 
 def _add_to_columns(out: np.ndarray, columns: IntArray, of_rows: np.ndarray) -> None:

@@ -33,7 +33,7 @@ def test_each_form_multiplies_as_the_matrix_does(form, shape, shares):
     row, column = rng.permutation(np.argwhere(matrix)).T
     made = incidence(row, column, shape)
     assert isinstance(made, form)
-    of_rows, of_columns, out = rng.random((3, shape[0])), rng.random((3, shape[1])), np.zeros((3, shape[0]))
+    of_rows, of_columns, out = rng.random((7, shape[0])), rng.random((7, shape[1])), np.zeros((7, shape[0]))
     made.sum_by_row(of_columns, out)
     np.testing.assert_allclose(out, of_columns @ matrix.T)
     np.testing.assert_allclose(made.sum_by_column(of_rows), of_rows @ matrix)
