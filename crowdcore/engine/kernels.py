@@ -17,11 +17,12 @@ from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.cells import AnnotatorCells, annotator_cells, flat_index, once_per_table, sum_into
 from crowdcore.engine.checks import check_table_size
-from crowdcore.engine.incidence import Incidence, incidence, sorted_by_row
+from crowdcore.engine.incidence import Blocked, Incidence, incidence, sorted_by_row
 
 # Tables of cells × states are built about this many numbers at a time.
 _CHUNK = 2**20
 _RUN_LABELS = 2**13
+_FEW_CLASSES = 8
 
 
 Learn = Callable[[FloatArray, IntArray], tuple[FloatArray, float]]
@@ -52,7 +53,7 @@ class LabelPasses:
 
     def vote_shares(self) -> FloatArray:
         """Items × classes: each class's share of the votes, and equal shares where there are none."""
-        votes = self.cell_votes(np.ones(len(self.cells)))
+        votes = self._votes_by_label(np.ones(len(self.cells)))
         votes[self._data.labels_per_item == 0] = 1
         votes /= votes.sum(axis=1, keepdims=True)
         return votes
@@ -138,13 +139,16 @@ class LabelPasses:
 
     def cell_hits(self, posterior: FloatArray) -> FloatArray:
         """Per cell, the expected number of right labels."""
+        if self._is_quick_by_class:
+            return self.sum_by_cell(posterior)[np.arange(len(self.cells)), self.cells.label]
         return sum_into(self.cells.of_row, len(self.cells), posterior.ravel(order="F"), _vote_of_each_label(self._data))
 
     def cell_votes(self, weight: FloatArray) -> FloatArray:
         """Items × classes: the votes for each class, where a label counts as much as its cell's weight."""
-        data = self._data
-        votes = sum_into(_vote_of_each_label(data), data.n_classes * data.n_items, weight, self.cells.of_row)
-        return votes.reshape(data.n_classes, data.n_items).T
+        if self._is_quick_by_class:
+            is_own = self.cells.label[:, None] == np.arange(self._data.n_classes)
+            return self.sum_of_cells(np.where(is_own, weight[:, None], 0))
+        return self._votes_by_label(weight)
 
     def hits(self, posterior: FloatArray) -> FloatArray:
         """`cell_hits` as annotators × given class, which is the diagonal of `tally`."""
@@ -156,6 +160,17 @@ class LabelPasses:
         """`cell_votes` for weights that are annotators × given class, or annotators × 1."""
         weight = np.broadcast_to(weight, (self._data.n_annotators, self._data.n_classes))
         return self.cell_votes(weight[self.cells.owner, self.cells.label])
+
+    def _votes_by_label(self, weight: FloatArray) -> FloatArray:
+        data = self._data
+        votes = sum_into(_vote_of_each_label(data), data.n_classes * data.n_items, weight, self.cells.of_row)
+        return votes.reshape(data.n_classes, data.n_items).T
+
+    @property
+    def _is_quick_by_class(self) -> bool:
+        """Whether a product for every class beats one pass over the single labels, as it does for a panel."""
+        n_classes = self._data.n_classes
+        return n_classes <= 2 or (n_classes <= _FEW_CLASSES and not isinstance(_items_by_cells(self._data), Blocked))
 
     def _chunks(self, n_states: int) -> list[slice]:
         width = max(1, _CHUNK // max(len(self.cells), 1))
