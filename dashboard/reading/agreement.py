@@ -1,5 +1,7 @@
 """A quick measure of how far a grouping explains labels. It weighs readings, and is reported nowhere."""
 
+from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,11 @@ class Agreement(NamedTuple):
 
 
 UNKNOWABLE = Agreement(0.0, 1.0)
+
+
+def pooled(found: Sequence[Agreement]) -> Agreement:
+    """The mean over several questions."""
+    return Agreement(fmean(one.value for one in found), fmean(one.error for one in found) / len(found) ** 0.5)
 
 
 def agreement(group: IntArray, label: IntArray, numbers: FloatArray | None = None) -> Agreement:

@@ -15,8 +15,9 @@ from dashboard.reading.building import build_question
 from dashboard.reading.classes import are_numbers, find_class, order_classes
 from dashboard.reading.dataset import Dataset
 from dashboard.reading.doubt import Doubt, listed
-from dashboard.reading.gather import Gathered, answers_by_question, gather
+from dashboard.reading.gather import Gathered, gather
 from dashboard.reading.mapping import preview
+from dashboard.reading.merging import answers_by_question
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.questions import Choice, Chosen, choose_questions
 from dashboard.reading.side_files import SideFiles
@@ -65,7 +66,11 @@ def _assemble(
 ) -> Dataset:
     name = sources[0].name + (f" and {len(sources) - 1:,} more" if len(sources) > 1 else "")
     progress(0, "Sorting the answers by question")
-    chosen = choose_questions(name, answers_by_question(gathered.mapped), options, gathered.mapped)
+    answers, joined = answers_by_question(gathered.mapped, options)
+    chosen = choose_questions(name, answers, options, gathered.mapped)
+    heard = {at for choice in chosen.choices for at, _ in choice.answers.by_table()}
+    if unheard := [one.table.name for at, one in enumerate(gathered.mapped) if at not in heard]:
+        joined.append(f"{listed(unheard)} gave no label to the questions that were read.")
     if strays := [
         own
         for own, _ in options.per_question
@@ -106,6 +111,7 @@ def _assemble(
         annotator_attributes={**people, **attributes},
         warnings=(
             *gathered.notes,
+            *joined,
             *chosen.notes,
             *notes,
             *(f"'{key}' was set aside. {why}" for key, why in refusals.items()),

@@ -14,7 +14,7 @@ from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.gather import Gathered
 from dashboard.reading.gold_and_truth import Matcher
 from dashboard.reading.options import ANONYMOUS, COUNTS, CROSS_TABLE, ReadOptions
-from dashboard.reading.pairs import read_pairs
+from dashboard.reading.pairs import compares, read_pairs
 from dashboard.reading.particulars import attributes, find_repeats, particulars
 from dashboard.reading.questions import NO, YES, Choice
 from dashboard.reading.responses import Responses
@@ -36,7 +36,7 @@ def build_question(
     nameless = [one for one in own if one.roles.annotator[0] in ANONYMOUS]
     responses = with_reasons(responses, options, anonymous=bool(nameless))
     question, spellings, kind = None, Spellings({}, {}, {}, (), ()), options.kind
-    if any(one.roles.left for one in own) and not responses.status.filled.all():
+    if compares(responses, mapped):
         question, responses = read_pairs(choice.name, responses, mapped, options)
     elif kind == "pair":
         raise Doubt(

@@ -1,23 +1,21 @@
-"""Opening all the files, and putting their answers together by question."""
+"""Opening all the files, and choosing the sheets and the reading."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, stage
-from dashboard.reading import limits
-from dashboard.reading.column import Column
-from dashboard.reading.copies import file_names
+from crowdcore.wording import count
+from dashboard.reading import names
 from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.formats import open_files
 from dashboard.reading.known import holds_only_answers
-from dashboard.reading.mapping import given_roles, map_document, preview
-from dashboard.reading.options import ALL_SHEETS, COLUMN_NAME, ROW_NUMBER, ReadOptions
-from dashboard.reading.platforms.label_studio import reconcile
-from dashboard.reading.responses import Responses, responses_by_question
+from dashboard.reading.mapping import map_tables, opened
+from dashboard.reading.options import ALL_SHEETS, COLUMN_NAME, FILE_NAME, ReadOptions
+from dashboard.reading.responses import ids_in
 from dashboard.reading.source import Source
-from dashboard.reading.table import Mapped, Records, Table
+from dashboard.reading.table import Mapped, Table
 
 
 @dataclass(frozen=True)
@@ -37,90 +35,63 @@ def gather(sources: Sequence[Source], options: ReadOptions, progress: Progress) 
         )
     keys = keys if len(keys) < len(documents) else []
     documents = [document for document in documents if document not in keys]
+    progress(0.8, "Finding the columns")
+    tables = [opened(document, options) for document in documents]
     if options.sheet != ALL_SHEETS:
-        documents = _one_sheet_each(documents, options, notes)
-    mapped = []
-    for done, document in enumerate(documents):
-        progress(0.8 + 0.2 * done / len(documents), f"Finding the columns of {document.name}")
-        mapped.append(map_document(document, options, among_others=len(documents) > 1))
-    _check_named_columns(mapped, options)
-    mapped = mapped if options.item or options.annotator else reconcile(mapped)
-    notes += [] if options.annotator else _same_sheet_again(mapped)
+        tables = _sheets_with_labels(tables, options, notes)
+    mapped = map_tables(tables, options)
     return Gathered(mapped, keys, [*notes, *dict.fromkeys(note for one in mapped for note in one.notes)])
 
 
-def answers_by_question(mapped: Sequence[Mapped]) -> dict[str, Responses]:
-    short_names = file_names([one.table for one in mapped])
-    per_table = [responses_by_question(one, at, short_names[at]) for at, one in enumerate(mapped)]
-    # Hand-kept files of one question each are about the same one, whatever each calls its column.
-    if all(len(questions) == 1 and not one.platform for one, questions in zip(mapped, per_table, strict=True)):
-        per_table = [dict.fromkeys(per_table[0], *questions.values()) for questions in per_table]
-    parts: dict[str, list[Responses]] = defaultdict(list)
-    for one, short_name, questions in zip(mapped, short_names, per_table, strict=True):
-        for question, responses in questions.items():
-            if one.roles.item == (ROW_NUMBER,) and any(_share_annotator(responses, p) for p in parts[question]):
-                # The same people again: this is a further batch, and its first row is not the first item.
-                responses = replace(
-                    responses, item=Column.join([Column.repeat(short_name, len(responses)), responses.item], " ")
-                )
-            parts[question].append(responses)
-    for pieces in parts.values():
-        limits.check_count("The input", sum(map(len, pieces)), limits.MAX_LABELS, "labels")
-    return {question: Responses.stack(pieces) for question, pieces in parts.items()}
-
-
-def _check_named_columns(mapped: Sequence[Mapped], options: ReadOptions) -> None:
-    """A column that the user named must be in at least one of the files."""
-    columns = {name: column for one in reversed(mapped) for name, column in one.table.columns.items()}
-    try:
-        given_roles(replace(mapped[0], table=replace(mapped[0].table, columns=columns)), options, must_exist=True)
-    except Doubt as doubt:
-        doubt.tables = tuple(map(preview, mapped))
-        raise
-
-
-def _same_sheet_again(mapped: Sequence[Mapped]) -> list[str]:
-    """Copies of one form, each filled in by another person, look like exports of one table of raters."""
-    first, last = mapped[0], mapped[-1]
-    if first is last or first.roles != last.roles or first.roles.annotator != (COLUMN_NAME,):
-        return []
-    ids = (one.table.get(one.roles.item[0]).counts().keys() for one in (first, last))
-    if next(ids) != next(ids):
-        return []
-    return [
-        f"The files have the same rows and columns, and {listed(first.roles.label)} were taken as annotators. If "
-        "they are questions, and each file is one person's, make the file the annotator (--annotator '(file name)')."
-    ]
-
-
-def _share_annotator(some: Responses, others: Responses) -> bool:
-    return not some.annotator.counts().keys().isdisjoint(others.annotator.counts())
-
-
-def _one_sheet_each(documents: list[Table | Records], options: ReadOptions, notes: list[str]) -> list[Table | Records]:
-    """Of each workbook, the only sheet that can be read as labels."""
-    by_file: dict[int, list[Table | Records]] = defaultdict(list)
-    for document in documents:
-        by_file[id(document.source)].append(document)
+def _sheets_with_labels(tables: list[Mapped], options: ReadOptions, notes: list[str]) -> list[Mapped]:
+    """Of each workbook, the only sheet that can be read as labels, or its sheets of one rater or question each."""
+    by_file: dict[int, list[Mapped]] = defaultdict(list)
+    for one in tables:
+        by_file[id(one.table.source)].append(one)
     chosen = []
     for sheets in by_file.values():
-        readable = [sheet for sheet in sheets if len(sheets) == 1 or _has_labels(sheet, options, len(by_file) > 1)]
-        if len(readable) != 1:
-            raise Doubt(
-                f"{sheets[0].source.name} has {len(sheets)} sheets. Which holds the labels?",
-                "sheet",
-                [*(sheet.sheet for sheet in sheets if isinstance(sheet, Table)), ALL_SHEETS],
-            )
-        if len(sheets) > 1:
-            others = listed(sheet.sheet for sheet in sheets if isinstance(sheet, Table) and sheet not in readable)
-            notes.append(f"{readable[0].name} was read. No labels were found in {others}.")
+        if len(sheets) == 1:
+            chosen += sheets
+            continue
+        company = [one for one in tables if one not in sheets and not one.table.sheets[1:]][:1]
+        each = _sheet_each(sheets, options)
+        alone = [one for one in sheets if one not in each and _read([one, *company], options)]
+        readable = each if each and not alone else alone
+        if (each and alone) or len(alone) > 1 or not readable:
+            problem = f"{sheets[0].table.source.name} has {len(sheets)} sheets. Which holds the labels?"
+            raise Doubt(problem, "sheet", [*(one.table.sheet for one in sheets), ALL_SHEETS])
+        if others := [one.table.sheet for one in sheets if one not in readable]:
+            read = readable[0].table.name + f" and {count(len(readable) - 1, 'more sheet')}" * (len(readable) > 1)
+            notes.append(f"{read} {'were' if readable[1:] else 'was'} read. No labels were found in {listed(others)}.")
         chosen += readable
     return chosen
 
 
-def _has_labels(sheet: Table | Records, options: ReadOptions, among_others: bool) -> bool:
+def _sheet_each(sheets: list[Mapped], options: ReadOptions) -> list[Mapped]:
+    """The sheets that are one rater's each, or one question's; [] if there are none."""
+    usable = [
+        one
+        for one in sheets
+        if not names.cannot_vote(one.table.sheet) and not names.says(one.table.sheet, names.GUIDES)
+    ]
+    by_columns: dict[frozenset[str], list[Mapped]] = defaultdict(list)
+    for one in usable:
+        by_columns[frozenset(one.table.columns)].append(one)
+    for group in (usable, max(by_columns.values(), key=len, default=[])):
+        mapped = _read(group, options) if len(group) > 1 else []
+        if mapped and all(
+            FILE_NAME in (*one.roles.annotator, one.roles.question)
+            or len(one.roles.label) == 1 == one.roles.annotator.count(COLUMN_NAME)
+            for one in mapped
+        ):
+            ids = [ids_in(one.table, one.roles.item) if one.items is None else one.items for one in mapped]
+            if all(sum((own.positions_in(other.compact()) >= 0).any() for other in ids) > 1 for own in ids):
+                return group
+    return []
+
+
+def _read(tables: list[Mapped], options: ReadOptions) -> list[Mapped]:
     try:
-        map_document(sheet, options, among_others)
+        return map_tables(tables, options, explain=False)
     except InputError:
-        return False
-    return True
+        return []

@@ -109,7 +109,7 @@ class Matcher:
         """Take the answers as true scores, if they and the question are numeric; and say whether they were."""
         question = self.question
         if not (
-            question.pairs or (question.scale is not None and are_numbers(dict.fromkeys(question.data.classes, 1)))
+            question.pairs or (question.data.n_classes > 2 and are_numbers(dict.fromkeys(question.data.classes, 1)))
         ):
             return False
         ids = Column.of(question.pairs.thing_ids) if question.pairs else self.items

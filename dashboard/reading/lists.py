@@ -32,8 +32,9 @@ def separator_of(column: Column) -> str:
         lists = [cell for cell in cells if separator in cell]
         if 2 * sum(map(cells.__getitem__, lists)) > sum(cells.values()):
             parts = [part.strip() for cell in lists for part in cell.split(separator)]
+            n_parts = sum(cells[cell] * (cell.count(separator) + 1) for cell in lists)
             is_decimal = separator == "," and all(map(spelling.is_number, lists)) and len(set(parts)) > 4
-            if not is_decimal and max(map(len, parts)) <= 60 and 3 * len(set(parts)) <= 2 * len(parts):
+            if not is_decimal and max(map(len, parts)) <= 60 and 2 * len(set(parts)) <= n_parts:
                 return separator
     return ""
 
@@ -52,10 +53,10 @@ def lists_votes(column: Column) -> bool:
     return n_twice > 0.2 * len(lists) and len(words) <= (101 if all(map(spelling.is_number, words)) else 20)
 
 
-def entries(column: Column, separator: str | None = None) -> tuple[IntArray, Column]:
+def entries(column: Column) -> tuple[IntArray, Column]:
     """Every entry of the column's lists, after its row. An empty cell gives one empty entry."""
-    separator = (separator_of(column) if separator is None else separator) if column.n_filled else ""
-    if not separator or (separator == " " and not lists_votes(column)):
+    separator = separator_of(column)
+    if not separator or (separator != "[" and not lists_votes(column)):
         return np.arange(len(column)), column
     return _entries(column, separator)
 
@@ -67,9 +68,20 @@ def spread_lists(table: Table) -> Table:
     table = _with_objects_apart(table)
     for people in (name for name in table.columns if names.says(name, names.ANNOTATOR | names.PEOPLE)):
         lists = listed_in(table[people])
-        if not lists or any(len(set(cell)) < len(cell) for cell in lists) or names.says(people, names.LABEL):
+        if (
+            not lists
+            or any(len(set(cell)) < len(cell) for cell in lists)
+            or names.says(people, names.LABEL | names.PLURALS)
+        ):
             continue
-        row, who = _entries(table[people], separator_of(table[people]))
+        # "Lee, Ann" is one person.
+        if (
+            (separator := separator_of(table[people])) != "["
+            and not people.endswith("s")
+            and (separator == " " or max(map(len, lists)) < 3)
+        ):
+            continue
+        row, who = _entries(table[people], separator)
         spread = {people: who}
         for name in (name for name in table.columns if name != people):
             if (separator := separator_of(table[name])) and (found := _alongside(table, people, row, name, separator)):
@@ -86,7 +98,7 @@ def _alongside(table: Table, people: str, row: IntArray, name: str, separator: s
     wanted, there = np.bincount(row), np.bincount(own_row)
     if (wanted == there).all():
         return found
-    if (wanted == there).mean() > 0.9 and names.says(name, names.LABEL):
+    if (wanted == there).mean() > 0.9 and names.says(name, names.LABEL | names.PLURALS):
         at = int(np.argmax(wanted != there))
         raise InputError(
             f"{table.name}, row {table.row_numbers[at]:,}: '{people}' lists {wanted[at]} and '{name}' lists "

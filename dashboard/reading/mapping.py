@@ -1,21 +1,39 @@
 """From opened files to tables whose columns have roles: the platform's, the user's, or guessed ones."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
 from crowdcore import InputError
-from dashboard.reading import spelling
+from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles, TablePreview
 from dashboard.reading.cells import readable
+from dashboard.reading.columns_left import unused_answers, uses, with_lesser_roles
+from dashboard.reading.copies import file_names
 from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.evidence.choice import contenders
+from dashboard.reading.evidence.form import Form
+from dashboard.reading.evidence.groups import describes_item, item_columns, rater_columns
+from dashboard.reading.evidence.weights import Candidate
 from dashboard.reading.formats.flatten import as_table
-from dashboard.reading.guess import guess_roles
-from dashboard.reading.options import COLUMN_NAME, NO_COLUMN, STAND_INS, ReadOptions
-from dashboard.reading.platforms import read_platform
-from dashboard.reading.raters import passed_over
+from dashboard.reading.headings import split_names
+from dashboard.reading.linking import linked
+from dashboard.reading.lists import spread_lists
+from dashboard.reading.options import (
+    COLUMN_NAME,
+    FILE_NAME,
+    NAME_END,
+    NAME_START,
+    NO_COLUMN,
+    ROW_NUMBER,
+    STAND_INS,
+    ReadOptions,
+)
+from dashboard.reading.platforms import read_platform, reconcile
 from dashboard.reading.responses import describe_layout
+from dashboard.reading.rivals import describe_rival
 from dashboard.reading.table import Mapped, Records, Table
 
 _PREVIEW_ROWS = 50
@@ -32,24 +50,109 @@ _SINGLE_COLUMNS = {
 """The roles that one column at most can have, each with the option that names it."""
 
 
-def map_document(document: Table | Records, options: ReadOptions, among_others: bool) -> Mapped:
-    """With `among_others`, a column that the options name may be in one of the other files only."""
+def opened(document: Table | Records, options: ReadOptions) -> Mapped:
+    """The document as its platform reads it, or else as a table whose columns have no roles yet."""
     mapped = read_platform(document, options) if isinstance(document, Records) else None
     table = as_table(document) if mapped is None else mapped.table
     try:
-        mapped = mapped or read_platform(table, options)
-        given = given_roles(mapped or Mapped(table, Roles()), options, must_exist=not among_others)
-        mapped = _overruled(mapped, given) if mapped else _guessed(table, given, among_others)
-        _check_layout(mapped)
+        return mapped or read_platform(table, options) or Mapped(spread_lists(table), Roles())
     except Doubt as doubt:
-        doubt.tables = (preview(mapped or Mapped(table, Roles())),)
+        doubt.tables = (preview(Mapped(table, Roles())),)
+        raise
+
+
+def map_tables(tables: Sequence[Mapped], options: ReadOptions, explain: bool = True) -> list[Mapped]:
+    """The opened tables with their roles. With `explain`, a doubt between readings says what each would give."""
+    try:
+        _check_named_columns(tables, options)
+        given = [given_roles(one, options, must_exist=False) for one in tables]
+        mapped = [_overruled(one, roles) if one.platform else one for one, roles in zip(tables, given, strict=True)]
+        for places, form in _forms(tables, given, options):
+            found = contenders(form)
+            if found[0].doubt:
+                raise _doubt(form, found, tables, options) if explain else InputError(found[0].doubt)
+            for at in places:
+                mapped[at] = _as_read(tables[at].table, form, found[0], says=at == places[0])
+        for one in mapped:
+            _check_layout(one)
+        mapped = reconcile(mapped if options.item else linked(mapped), options)
+    except Doubt as doubt:
+        doubt.tables = tuple(map(preview, tables)) if explain else ()
         raise
     cleared: dict[str, Any] = {
         role: "" for role, name in _SINGLE_COLUMNS.items() if getattr(options, name) == NO_COLUMN
     }
-    if options.known == NO_COLUMN:
-        cleared["known"] = ()
-    return replace(mapped, roles=replace(mapped.roles, **cleared))
+    cleared |= {"known": ()} if options.known == NO_COLUMN else {}
+    return [replace(one, roles=replace(one.roles, **cleared)) for one in mapped]
+
+
+def _forms(tables: Sequence[Mapped], given: Sequence[Roles], options: ReadOptions) -> Iterator[tuple[list[int], Form]]:
+    """The tables of no platform, those with the same columns together, each group after its positions."""
+    files = file_names([one.table for one in tables])
+    groups: dict[frozenset[str], list[int]] = defaultdict(list)
+    for at in (at for at, one in enumerate(tables) if not one.platform):
+        groups[frozenset(tables[at].table.columns)].append(at)
+    seen: set[str] = set()
+    for columns, places in groups.items():
+        roles = given[places[0]]
+        roles = replace(roles, question=NO_COLUMN) if options.question_column == NO_COLUMN else roles
+        if len(roles.annotator) > 1 and not roles.label:
+            # Several annotator columns and no label column: they are the annotators' own columns.
+            roles = replace(roles, annotator=(COLUMN_NAME,), label=roles.annotator)
+        form = Form(
+            [tables[at].table for at in places],
+            [files[at] for at in places],
+            roles,
+            len(groups) > 1 or len(places) < len(tables),
+        )
+        named = options.label or options.annotator * (len(options.annotator) > 1)
+        if named and seen and set(roles.label) <= seen:
+            form = _with_newcomers(form, seen)
+        seen |= columns
+        yield places, form
+
+
+def _with_newcomers(form: Form, seen: set[str]) -> Form:
+    """The user chose among the columns that were there. A later file's further raters, or items, join them."""
+    given = form.given
+    if not given.label:
+        return replace(
+            form, ignored=frozenset(name for name in seen.intersection(form.free) if not describes_item(form, name))
+        )
+    if any(name in form.table for name in given.annotator) and COLUMN_NAME not in given.item:
+        return form
+    new = [name for name in form.free if name not in seen]
+    group = (item_columns if COLUMN_NAME in given.item else rater_columns)(form, [*given.label, *new])
+    joining = tuple(name for name in new if name in group) if set(given.label) & set(group) else ()
+    return replace(form, given=replace(given, label=given.label + joining))
+
+
+def _as_read(table: Table, form: Form, found: Candidate, says: bool) -> Mapped:
+    roles = with_lesser_roles(form, found.roles)
+    notes = [f"{table.name}: {found.note}"] * bool(found.note) + unused_answers(form, roles) if says else []
+    if says and roles.question in (NAME_START, NAME_END):
+        asked = dict.fromkeys(parts[roles.question == NAME_END] for parts in split_names(roles.label).values())
+        notes.append(f"{table.name}: the columns' names give the questions {listed(asked, 12)}.")
+    is_mace = not table.has_header and roles.item == (ROW_NUMBER,) and roles.annotator == (COLUMN_NAME,)
+    return Mapped(table, roles, platform="MACE" * is_mace, notes=tuple(notes))
+
+
+def _doubt(form: Form, found: Sequence[Candidate], tables: Sequence[Mapped], options: ReadOptions) -> Doubt:
+    rivals = [
+        describe_rival(one.roles, options, lambda chosen: map_tables(tables, chosen, explain=False)) for one in found
+    ]
+    option = "annotator" if len({one.roles.annotator for one in found}) > 1 or len(found) == 1 else "item"
+    problem = f"{form.table.name}: {found[0].doubt} Its columns are {listed(form.table.columns, 12)}."
+    return Doubt(problem, option, [*form.free, FILE_NAME], rivals=[one for one in rivals if one])
+
+
+def _check_named_columns(tables: Sequence[Mapped], options: ReadOptions) -> None:
+    """A column that the user named must be in at least one of the files."""
+    columns = {name: column for one in reversed(tables) for name, column in one.table.columns.items()}
+    together = replace(tables[0].table, columns={**tables[0].table.columns, **columns})
+    given_roles(replace(tables[0], table=together), options, must_exist=True)
+    if bool(options.left) != bool(options.right):
+        raise Doubt("A comparison has two sides.", "right" if options.left else "left", columns)
 
 
 def preview(mapped: Mapped) -> TablePreview:
@@ -68,6 +171,7 @@ def preview(mapped: Mapped) -> TablePreview:
         header_row=table.header_row,
         roles=mapped.roles,
         sheets=table.sheets,
+        uses=uses(mapped) if mapped.roles.label else {},
     )
 
 
@@ -93,6 +197,7 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
         return ()
     known = [*table.columns, *STAND_INS.get(option, ())]
     by_key = {str(position): name for position, name in enumerate(table.columns, start=1)}
+    by_key |= {"item": names.OUTER_KEY} if names.OUTER_KEY in table else {}
     by_key |= {spelling.key(name): name for name in reversed(known)}
     found = []
     for typed in wanted:
@@ -104,14 +209,6 @@ def _find_columns(table: Table, wanted: Sequence[str], option: str, must_exist: 
                 hint = f" Did you mean '{by_key[near[0]]}'?" if near else ""
                 raise Doubt(f"{table.name} has no column '{part}'.{hint}", option, known)
     return tuple(dict.fromkeys(found))
-
-
-def _guessed(table: Table, given: Roles, among_others: bool) -> Mapped:
-    roles = guess_roles(table, given, among_others)
-    if roles.annotator == (COLUMN_NAME,) and not given.label and (unused := passed_over(table, roles)):
-        note = f"{table.name}: {listed(unused)} did not vote. If they should, give them the role of label (--label)."
-        return Mapped(table, roles, notes=(note,))
-    return Mapped(table, roles)
 
 
 def _overruled(mapped: Mapped, given: Roles) -> Mapped:

@@ -46,7 +46,7 @@ DERIVED = _set(
     "agree agreed disagree disagreement match unanimous confidence conf adjudicated adjudication resolved "
     "prediction predicted pred entropy std sd variance kappa winner plurality overall diff"
 )
-COUNT = _set("count counts n num total sum votes tally pct percent percentage share prob probability freq")
+COUNT = _set("count counts counter n num total sum votes tally pct percent percentage share prob probability freq")
 NOTES = _set(
     "note notes comment comments remark remarks rationale reason reasons reasoning feedback explanation "
     "justification why memo"
@@ -54,6 +54,32 @@ NOTES = _set(
 SECONDS = _set("seconds secs sec duration elapsed spent lead rt taken worktime")
 TIME = _set("time timestamp date datetime created submitted updated finished when")
 BOOKKEEPING = _set("batch split fold round session version status source group condition page index row order")
+GUIDES = _set("instructions instruction guidelines guide readme codebook legend summary template example examples info")
+BATCH = _set("batch wave round week")
+OCCASION = BATCH | _set(
+    "session trial attempt repeat repetition rep replicate pass occasion phase retest order position"
+)
+QUESTION = _set("question criterion criteria dimension aspect attribute variable metric")
+PLURALS = _set("labels answers responses ratings annotations judgments judgements votes scores grades choices")
+JUDGE = _set(
+    "nurse doctor dr radiologist pathologist clinician teacher human expert gpt claude gemini llama llm mistral"
+)
+CLASSES = _set("yes no positive negative neutral true false none neither other unknown entailment contradiction")
+ABOUT_ITEM = _set("length len size words tokens chars year source system model topic domain genre site lang language")
+ABOUT_PERSON = _set(
+    "age old gender sex language native education degree country nationality ethnicity race occupation job profession "
+    "experience consent participate name email live hand handedness income student"
+)
+SURVEY = _set(
+    "startdate enddate status ipaddress progress durationinseconds finished recordeddate responseid recipientlastname "
+    "recipientfirstname recipientemail externalreference locationlatitude locationlongitude distributionchannel "
+    "userlanguage timestamp starttime completiontime collectorid lastmodifiedtime submitdate lastpage startlanguage"
+)
+"""The columns that survey tools add, as their words without gaps."""
+FORM_TIMESTAMPS = frozenset({"Timestamp", "Zeitstempel", "Horodateur", "Marca temporal", "Carimbo de data/hora"})
+"""What Google Forms calls its first column."""
+_NO_VOTE = DERIVED | NOTES | SECONDS | TIME
+_YES_NO = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 _ROLE_WORDS = ITEM | ID | TEXT | IMAGE | ANNOTATOR | LABEL | KNOWN - {"true", "correct"}
 
 
@@ -81,16 +107,28 @@ def is_role(name: str) -> bool:
 def is_known(name: str) -> bool:
     if words(name) in (("key",), ("answer", "key"), ("right", "answer")):
         return True
-    return says(name, KNOWN) and not says(name, NOTES | COUNT | {"is", "has", "was"})
+    return says(name, KNOWN) and not is_sentence(name) and not says(name, NOTES | COUNT | {"is", "has", "was"})
 
 
 def is_index(name: str) -> bool:
     return name == "#" or bool(re.fullmatch(r"unnamed \d+|index|level 0|row|row (no|number)", " ".join(words(name))))
 
 
+@lru_cache(maxsize=65_536)
 def cannot_vote(name: str) -> bool:
     """Whether the name says that the column is about the labels, and is not one of them."""
-    return is_known(name) or is_index(name) or says(name, DERIVED | NOTES | SECONDS | TIME) or is_count(name)
+    is_other = is_known(name) or is_index(name) or says(name, _NO_VOTE) or is_count(name)
+    return is_other and not is_sentence(name)
+
+
+def is_sentence(name: str) -> bool:
+    """Whether the name is a question or an item in full, whose words say nothing of the column's role."""
+    return name.count(" ") >= (2 if "?" in name or "[" in name else 5)
+
+
+def plain_answer(key: str) -> str:
+    """1 or 0 for yes or no, however it is written."""
+    return _YES_NO.get(key, key)
 
 
 def is_total(name: str) -> bool:

@@ -20,6 +20,20 @@ from dashboard.reading.votes import MISSING
 NO_THING = "no thing on one side"
 
 
+def compares(responses: Responses, mapped: Sequence[Mapped]) -> bool:
+    """Whether the answers say which of two things won. Other questions may be asked of the same rows."""
+    own = [mapped[at] for at, _ in responses.by_table()]
+    given = responses.take(~responses.status.filled)
+    if not len(given) or not any(one.roles.left for one in own):
+        return False
+    if all(len(one.roles.label) == 1 or COLUMN_NAME in one.roles.annotator for one in own):
+        return True
+    is_winner = given.label.where(lambda label: side_of(label) != UNKNOWN)
+    for side in (given.beside(mapped, lambda one: one.roles.left), given.beside(mapped, lambda one: one.roles.right)):
+        is_winner |= side is not None and given.label.tidy.positions_in(side) == side.codes
+    return bool(is_winner.mean() > 0.5)
+
+
 def read_pairs(
     name: str, responses: Responses, mapped: Sequence[Mapped], options: ReadOptions
 ) -> tuple[Question, Responses]:

@@ -10,12 +10,12 @@ from crowdcore.data.ids import in_natural_order
 from crowdcore.data.question import Repeats
 from dashboard.reading.clocks import as_seconds, as_timestamps
 from dashboard.reading.column import Column
-from dashboard.reading.options import FILE_NAME, NO_COLUMN, ReadOptions
+from dashboard.reading.columns_left import grouping_columns
+from dashboard.reading.options import COLUMN_NAME, FILE_NAME, NO_COLUMN, ReadOptions
 from dashboard.reading.responses import Responses
 from dashboard.reading.table import Mapped
 from dashboard.reading.votes import REPEATED
 
-_MOST_GROUPS = 200
 _MOST_ATTRIBUTES = 40
 
 
@@ -31,6 +31,8 @@ def particulars(votes: Responses, item: Column, mapped: Sequence[Mapped], option
         "seconds": _as_numbers(beside("seconds"), as_seconds),
         "timestamps": _as_numbers(beside("time"), as_timestamps),
     }
+    if wordings := {k: v for one in mapped if COLUMN_NAME in one.roles.item for k, v in one.table.wordings.items()}:
+        found["item_text"] = tuple(wordings.get(name, "") for name in item.values.to_pylist())
     return found if options.batch == NO_COLUMN else found | _batches(votes, beside("batch"), mapped)
 
 
@@ -52,14 +54,6 @@ def attributes(
         elif by_item is not None and column.n_distinct < len(item.values):
             of_items[name] = by_item
     return of_items, of_annotators
-
-
-def grouping_columns(mapped: Mapped) -> list[str]:
-    """The columns with few values that have no role, or that are one of several that name the item."""
-    table, roles = mapped.table, mapped.roles
-    taken = {*roles.annotator, *roles.label, *roles.known, roles.question, roles.text, roles.image, roles.seconds}
-    taken |= {roles.time, roles.left, roles.right, *roles.item * (len(roles.item) == 1)}
-    return [name for name in table.columns if name not in taken and 0 < table[name].n_distinct <= _MOST_GROUPS]
 
 
 def find_repeats(

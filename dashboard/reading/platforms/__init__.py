@@ -13,7 +13,6 @@ from dashboard.reading.platforms import (
     argilla,
     doccano,
     label_studio,
-    mace,
     mturk,
     prodigy,
     sagemaker,
@@ -23,7 +22,7 @@ from dashboard.reading.platforms import (
 from dashboard.reading.table import Mapped, Records, Table
 
 # Those with the plainest marks come first.
-PLATFORMS = (mturk, toloka, appen, zooniverse, sagemaker, prodigy, label_studio, argilla, doccano, mace)
+PLATFORMS = (mturk, toloka, appen, zooniverse, sagemaker, prodigy, label_studio, argilla, doccano)
 
 
 def read_platform(document: Table | Records, options: ReadOptions) -> Mapped | None:

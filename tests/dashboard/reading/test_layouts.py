@@ -6,6 +6,7 @@ from dashboard.reading import Doubt, ReadOptions, read_again
 from tests.label_files import LONG, ROWS, VOTES, answers, delimited, left_out, read, source, votes, warnings, zipped
 
 BODY = LONG.split("\n", 1)[1]
+OPAQUE = BODY.replace("Ann", "zk").replace("Bob", "qv")
 WIDE = "item,Ann,Bob\na,cat,cat\nb,dog,cat\nc,dog,dog\n"
 
 
@@ -107,9 +108,9 @@ def test_one_rater_column_is_enough():
     assert votes(read("item,rater1\na,cat\nb,dog\n")) == {("a", "rater1", "cat"), ("b", "rater1", "dog")}
 
 
-def test_the_raters_of_a_second_question_are_reported():
+def test_the_raters_of_a_second_question_are_read_too():
     dataset = read("id,pet_1,pet_2,size_1,size_2\na,cat,cat,big,small\nb,dog,cat,big,big\n")
-    assert "'size_1', 'size_2' did not vote" in warnings(dataset)
+    assert votes(dataset, "size") == {("a", "1", "big"), ("a", "2", "small"), ("b", "1", "big"), ("b", "2", "big")}
 
 
 def test_a_wide_table_without_ids_numbers_its_rows():
@@ -150,15 +151,27 @@ def test_numbered_workers_are_not_taken_for_labels():
         "item,cat,dog\na,48,2\nb,1,51\nc,20,29\nd,50,0\n",
         "item,n_cat,n_dog\na,3,1\nb,0,5\n",
         "item,cat,dog,bird\na,3,,\nb,,2,1\nc,1,1,1\nd,,3,\n",
-        "item,yes,no\na,0.8,0.2\nb,0.4,0.6\nc,0,1\n",
         "item,1,2,3\na,0,0,14\nb,2,6,6\nc,3,5,6\nd,14,0,0\n",
         "0,0,14\n2,6,6\n3,5,6\n14,0,0\n",
         "id,label_cat,label_dog\na,3,0\nb,1,2\nc,0,3\nd,2,1\n",
     ],
 )
 def test_a_table_of_counts_is_not_taken_for_raters(table):
-    with pytest.raises(Doubt, match="counts per class"):
-        read(table)
+    dataset = read(table)
+    assert dataset.question().anonymous
+    assert "counts per class" in warnings(dataset)
+    assert dataset.n_labels == sum(
+        int(cell or 0)
+        for row in table.splitlines()
+        if not row.startswith("i")
+        for cell in row.split(",")
+        if not cell.isalpha()
+    )
+
+
+def test_shares_per_class_are_refused():
+    with pytest.raises(InputError, match="shares, not counts per class"):
+        read("item,yes,no\na,0.8,0.2\nb,0.4,0.6\nc,0,1\n")
 
 
 def test_ratings_are_not_taken_for_counts_and_the_user_has_the_last_word():
@@ -170,10 +183,9 @@ def test_ratings_are_not_taken_for_counts_and_the_user_has_the_last_word():
 @pytest.mark.parametrize(
     ("table", "flag", "candidates"),
     [
-        (f"x,y,z\n{BODY}", "annotator", ("x", "y", "z", "(file name)")),
-        (BODY, "annotator", ("column 1", "column 2", "column 3", "(file name)")),
-        ("item,label\na,cat\na,dog\nb,cat\n", "annotator", ("item", "label", "(file name)")),
-        ("item,worker,reviewer,label\na,Ann,X,cat\na,Bob,X,cat\nb,Ann,Y,dog\n", "annotator", ("worker", "reviewer")),
+        (f"x,y,z\n{OPAQUE}", "annotator", ("x", "y", "z", "(file name)")),
+        (OPAQUE, "annotator", ("column 1", "column 2", "column 3", "(file name)")),
+        ("item,label\na,cat\nb,dog\n", "annotator", ("item", "label", "(file name)")),
     ],
 )
 def test_where_the_guess_is_in_doubt_the_user_is_asked(table, flag, candidates):
@@ -214,8 +226,7 @@ def test_overlapping_exports_count_once_and_ids_stay():
 
 def test_copies_of_one_form_can_be_annotators():
     forms = {"Ann.csv": "id,funny,rude\na,y,n\nb,n,n\n", "Bob.csv": "id,funny,rude\na,y,y\nb,y,n\n"}
-    assert "each file is one person's" in warnings(read(forms))
-    dataset = read(forms, annotator=("(file name)",), question="rude")
+    dataset = read(forms, question="rude")
     assert votes(dataset) == {("a", "Ann", "n"), ("b", "Ann", "n"), ("a", "Bob", "y"), ("b", "Bob", "n")}
 
 

@@ -1,0 +1,244 @@
+"""Readings in which the columns' names are annotators, or items, with or without a question in each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from dashboard.reading import names
+from dashboard.reading.agreement import Agreement, pooled
+from dashboard.reading.doubt import listed
+from dashboard.reading.evidence import hints
+from dashboard.reading.evidence.by_row import annotator_points, item_points
+from dashboard.reading.evidence.form import Form
+from dashboard.reading.evidence.groups import (
+    describes_item,
+    is_about_response,
+    item_columns,
+    label_and_name_columns,
+    rater_columns,
+)
+from dashboard.reading.evidence.keys import Key, completed, item_of_each_row
+from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, ramp
+from dashboard.reading.headings import Parts, split_names
+from dashboard.reading.options import COLUMN_NAME, NAME_END, NAME_START, ROW_NUMBER
+from dashboard.reading.raters import overlap
+
+_QUESTIONS_SAMPLED = 4
+
+ByQuestion = Mapping[str, Mapping[str, str]]
+"""By question, its columns, each with the annotator or the item that its name gives."""
+
+
+def readings(form: Form) -> Iterator[Candidate]:
+    given = form.given
+    may_be_people = given.annotator in ((), (COLUMN_NAME,)) and given.item != (COLUMN_NAME,)
+    may_be_items = given.item in ((), (COLUMN_NAME,)) and not given.left and len(given.annotator) < 2
+    may_be_items &= all(name in form.table or name == ROW_NUMBER for name in given.annotator)
+    if len(given.annotator) != 1 and (paired := _label_and_name(form)):
+        yield paired
+        return
+    parts = split_names(given.label or [name for name in form.free if _could_be_in_grid(form, name)])
+    for are_people in (True,) * may_be_people + (False,) * may_be_items:
+        crossed = [
+            one
+            for side in (NAME_START, NAME_END)
+            if parts and given.question in ("", side)
+            if (one := _crossed(form, parts, side, are_people))
+        ]
+        yield from crossed
+        columns = given.label or (rater_columns(form, form.free) if are_people else item_columns(form, form.free))
+        columns = _with_sparse_columns(form, columns) if are_people and not given.label else columns
+        is_enough = len(columns) > 1 or (columns and COLUMN_NAME in (*given.annotator, *given.item))
+        if is_enough and given.question not in (NAME_START, NAME_END):
+            plain = _weighed(form, {"": dict(zip(columns, columns, strict=True))}, are_people)
+            against = max([0.0, *(one.evidence["crossed"] for one in crossed)]) * any(name in parts for name in columns)
+            yield replace(plain, evidence={**plain.evidence, "crossed": -against})
+
+
+def _label_and_name(form: Form) -> Candidate | None:
+    given = form.given
+    pairs = dict(zip(given.label, given.annotator, strict=False)) or label_and_name_columns(
+        form, [*form.free, *given.label]
+    )
+    if not pairs or not (given.annotator or set(given.label) <= set(pairs)):
+        return None
+    labels = given.label or tuple(pairs)
+    people = given.annotator or tuple(pairs[name] for name in labels)
+    key = item_of_each_row(form, [name for name in form.free if name not in (*labels, *people)])
+    roles = replace(given, item=key.ids, annotator=people, label=labels, question=key.question)
+    return Candidate(roles, {"pairs of columns": WEIGHTS.signature})
+
+
+def _with_sparse_columns(form: Form, raters: tuple[str, ...]) -> tuple[str, ...]:
+    """Without a header, an annotator with a few labels of a rare class shares none with the others, and counts."""
+    if form.table.has_header or not raters:
+        return raters
+    return tuple(name for name in form.free if name in raters or 2 * form[name].n_filled <= len(form))
+
+
+def _could_be_in_grid(form: Form, name: str) -> bool:
+    rest = " ".join(word for word in names.words(name) if word not in names.CRITERIA)
+    is_answer = names.is_sentence(name) or not names.cannot_vote(rest)
+    return is_answer and not is_about_response(name) and not describes_item(form, name)
+
+
+def _crossed(form: Form, parts: Parts, side: str, are_people: bool) -> Candidate | None:
+    """The reading in which one side of each name is the question."""
+    asked: dict[str, dict[str, str]] = defaultdict(dict)
+    across: dict[str, list[str]] = defaultdict(list)
+    for name, pair in parts.items():
+        question, heading = pair if side == NAME_START else pair[::-1]
+        asked[question][name] = heading
+        across[heading].append(name)
+    found = _weighed(form, asked, are_people)
+    alike, alike_across = (
+        fmean(_alike(form, list(group)) for group in list(groups.values())[:20]) for groups in (asked, across)
+    )
+    points = WEIGHTS.criteria * hints.share(hints.criterion, asked) - 2 * hints.share(hints.person, asked)
+    points += 6 * (alike - alike_across) * (abs(alike - alike_across) > 0.4)
+    if are_people:
+        within, between = (
+            pooled([_on_rows(form, list(group)) for group in list(groups.values())[:_QUESTIONS_SAMPLED]])
+            for groups in (asked, across)
+        )
+        points += (
+            WEIGHTS.agreement
+            * (2 * ramp(within.value - max(between.value, 0) - within.error / 2, 0.2) - 1)
+            * ramp(1 / within.error - 2, 2)
+        )
+        points += 1.5 * (hints.share(hints.person, across) >= 2 and not hints.share(hints.person, asked))
+    else:
+        points -= (
+            2.5 * (1 - hints.share(hints.criterion, asked))
+            + hints.share(lambda name: hints.thing(name) * (not name.endswith("?")), asked)
+            - hints.share(hints.thing, across) * hints.share(lambda name: name.endswith("?"), asked)
+        )
+    question = found.roles.question if found.roles.question in form.table else ""
+    if question and not form.given.question:
+        return None
+    return replace(
+        found,
+        roles=replace(found.roles, label=tuple(parts), question=side),
+        evidence={**found.evidence, "crossed": points},
+    )
+
+
+def _alike(form: Form, columns: Sequence[str]) -> float:
+    """How far the columns draw on the labels of the fullest."""
+    words = sorted(map(form.words, columns[:20]), key=len)
+    is_measured = len(words[-1]) > 10 and all(map(form.is_numeric, columns[:20]))
+    return 1.0 if is_measured else fmean(overlap(own, words[-1]) for own in words[:-1])
+
+
+def _on_rows(form: Form, columns: Sequence[str]) -> Agreement:
+    cells = form.cells(columns)
+    return cells.agreement(cells.row)
+
+
+def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
+    columns = {name: heading for group in asked.values() for name, heading in group.items()}
+    headings = list(dict.fromkeys(map(form.wording, columns.values()))) if form.table.has_header else []
+    spare = [name for name in form.free if name not in columns]
+    key = item_of_each_row(form, spare, next(iter(columns))) if are_people else _annotator_of_each_row(form, spare)
+    samples = [form.cells(list(group)) for group in list(asked.values())[:_QUESTIONS_SAMPLED]]
+    by_question = [key.question] * (key.question in form.table)
+    # Someone who always says the same would hide the others' agreement.
+    varied = [cells.without_constant_columns() for cells in samples] if are_people else samples
+    on_rows = pooled([cells.agreement(cells.row) for cells in varied])
+    on_columns = pooled(
+        [cells.agreement(cells.column * len(form) + form.key(by_question, cells.row)) for cells in varied]
+    )
+    rows = form.sample(key.ids[0])
+    n_rows, n_columns = round(form.n_keys(key.ids, rows) * len(form) / len(rows)), len(set(columns.values()))
+    person, thing, criterion = (hints.share(test, headings) for test in (hints.person, hints.thing, hints.criterion))
+    evidence = {"repeated": WEIGHTS.repeated * form.repeated([*key.ids, *by_question], rows)}
+    is_survey = sum("".join(names.words(name)) in names.SURVEY for name in spare) > 1 or any(
+        map(_marks_survey, spare[:1] + spare[-1:])
+    )
+    if are_people:
+        named = [name for name in form.named_annotators if name not in columns and name not in key.ids]
+        is_told = bool(form.given.label or form.given.annotator)
+        is_unsure = bool(headings) and not (person or is_told or any(map(names.numbering, headings)))
+        evidence |= from_labels(on_rows, on_columns, n_rows, n_columns) | {
+            "shared labels": WEIGHTS.shared_labels + WEIGHTS.bare_grid * (not headings and key.ids == (ROW_NUMBER,)),
+            "headings": person - thing - WEIGHTS.criteria * criterion,
+            "item": item_points(form, key.ids[0]) / 2,
+            # Beside columns named as raters, a "user" or a "name" belongs to the thing rated.
+            "unexplained": WEIGHTS.unexplained_annotator
+            * (bool(named) + (bool(named) and key.ids == (ROW_NUMBER,)))
+            * (person < 2.5),
+            "named": WEIGHTS.named_by_user * (bool(form.given.label) and not named),
+            "nothing for it": 2 * WEIGHTS.no_agreement * (is_unsure and on_rows.low < 0.05 and on_rows.error < 0.3),
+            "keys": -WEIGHTS.keyed * 2 * _holds_keys(form, list(columns)),
+        }
+        roles = replace(form.given, item=key.ids, annotator=(COLUMN_NAME,))
+        note = (
+            f"{listed(headings)} were taken as annotators. If they are questions, say so (--annotator '(file name)')."
+        )
+        return Candidate(
+            replace(roles, label=tuple(columns), question=key.question),
+            evidence,
+            n_rows,
+            n_columns,
+            note=note if is_unsure and all(name.islower() for name in headings) else "",
+        )
+    thing = max(thing, hints.share(hints.thing, map(form.wording, columns)))
+    described = [
+        name
+        for name in spare[:100]
+        if name not in key.ids
+        and hints.item_rank(name) < 3
+        and not is_about_response(name)
+        and hints.annotator_column(name) < 2
+    ]
+    evidence |= from_labels(on_columns, on_rows, n_columns, n_rows) | {
+        "headings": thing
+        - person
+        - WEIGHTS.criteria / 2 * hints.share(lambda name: hints.criterion(name) and not hints.thing(name), headings),
+        "annotator": annotator_points(form, key.ids[0]),
+        "survey": WEIGHTS.survey * is_survey
+        + any(hints.asks_about_respondent(form.wording(name)) for name in spare[:100]) * bool(thing),
+        "items in rows": -3.0 * (bool(described) and not is_survey),
+    }
+    roles = replace(form.given, item=(COLUMN_NAME,), annotator=key.ids, label=tuple(columns), question=key.question)
+    return Candidate(roles, evidence, n_columns, n_rows)
+
+
+def _marks_survey(name: str) -> bool:
+    return name in names.FORM_TIMESTAMPS or name.endswith("_complete")
+
+
+def _holds_keys(form: Form, columns: Sequence[str]) -> bool:
+    """Whether two of the columns tell the rows apart, as an item's and an annotator's do and two raters' do not."""
+    if len(columns) > 5 or len(form) < 12 or not all(map(form.is_full, columns)):
+        return False
+    keys = sorted(columns, key=lambda name: -form[name].n_distinct)[:2]
+    is_dense = form[keys[0]].n_distinct * form[keys[1]].n_distinct < 5 * len(form)
+    return is_dense and form.repeated(keys, form.sample(keys[0])) < 0.02
+
+
+def _annotator_of_each_row(form: Form, spare: Sequence[str]) -> Key:
+    """Where a row is an annotator: the column that names them best, or else the row's number."""
+    usable = [name for name in spare[:100] if form[name].n_filled == len(form) or hints.annotator_column(name) >= 3]
+    usable = [
+        name
+        for name in usable
+        if hints.annotator_column(form.wording(name)) >= 2
+        or (
+            form[name].n_distinct == len(form)
+            and hints.annotator_column(name) > -3
+            and not is_about_response(name)
+            and not form.is_prose(name)
+            and (name == form.first or annotator_points(form, name) >= 1)
+        )
+        or (name == form.first and annotator_points(form, name) >= 1)
+    ]
+    who = form.given.annotator or (
+        max(
+            usable,
+            key=lambda name: annotator_points(form, name) + (form[name].n_distinct == len(form)) * 2,
+            default=ROW_NUMBER,
+        ),
+    )
+    return Key(who, completed(form, who, (), spare).question)

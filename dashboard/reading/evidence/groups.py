@@ -1,0 +1,248 @@
+"""Telling the columns that hold one question's labels from their look-alikes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from dashboard.reading import limits, names, spelling
+from dashboard.reading.conventions import translation
+from dashboard.reading.evidence import hints
+from dashboard.reading.evidence.form import Form
+from dashboard.reading.raters import overlap
+
+_FEW_COLUMNS = 40
+"""Among more columns than this, none is measured against the rest: they are a crowd, or a survey's items."""
+
+
+def rater_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:
+    """The largest group of columns that could each be an annotator's, or () if no two could."""
+    usable = [name for name in candidates if not names.cannot_vote(name) and not describes_item(form, name)]
+    runs = [run for stem, run in families(usable).items() if names.says(" ".join(stem), names.ANNOTATOR | names.LABEL)]
+    if group := max(runs, key=len, default=[]):
+        words, own = _words(form, group), set(group)
+        joining = [
+            name
+            for name in usable
+            if name not in own and not _is_about_labels(name) and form.words(name) and form.words(name) <= words
+        ]
+        # A column joins "rater1" and "rater2" if its labels are their words; if they are numbers, only a person's does.
+        group = [*group, *(name for name in joining if hints.person(name) >= 2 or not _are_numbers(words))]
+    else:
+        group = _without_strangers(form, _largest(form, [name for name in usable if not _is_about_labels(name)]))
+    chosen = set(group)
+    chosen |= {
+        name
+        for name in usable[:_FEW_COLUMNS]
+        if group and name not in chosen and _spells_it_otherwise(form, name, group)
+    }
+    return tuple(name for name in usable if name in chosen) if len(chosen) > 1 else ()
+
+
+def item_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:
+    """The largest group of columns that could each be an item's, or () if no two could."""
+    usable = [name for name in candidates if hints.annotator_column(form.wording(name)) < 2]
+    usable = [name for name in usable if not is_about_response(name) or (name in names.NOTES and form.is_full(name))]
+    usable = [name for name in usable if not (describes_item(form, name) and name == form.first)]
+    group = _largest(form, usable, few_rows=len(form) < 30)
+    # An item may be the word "time", but among a few columns that one is no item.
+    personal = {
+        name
+        for name in group
+        if hints.asks_about_respondent(form.wording(name))
+        or (len(group) < 12 and names.cannot_vote(name))
+        or names.is_total(name)
+    }
+    group = [name for name in group if name not in personal] if 2 * len(personal) < len(group) else group
+    return tuple(group) if len(group) > 1 else ()
+
+
+def is_about_response(name: str) -> bool:
+    """Whether a survey tool adds such a column, or it holds a respondent's times or remarks."""
+    words = names.words(name)
+    is_tools = (
+        "".join(words) in names.SURVEY
+        or words[:1] == ("redcap",)
+        or (len(words) > 1 and words[-1] in ("complete", "timestamp"))
+    )
+    is_timer = words[-2:] in (("first", "click"), ("last", "click"), ("page", "submit"), ("click", "count"))
+    return (
+        is_tools
+        or is_timer
+        or names.is_index(name)
+        or (names.says(name, names.NOTES | names.SECONDS) and len(words) > 1 and not names.is_sentence(name))
+        or names.says_only(name, names.NOTES)
+    )
+
+
+def label_and_name_columns(form: Form, candidates: Sequence[str]) -> dict[str, str]:
+    """Where columns come as (label, name of its annotator), each label column with its name column."""
+    runs = families(
+        [name for name in form.table.columns if name in set(candidates[:400]) and not names.cannot_vote(name)][:400]
+        if len(candidates) < 400
+        else []
+    )
+    for stem, people in runs.items():
+        if not names.says_only(" ".join(stem), names.ANNOTATOR | names.PERSON):
+            continue
+        who = _words(form, people)
+        for other, labels in runs.items():
+            if other == stem or [*map(names.numbering, labels)] != [*map(names.numbering, people)]:
+                continue
+            # "rater1" beside "rater1_age" is not a pair.
+            is_labels = names.says(" ".join(other), names.LABEL) or (
+                len(_words(form, labels)) <= len(who) and not set(stem) <= set(other)
+            )
+            cells = form.cells(people)
+            if is_labels and len(set(zip(cells.row.tolist(), cells.label.tolist(), strict=True))) > 0.9 * len(
+                cells.row
+            ):
+                return dict(zip(labels, people, strict=True))
+    return {}
+
+
+def families(columns: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
+    """The columns whose names differ only in their numbering."""
+    found = defaultdict(list)
+    for name in columns:
+        found[names.stem(name)].append(name)
+    return {stem: members for stem, members in found.items() if len(members) > 1}
+
+
+def describes_item(form: Form, name: str) -> bool:
+    if names.numbering(name) and names.says(name, names.ANNOTATOR | names.LABEL):
+        return False
+    if not names.numbering(name) and names.says_only(name, names.ITEM | names.ID | names.TEXT | names.IMAGE):
+        return True
+    if names.words(name)[-1:] == ("id",) or name == names.OUTER_KEY:
+        return True
+    is_first = name == next(iter(form.table.columns))
+    if form[name].n_distinct < len(form.tables[0]) or len(form.tables[0]) <= (2 if is_first else 12):
+        return False
+    is_measured = form.is_numeric(name) and (not is_first or any("." in cell for cell in form.values(name)))
+    return not is_measured or bool((np.diff(form[name].numbers[: len(form.tables[0])]) > 0).all())
+
+
+def _largest(form: Form, columns: Sequence[str], few_rows: bool = False) -> list[str]:
+    """The most columns that draw on one set of labels, or on one range of numbers."""
+    groups: list[tuple[set[str], list[str]]] = []
+    for name in sorted(columns, key=lambda name: (-form[name].n_filled, -min(len(form.words(name)), 12) * few_rows)):
+        own = form.words(name)
+        if not own or (len(own) > limits.MAX_CLASSES and not _are_numbers(own)):
+            continue
+        for shared, members in groups[-200:]:
+            if _share_labels(own, shared, form[name].n_filled) or (
+                len(shared) > 3 and len(own) > 3 and _share_range(own, shared)
+            ):
+                shared |= own if len(shared) < 2000 else set()
+                members.append(name)
+                break
+        else:
+            groups.append((set(own), [name]))
+    if few_rows:
+        groups = _joined(groups)
+    shared, members = max(groups, key=lambda group: len(group[1]), default=(set(), []))
+    # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
+    run = set(max(families([name for name in members if re.search(r"\d", name)]).values(), key=len, default=[]))
+    if 2 * len(run) >= len(members) and _are_numbers(shared) and not few_rows:
+        members = [name for name in members if name in run or hints.person(name) >= 2]
+    chosen = set(members)
+    return [name for name in columns if name in chosen]
+
+
+def _joined(groups: list[tuple[set[str], list[str]]]) -> list[tuple[set[str], list[str]]]:
+    """A few people may all agree on an item, whose column then shares no label with the first ones seen."""
+    shared, members = max(groups, key=lambda group: len(group[1]), default=(set(), []))
+    stems = {names.stem(name)[:1] for name in members}
+    for words, others in groups:
+        is_run = (
+            len(stems) == 1
+            and {names.stem(name)[:1] for name in others} == stems
+            and len(words) <= 2 * len(shared)
+            and _are_numbers(words) == _are_numbers(shared)
+        )
+        if others is not members and (words <= shared or (is_run and len(others) < len(members) / 3)):
+            members += others
+    return [(shared, members)]
+
+
+def _share_labels(own: frozenset[str], shared: set[str], n_cells: int) -> bool:
+    """A column of 0 and 1 does not belong with one that runs from 0 to 200, unless it has too few cells to tell."""
+    is_like_sized = len(own) <= 3 * len(shared) + 2 and (len(shared) <= 4 * len(own) + 4 or n_cells < 2 * len(shared))
+    return 2 * len(own & shared) >= min(len(own), len(shared)) and is_like_sized
+
+
+def _share_range(own: frozenset[str], shared: set[str]) -> bool:
+    if not (_are_numbers(own) and _are_numbers(shared)):
+        return False
+    ends = np.array([np.percentile([*map(spelling.as_number, words)], (0, 100)) for words in (own, shared)])
+    return bool(ends[:, 1].min() - ends[:, 0].max() > 0.4 * (ends[:, 1].max() - ends[:, 0].min()))
+
+
+def _without_strangers(form: Form, group: list[str]) -> list[str]:
+    """Without what describes the items in the raters' own numbers, such as a length or a source.
+
+    A rater who answers at random agrees with nobody either. So the name must stand out too, and not just the cells.
+    """
+    if not 2 < len(group) <= _FEW_COLUMNS or not form.table.has_header:
+        return group
+    people = [name for name in group if hints.person(name)]
+    common = names.ABOUT_ITEM | names.ABOUT_PERSON | names.BOOKKEEPING
+    common |= (
+        names.LABEL | names.CRITERIA | names.TEXT
+        if len(people) > 1 and _are_numbers(_words(form, group))
+        else frozenset()
+    )
+    core = [name for name in group if name in people or not names.says(name, common)]
+    core = core if len(core) > 1 else group
+    cells = form.cells(core)
+
+    def agrees(name: str) -> bool:
+        own = cells.column == core.index(name)
+        pairs = [cells.take(own | (cells.column == other)) for other in range(min(len(core), 8)) if core[other] != name]
+        return max(pair.agreement(pair.row).high for pair in pairs) > 0.25
+
+    odd = [name for name in core if name not in people and len(core) > 2 and not agrees(name)]
+    styles = {_style(name) for name in core if name not in odd}
+    strangers = [name for name in odd if _style(name) not in styles] if len(core) - len(odd) > 1 else []
+    return [name for name in core if name not in strangers]
+
+
+def _style(name: str) -> tuple[bool, ...]:
+    return name[:1].isupper(), any(map(str.isdigit, name))
+
+
+def _spells_it_otherwise(form: Form, name: str, group: Sequence[str]) -> bool:
+    """Whether the column is one more rater's, who writes Y and N for the others' yes and no."""
+    own, words = form.words(name), _words(form, group[:_FEW_COLUMNS])
+    if (
+        len(own) < 2
+        or len(own) > 30
+        or overlap(own, words) == 1
+        or not translation(own, words)
+        or _is_about_labels(name)
+    ):
+        return False
+    if hints.person(name) or (
+        not _are_numbers(own)
+        and not _are_numbers(words)
+        and _style(name) == _style(group[0])
+        and not names.says(name, names.ABOUT_ITEM)
+        and not hints.criterion(name)
+    ):
+        return True
+    both = form.cells([name, group[0]])
+    return both.agreement(both.row).low > 0.2 and not hints.criterion(name)
+
+
+def _words(form: Form, columns: Sequence[str]) -> frozenset[str]:
+    return frozenset().union(*map(form.words, columns))
+
+
+def _are_numbers(words: frozenset[str] | set[str]) -> bool:
+    return all(spelling.as_number(word) == spelling.as_number(word) for word in words)
+
+
+def _is_about_labels(name: str) -> bool:
+    return names.says_only(name, names.LABEL | names.BOOKKEEPING) and not names.numbering(name)

@@ -1,0 +1,136 @@
+"""The columns that tell a table's rows apart, and which of them names the question."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from crowdcore.arrays import IntArray
+from dashboard.reading import names
+from dashboard.reading.evidence import hints
+from dashboard.reading.evidence.form import Form
+from dashboard.reading.options import ROW_NUMBER
+from dashboard.reading.raters import overlap
+
+_FEW_REPEATS = 0.03
+_MOST_QUESTIONS = 40
+_FEW_QUESTIONS = 8
+_MOST_PARTS = 12
+
+
+class Key(NamedTuple):
+    ids: tuple[str, ...]
+    question: str
+
+
+def could_name_item(name: str) -> bool:
+    is_free = names.is_index(name) or hints.item_rank(name) < 3 or not names.cannot_vote(name)
+    return is_free and not names.is_known(name) and hints.annotator_column(name) < 3
+
+
+def completed(form: Form, ids: Sequence[str], beside: Sequence[str], spare: Sequence[str], label: str = "") -> Key:
+    """The ids, with the columns that must join them before they and those `beside` tell the rows apart.
+
+    A summary is its article and its system. A round or a trial is no part of an item: it makes a repeat.
+    """
+    rows = form.sample(ids[0])
+    parts = [name for name in spare[:100] if name not in ids and _could_be_part(form, name)][:_MOST_PARTS]
+    question = form.given_question
+    if form.may_guess_question:
+        asked = (name for name in parts if hints.names_question(name) and _is_few(form, name, ids[0]))
+        question = next((name for name in asked if form.varies(name, ids, rows)), "")
+    known = [*ids, *beside, *[question] * (question in form.table)]
+    added: list[str] = []
+    parts = [name for name in parts if name != question]
+    while (
+        parts
+        and len(added) < 3
+        and form.repeated([*known, *added], rows) > 3 * _FEW_REPEATS * (not added) + _FEW_REPEATS * bool(added)
+    ):
+        added.append(
+            min(parts, key=lambda name: (round(form.repeated([*known, *added, name], rows), 2), form[name].n_distinct))
+        )
+        parts.remove(added[-1])
+    if form.repeated([*known, *added], rows) > _FEW_REPEATS:
+        added = []
+    if form.may_guess_question and not question:
+        question = next(
+            (name for name in added if _is_few(form, name, ids[0]) and _lists_questions(form, name, label, rows)), ""
+        )
+    return Key((*ids, *(name for name in added if name != question and not form.given.item)), question)
+
+
+def item_of_each_row(form: Form, spare: Sequence[str], label: str = "") -> Key:
+    """Where a row is an item: the id that tells the rows apart, or else a text, several columns, or its number."""
+    if form.given.item:
+        return completed(form, form.given.item, (), spare, label)
+    usable = [name for name in spare[:100] if could_name_item(name) and not names.says_only(name, names.LABEL)]
+    repeated = {
+        name: form.repeated([name], form.sample(name))
+        for name in usable
+        if form.is_full(name) or hints.item_rank(name) < 2
+    }
+    ranked = sorted(repeated, key=lambda name: (id_rank(form, name), repeated[name]))
+    keys = [completed(form, [name], (), spare, label) for name in ranked[:3] if repeated[name] > 3 * _FEW_REPEATS]
+    keys = [
+        key
+        for key in keys
+        if not form.repeated([*key.ids, *[key.question] * (key.question in form.table)], form.sample(key.ids[0]))
+        > _FEW_REPEATS
+    ]
+    if asking := [key for key in keys if key.question]:
+        return asking[0]
+    unique = [name for name in ranked if not repeated[name] and _could_be_id(form, name)]
+    nearly = [name for name in ranked if repeated[name] < 0.1 and hints.item_rank(name) < 2]
+    named = [name for name in ranked if hints.item_rank(name) == 0 or names.words(name) == ("id",)]
+    joined = [key.ids for key in keys if hints.item_rank(key.ids[0]) < 2]
+    best = min([*unique, *nearly], key=lambda name: id_rank(form, name), default="")
+    if joined and (not best or hints.item_rank(joined[0][0]) == 0):
+        return Key(joined[0], form.given_question)
+    return Key((best or next(iter(named), ROW_NUMBER),), form.given_question)
+
+
+def id_rank(form: Form, name: str) -> float:
+    """Lower is better. An id of any name comes before a text, which people edit, and a row's index comes last."""
+    rank, n_distinct, cells = hints.item_rank(name), form[name].n_distinct, form.values(name)
+    if hints.names_question(name) and n_distinct <= _FEW_QUESTIONS < len(form) / 2:
+        return 3
+    if rank > 2 and not any(" " in cell for cell in cells) and not names.says(name, names.LABEL | names.ABOUT_ITEM):
+        if form.is_numeric(name):
+            return 1.75 if rank < 5 and n_distinct > 12 and all(map(str.isdigit, cells)) else rank
+        return 1.5 if n_distinct > 8 or (name == form.first and 2 * n_distinct > len(form.tables[0])) else rank
+    return max(rank, 2) if form.is_prose(name) else rank
+
+
+def _could_be_id(form: Form, name: str) -> bool:
+    """A measurement tells the rows apart as well, and by accident."""
+    return (
+        hints.item_rank(name) < 3
+        or not (form.is_numeric(name) and any("." in cell for cell in form.values(name)))
+        or name == form.first
+    )
+
+
+def _could_be_part(form: Form, name: str) -> bool:
+    is_other = names.cannot_vote(name) or names.says(name, names.OCCASION) or names.says_only(name, names.LABEL)
+    return (
+        not is_other
+        and hints.annotator_column(name) < 3
+        and form.is_full(name)
+        and 1 < form[name].n_distinct < form[name].n_filled
+    )
+
+
+def _is_few(form: Form, name: str, item: str) -> bool:
+    return form[name].n_distinct <= min(_MOST_QUESTIONS, max(form[item].n_distinct, 12))
+
+
+def _lists_questions(form: Form, name: str, label: str, rows: IntArray) -> bool:
+    """Whether its values are named as qualities, or each has labels of its own."""
+    if hints.share(hints.criterion, form.values(name)) >= 0.5:
+        return True
+    if not label:
+        return False
+    cells = form.cells([label], rows)
+    codes = form[name].codes[cells.row]
+    own = [frozenset(map(str, cells.label[codes == code])) for code in set(codes.tolist())]
+    is_words = all(1 < len(words) <= len(cells.row) / len(own) / 3 for words in own)
+    return len(own) > 1 and is_words and overlap(own[0], own[1]) == 0

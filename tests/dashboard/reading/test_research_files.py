@@ -1,0 +1,606 @@
+"""Simulated labels in the shapes in which research groups publish theirs, with the columns that stand around them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from dashboard.reading import Doubt
+from tests.label_files import delimited, json_lines, read, workbook
+
+N = 40
+ITEMS, SIX = range(N), range(6)
+NAMES = ("Ingrid", "Tendai", "Kwame", "Ragna", "Oisin", "Marisol")
+NLI, YES_NO, FIVE = ("entailment", "neutral", "contradiction"), ("yes", "no"), (1, 2, 3, 4, 5)
+
+
+def chance(*seed):
+    return np.random.default_rng(
+        [sum(map(ord, str(part))) * 31 + len(str(part)) if isinstance(part, str) else part for part in seed]
+    )
+
+
+def pick(values, *seed):
+    return values[chance(*seed).integers(len(values))]
+
+
+def say(item, who, classes=NLI, question=0):
+    """What an annotator answers who is right three times in four."""
+    is_careful = chance(item, who, question, 1).random() < 0.75
+    return pick(classes, item, question, 2) if is_careful else pick(classes, item, who, question, 3)
+
+
+def measure(item, who):
+    return round(float(chance(item, 4).uniform(10, 90) + chance(item, who, 5).normal(0, 6)), 1)
+
+
+def text(item):
+    return f"This is the text of example {item}, as it was shown."
+
+
+def csv(header, rows):
+    return delimited([header.split(","), *rows])
+
+
+def three_of(item):
+    return [(item + step) % 9 for step in (0, 2, 5)]
+
+
+LONG = [(item, who) for item in ITEMS for who in three_of(item)]
+SYSTEMS = [(doc, system) for doc in range(10) for system in range(4)]
+PAIRS = [(a, b) for a in range(8) for b in range(8) if a != b]
+
+SHAPES, ONE_PERSONS = {}, []
+
+
+def shape(*wanted):
+    """Registers files, with the items, annotators and labels of their first question, and the number of questions."""
+    return lambda write: SHAPES.setdefault(write.__name__, (write, list(wanted)))
+
+
+@shape(N, 9, 120, 3)
+def emotions_a_column_each():
+    return csv(
+        "text,id,author,subreddit,created_utc,rater_id,anger,joy,fear",
+        (
+            [text(i), f"e{i}x", f"u{i}", f"sub{i % 4}", 1548381039 + i, w, *(say(i, w, (0, 1), q) for q in range(3))]
+            for i, w in LONG
+        ),
+    )
+
+
+@shape(N, 9, 120, 1)
+def trials_of_an_experiment():
+    return csv(
+        "annotator_id,trial_index,is_attn_check,true_category,chosen_category,correct_guess,image_filename,reaction_time",
+        (
+            [
+                w,
+                (i * 7 + w) % N,
+                0,
+                pick(NLI, i, 0, 2),
+                say(i, w),
+                int(say(i, w) == pick(NLI, i, 0, 2)),
+                f"{i}.png",
+                900 + 13 * i + w,
+            ]
+            for i, w in LONG
+        ),
+    )
+
+
+@shape(N, 9, 120, 1)
+def demographics_on_every_row():
+    return csv(
+        "instance_id,user_id,text,offensiveness,gender,age",
+        ([i, w, text(i), say(i, w, FIVE), "FM"[w % 2], 20 + w // 2] for i, w in LONG),
+    )
+
+
+@shape(N, 9, 120, 1)
+def annotation_ids():
+    return csv(
+        "!amt_annotation_ids,!amt_worker_ids,orig_id,response,gold",
+        ([9000 + n, f"A{w}XKQ2PLM4TZ9B", i, say(i, w, (0, 1)), pick((0, 1), i, 0, 2)] for n, (i, w) in enumerate(LONG)),
+    )
+
+
+@shape(N, 3, 120, 1)
+def systems_on_documents():
+    return csv(
+        "system,doc_id,rater,score",
+        ([f"sys{s}", d, f"rater{w}", say(4 * d + s, w, FIVE)] for d, s in SYSTEMS for w in range(3)),
+    )
+
+
+@shape(N, 3, 120, 1)
+def systems_on_documents_rater_columns():
+    return csv(
+        "doc,system,A1,A2,A3", ([d, f"sys{s}", *(say(4 * d + s, w, FIVE) for w in range(3))] for d, s in SYSTEMS)
+    )
+
+
+@shape(N, 3, 120, 1)
+def one_rater_three_times():
+    return csv(
+        "patient,observer,rating",
+        ([i, w, say(i, w + 9 * turn, FIVE)] for i in ITEMS for w, turn in ((1, 0), (1, 1), (1, 2), (2, 0), (3, 0))),
+    )
+
+
+@shape(N, 3, 120, 1)
+def two_sessions():
+    return csv(
+        "subject,rater,session,grade",
+        ([i, w, turn, say(i, w + 9 * turn, FIVE)] for i in ITEMS for w in range(3) for turn in (1, 2)),
+    )
+
+
+@shape(N, 12, 480, 1)
+def participants_and_stimuli():
+    return csv(
+        "subject,stimulus,response,rt",
+        ([w, f"s{i}.wav", say(i, w, FIVE), 500 + 7 * i + w] for w in range(12) for i in ITEMS),
+    )
+
+
+@shape(N, 9, 120, 1)
+def no_header_a_row_per_label():
+    return delimited([f"w{w}", f"http://example.org/{i}", say(i, w)] for i, w in LONG)
+
+
+@shape(N, 9, 120, 1)
+def no_header_all_numbers():
+    return delimited(([w, i, say(i, w, (0, 1))] for i, w in LONG), " ")
+
+
+@shape(N, 4, 160, 1)
+def another_language():
+    return csv("Satz,Kodierer,Urteil", ([i + 100, NAMES[w], say(i, w)] for i in ITEMS for w in range(4)))
+
+
+@shape(N, 9, 120, 1)
+def a_label_of_the_source_beside_the_answer():
+    return csv(
+        "uid,premise,hypothesis,source_label,worker,annotation",
+        ([f"u{i}", text(i // 2), text(i + 99), pick(NLI, i, 0, 2), w, say(i, w)] for i, w in LONG),
+    )
+
+
+@shape(N, 3, 120, 1)
+def numbered_labels():
+    return csv(
+        "gold_label,sentence1,sentence2,pairID,label1,label2,label3",
+        ([pick(NLI, i, 0, 2), text(i // 3), text(i + 99), f"{i}e", *(say(i, w) for w in range(3))] for i in ITEMS),
+    )
+
+
+@shape(N, 4, 160, 1)
+def experts_and_crowd():
+    return csv("id,expert_1,expert_2,crowd_1,crowd_2", ([i, *(say(i, w) for w in range(4))] for i in ITEMS))
+
+
+@shape(N, 4, 160, 1)
+def two_teams():
+    return csv("id,north_a,north_b,south_a,south_b", ([i, *(say(i, w) for w in range(4))] for i in ITEMS))
+
+
+@shape(N, 4, 160, 1)
+def people_beside_models():
+    return csv("id,text,human,gpt-4o,claude,llama3", ([i, text(i), *(say(i, w) for w in range(4))] for i in ITEMS))
+
+
+@shape(N, 2, 80, 1)
+def label_confidence_and_notes_each():
+    return csv(
+        "id,ann1_label,ann1_confidence,ann1_notes,ann2_label,ann2_confidence,ann2_notes",
+        (
+            [i, *(cell for w in range(2) for cell in (say(i, w), pick(FIVE, i, w), "unsure" * (i % 9 == w)))]
+            for i in ITEMS
+        ),
+    )
+
+
+@shape(N, 3, 120, 1)
+def measurements():
+    return csv(
+        "case,age,Ingrid,Tendai,Kwame", ([i + 1, 20 + i * 7 % 50, *(measure(i, w) for w in range(3))] for i in ITEMS)
+    )
+
+
+@shape(N, 4, 160, 1)
+def measurements_by_numbered_judges():
+    return csv("J1,J2,J3,J4", ([measure(i, w) for w in range(4)] for i in ITEMS))
+
+
+@shape(N, 4, 160, 1)
+def a_spammer_among_raters():
+    return csv(
+        "id,Ingrid,Tendai,Kwame,Ragna", ([i, *(say(i, w, FIVE) for w in range(3)), pick(FIVE, i, 77)] for i in ITEMS)
+    )
+
+
+@shape(N, 3, 120, 1)
+def a_rater_who_always_says_one_thing():
+    return csv("id,Ingrid,Tendai,Kwame", ([i, *(say(i, w) for w in range(2)), "neutral"] for i in ITEMS))
+
+
+@shape(N, 3, 120, 1)
+def one_rater_writes_1_and_0():
+    return csv(
+        "id,Ingrid,Tendai,Kwame", ([i, *(say(i, w, YES_NO) for w in range(2)), say(i, 2, (1, 0))] for i in ITEMS)
+    )
+
+
+@shape(N, 2, 80, 1)
+def screening():
+    return csv(
+        "Title,Year,Reviewer 1,Reviewer 2,Agree?,Final decision",
+        (
+            [
+                text(i),
+                2000 + i % 9,
+                *(say(i, w, YES_NO) for w in range(2)),
+                YES_NO[say(i, 0, YES_NO) != say(i, 1, YES_NO)],
+                say(i, 0, YES_NO),
+            ]
+            for i in ITEMS
+        ),
+    )
+
+
+@shape(N, 2, 80, 3)
+def coders_by_variables():
+    return csv(
+        "unit,coder1_actor,coder2_actor,coder1_frame,coder2_frame,coder1_overall,coder2_overall",
+        ([i, *(say(i, w, c, q) for q, c in enumerate((NLI, YES_NO, FIVE)) for w in range(2))] for i in ITEMS),
+    )
+
+
+@shape(N, 2, 80, 3)
+def raters_by_numbered_questions():
+    return csv(
+        "id,R1_Q1,R1_Q2,R1_Q3,R2_Q1,R2_Q2,R2_Q3",
+        ([i, *(say(i, w, FIVE, q) for w in range(2) for q in range(3))] for i in ITEMS),
+    )
+
+
+@shape(N, 3, 120, 2)
+def criteria_with_means():
+    return csv(
+        "id,fluency_1,fluency_2,fluency_3,fluency_mean,adequacy_1,adequacy_2,adequacy_3,adequacy_mean",
+        ([i, *(cell for q in range(2) for cell in (*(say(i, w, FIVE, q) for w in range(3)), 3.33))] for i in ITEMS),
+    )
+
+
+@shape(N, 4, 138, 1)
+def a_reliability_matrix():
+    return delimited([say(i, w, FIVE) if (i + w) % 7 else "" for i in ITEMS] for w in range(4))
+
+
+@shape(N, 3, 120, 1)
+def coders_in_rows():
+    return csv(
+        "coder," + ",".join(f"unit{i}" for i in ITEMS), ([NAMES[w], *(say(i, w) for i in ITEMS)] for w in range(3))
+    )
+
+
+@shape(13, 25, 325, 1)
+def words_as_items():
+    return csv(
+        "participant,age,apple,time,river,match,stone,cloud,mean,house,tiger,note,glass,piano,bread",
+        ([f"p{w}", 20 + w, *(say(i, w, FIVE) for i in range(13))] for w in range(25)),
+    )
+
+
+@shape(8, 60, 480, 1)
+def more_respondents_than_items():
+    return csv(
+        "id,gender," + ",".join(f"Q{i + 1}" for i in range(8)),
+        ([w + 1, "FM"[w % 2], *(say(i, w, FIVE) for i in range(8))] for w in range(60)),
+    )
+
+
+@shape(12, 6, 72, 1)
+def redcap():
+    return csv(
+        "record_id,redcap_survey_identifier,reading_timestamp,years_experience,"
+        + ",".join(f"case_{i}" for i in range(12))
+        + ",reading_complete",
+        ([w + 1, "", f"2025-01-0{w + 1} 10:00", w + 1, *(say(i, w, (0, 1, 2)) for i in range(12)), 2] for w in SIX),
+    )
+
+
+@shape(10, 6, 60, 2)
+def a_form_with_two_grids():
+    return delimited(
+        [
+            ["Timestamp", *(f"How {q} is it? [Reply {i}]" for q in ("polite", "useful") for i in range(10))],
+            *([f"2025/03/0{w + 1} 9:00:00", *(say(i, w, FIVE, q) for q in range(2) for i in range(10))] for w in SIX),
+        ]
+    )
+
+
+@shape(10, 6, 60, 2)
+def a_form_that_asks_the_same_again():
+    return delimited(
+        [
+            ["Timestamp", "Name", *["Is it fluent?", "Which relation holds?"] * 10],
+            *(
+                [
+                    f"2025/03/0{w + 1} 9:00:00",
+                    NAMES[w],
+                    *(say(i, w, c, q) for i in range(10) for q, c in enumerate((YES_NO, NLI))),
+                ]
+                for w in SIX
+            ),
+        ]
+    )
+
+
+@shape(10, 6, 60, 1)
+def a_form_with_a_yes_no_consent():
+    return delimited(
+        [
+            [
+                "Timestamp",
+                "Do you consent to take part?",
+                *(f"Is the time of example {i} correct?" for i in range(10)),
+                "Any comments?",
+            ],
+            *(
+                [f"2025/03/0{w + 1} 9:00:00", "yes", *(say(i, w, YES_NO) for i in range(10)), "no" * (w == 2)]
+                for w in SIX
+            ),
+        ]
+    )
+
+
+@shape(N, 3, 120, 2)
+def a_form_filled_in_once_per_item():
+    return csv(
+        "Timestamp,Your name,Essay number,Is the thesis clear?,Is the grammar sound?",
+        (
+            [f"2025/03/01 9:{i:02}:0{w}", NAMES[w], i, say(i, w, YES_NO), say(i, w, YES_NO, 1)]
+            for i in ITEMS
+            for w in range(3)
+        ),
+    )
+
+
+@shape(N, 0, 144, 1)
+def counts_with_their_total_and_the_winner():
+    return csv(
+        ",count,hate_speech,offensive_language,neither,class,tweet",
+        (
+            [i, len(v), *map(v.count, range(3)), max(v, key=v.count), text(i)]
+            for i in ITEMS
+            if (v := [say(i, w, range(3)) for w in range(3 + 3 * (i % 5 == 0))])
+        ),
+    )
+
+
+@shape(N, 0, 800, 1)
+def counts_in_an_object():
+    return json_lines(
+        {
+            "uid": f"u{i}",
+            "label_counter": {c[0]: v.count(c) for c in set(v)},
+            "majority_label": v[0][0],
+            "entropy": i / 50,
+        }
+        for i in ITEMS
+        if (v := [say(i, w) for w in range(20)])
+    )
+
+
+@shape(50, 0, 100, 1)
+def a_cross_table_with_totals():
+    return "A/B,yes,no,Total\nyes,20,5,25\nno,10,15,25\nTotal,30,20,50\n"
+
+
+@shape(N, 0, 120, 1)
+def votes_in_rows():
+    return csv("image,label", ([f"{i}.jpg", say(i, w)] for i, w in LONG))
+
+
+@shape(N, 0, 200, 1)
+def lists_as_pandas_writes_them():
+    return csv(
+        "id,text,ratings,mean_rating", ([i, text(i), str([say(i, w, FIVE) for w in range(5)]), 3.2] for i in ITEMS)
+    )
+
+
+@shape(N, 0, 120, 2)
+def lists_of_objects():
+    return json_lines(
+        {
+            "id": f"d{d}",
+            "model_id": f"M{s}",
+            "decoded": text(4 * d + s),
+            "expert_annotations": [
+                {"coherence": say(4 * d + s, w, FIVE), "fluency": say(4 * d + s, w, FIVE, 1)} for w in range(3)
+            ],
+        }
+        for d, s in SYSTEMS
+    )
+
+
+@shape(N, 9, 120, 1)
+def posts_that_list_their_annotators():
+    return json.dumps(
+        {
+            f"{i}_gab": {
+                "post_id": f"{i}_gab",
+                "annotators": [{"label": say(i, w), "annotator_id": w} for w in three_of(i)],
+                "post_tokens": text(i).split(),
+            }
+            for i in ITEMS
+        }
+    )
+
+
+@shape(N, 9, 120, 1)
+def an_object_of_annotations():
+    return json_lines(
+        {"id": i, "text": text(i), "annotations": {f"Ann{w}": say(i, w) for w in three_of(i)}} for i in ITEMS
+    )
+
+
+@shape(N, 3, 120, 2)
+def annotator_item_question():
+    return json.dumps(
+        {NAMES[w]: {f"d{i}": {"fluency": say(i, w, FIVE), "tone": say(i, w, FIVE, 1)} for i in ITEMS} for w in range(3)}
+    )
+
+
+@shape(N, 3, 120, 2)
+def item_annotator_question():
+    return json.dumps(
+        {f"d{i}": {NAMES[w]: {"fluency": say(i, w, FIVE), "tone": say(i, w, FIVE, 1)} for w in range(3)} for i in ITEMS}
+    )
+
+
+@shape(N, 3, 120, 2)
+def a_file_each_with_criteria():
+    return {
+        f"annotator_{w}.csv": csv(
+            "id,system,output,fluency,adequacy,comment",
+            ([i, i % 4, text(i), say(i, w, FIVE), say(i, w, FIVE, 1), ""] for i in ITEMS),
+        )
+        for w in range(3)
+    }
+
+
+@shape(N, 3, 120, 1)
+def a_file_each_shuffled_and_numbered_anew():
+    return {
+        f"{NAMES[w]}.csv": csv(
+            "id,text,label", ([n, text(i), say(i, w)] for n, i in enumerate(chance(w).permutation(N).tolist()))
+        )
+        for w in range(3)
+    }
+
+
+@shape(N, 3, 120, 1)
+def a_file_each_labels_alone():
+    return {f"{NAMES[w]}.txt": csv("label", ([say(i, w)] for i in ITEMS)) for w in range(3)}
+
+
+@shape(N, 3, 120, 1)
+def a_mapping_each():
+    return {f"{NAMES[w]}.json": json.dumps({f"d{i}": say(i, w) for i in ITEMS}) for w in range(3)}
+
+
+@shape(N, 3, 120, 1)
+def downloads_of_one_name():
+    return {
+        f"labels{copy}.csv": csv("id,label", ([i, say(i, w)] for i in ITEMS))
+        for w, copy in enumerate(("", " (1)", " (2)"))
+    }
+
+
+@shape(N, 2, 80, 1)
+def train_and_test():
+    return {
+        f"{part}.csv": csv("id,Ingrid,Tendai", ([i, say(i, 0), say(i, 1)] for i in ITEMS if i % 2 == n))
+        for n, part in enumerate(("train", "test"))
+    }
+
+
+@shape(N, 3, 120, 1)
+def sheets_beside_instructions():
+    return workbook(
+        {
+            "Instructions": [["Read each text."], ["Then choose."]],
+            **{NAMES[w]: [["id", "text", "code"], *([i, text(i), say(i, w)] for i in ITEMS)] for w in range(3)},
+        }
+    )
+
+
+@shape(N, 3, 120, 2)
+def a_sheet_per_question():
+    return workbook(
+        {
+            name: [["id", *NAMES[:3]], *([i, *(say(i, w, FIVE, q) for w in range(3))] for i in ITEMS)]
+            for q, name in enumerate(("Fluency", "Clarity"))
+        }
+    )
+
+
+@shape(112, 2, 224, 1)
+def battles():
+    return csv(
+        "question_id,model_a,model_b,winner,judge,turn",
+        (
+            [n % 2, f"m{a}", f"m{b}", say(n, w, ("model_a", "model_b", "tie"), t), f"expert_{w}", t]
+            for n, (a, b) in enumerate(PAIRS)
+            for w in range(2)
+            for t in (1, 2)
+        ),
+    )
+
+
+@shape(28, 3, 84, 1)
+def winner_and_loser():
+    return csv(
+        "judge,winner,loser",
+        (
+            [f"j{w}", *(f"essay{x}" for x in say(n, w, ((a, b), (b, a))))]
+            for n, (a, b) in enumerate(PAIRS)
+            if a < b
+            for w in range(3)
+        ),
+    )
+
+
+@ONE_PERSONS.append
+def ticks():
+    return csv(
+        "id,comment_text,lewd,mocking,angry,threat",
+        ([i, text(i), *(int(chance(i, q).random() < 0.1 + q / 7) for q in range(4))] for i in ITEMS),
+    )
+
+
+@ONE_PERSONS.append
+def criteria():
+    return csv("id,Persuasiveness,Specificity,Politeness", ([i, *(say(i, w, FIVE) for w in range(3))] for i in ITEMS))
+
+
+@ONE_PERSONS.append
+def questions():
+    return csv(
+        "id,text,Is it fluent?,Is it rude?", ([i, text(i), say(i, 0, YES_NO), say(i, 0, YES_NO, 1)] for i in ITEMS)
+    )
+
+
+@ONE_PERSONS.append
+def measures_of_flowers():
+    return csv(
+        "sepal,petal,stalk,species", ([*(measure(i + 50 * q, 0) for q in range(3)), pick(NLI, i)] for i in ITEMS)
+    )
+
+
+@ONE_PERSONS.append
+def a_training_set():
+    return csv("id,text,label,split", ([i, text(i), say(i, 0), "train"] for i in ITEMS))
+
+
+@ONE_PERSONS.append
+def systems_scored_once():
+    return csv("doc_id,system,score", ([d, f"sys{s}", say(4 * d + s, 0, FIVE)] for d, s in SYSTEMS))
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_a_shape_is_read_with_no_question(name):
+    write, wanted = SHAPES[name]
+    dataset = read(write())
+    data = dataset.question().data
+    n_annotators = 0 if dataset.question().anonymous else data.n_annotators
+    assert [data.n_items, n_annotators, data.n_labels, len(dataset.questions)] == wanted
+
+
+@pytest.mark.parametrize("write", ONE_PERSONS)
+def test_a_table_with_no_annotators_is_asked_about(write):
+    with pytest.raises(Doubt):
+        read(write())
