@@ -67,8 +67,7 @@ class BatchView(View):
         self._annotator_box = pn.Column(sizing_mode="stretch_width")
         state = workspace.plan.param
         self._size, self._sum = NumberField(state.batch_labels), NumberField(state.batch_sum)
-        self._cap = NumberField(state.max_per_annotator)
-        fields = self._size, self._sum, NumberField(state.max_per_item), self._cap
+        fields = self._size, self._sum, NumberField(state.max_per_item), NumberField(state.max_per_annotator)
         downloads = {ITEMS_FILE: items_to_label, ANNOTATORS_FILE: annotators_to_ask}
         self._layout = pn.Column(
             Text("The next batch", "heading"),
@@ -121,6 +120,8 @@ class BatchView(View):
             self._show_tables(pd.DataFrame(), pd.DataFrame(), self._measure)
             return
         choose, (n_labels, why) = self._work_for(analysis), self._size_of(analysis)
+        self._size.show_automatic(n_labels)
+        self._sum.show_automatic(round(n_labels * state.label_price, 2))
 
         def work(progress: Progress) -> tuple[NextBatch, pd.DataFrame, pd.DataFrame]:
             batch = choose(progress=progress)
@@ -130,9 +131,6 @@ class BatchView(View):
             batch, items, annotators = result
             total = int(batch.n_more.sum())
             cost = state.label_price * total
-            self._size.show_automatic(n_labels)
-            self._sum.show_automatic(round(cost, 2))
-            self._cap.show_automatic(batch.max_per_annotator or 0)
             price = f" The batch costs {money(cost, state.currency)}." * bool(total) + why * (total == n_labels)
             self._summary.show(describe_batch(batch, n_labels) + price)
             self._show_tables(items.assign(doubt=batch.doubt[batch.items]), annotators, batch.skill.name)

@@ -65,7 +65,7 @@ class RulingCard(pn.viewable.Viewer):
         self._class = pmui.AutocompleteInput(
             label="Any class", min_characters=0, case_sensitive=False, search_strategy="includes", size="small"
         )
-        self._number = pmui.TextInput(label="Any number", size="small")
+        self._number = pmui.TextInput(label="Any number", size="small", width=120)
         self._number.param.watch(lambda _event: self.answer_as_typed(), "enter_pressed")
         self._give = _button("Give this answer", self.answer_as_typed, css_classes=["answer"])
         self._other = pn.FlexBox(align_items="center")
