@@ -6,6 +6,7 @@ ratings how far an answer lies from the others' mean.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,11 +25,21 @@ from crowdcore.wording import count
 
 LEVEL = 0.05
 """The chance of marking any period where nothing changed, and likewise of marking any annotator."""
+_MOST_PASSES = 3
 _ALL_EARLIER = "all earlier ones together"
 NO_PERIODS = (
     "These labels do not say when they were given, or all fall into one stretch. To follow a job over time, add each "
     "batch as a file of its own, or include a column with the batch or the time."
 )
+
+
+class _Record(NamedTuple):
+    """Per label: whether it can be judged, its figure, and whether it is by a peer."""
+
+    judged: BoolArray
+    value: FloatArray
+    by_peer: BoolArray
+    steps: Steps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,26 +72,28 @@ class Timeline:
 
     def of_annotator(self, annotator: int) -> Table:
         """A row for each period in which this annotator shared an item with a trusted person, beside the others."""
-        mine, n_periods = self._judged & (self.analysis.data.annotator == annotator), len(self.periods.names)
+        mine, n_periods = self._record.judged & (self.analysis.data.annotator == annotator), len(self.periods.names)
         period = self.periods.of_label
         n_labels = np.bincount(period[mine], minlength=n_periods)
-        others = self._judged & ~mine & self._trusted.own
+        others = self._record.judged & ~mine & self._record.by_peer
         columns = {"period": as_array(self.periods.names), "n_labels": n_labels}
-        columns |= self._with_interval(Means.of(period[mine], n_periods, self._own[mine]))
-        columns["others"] = Means.of(period[others], n_periods, self._own[others]).value
+        columns |= self._with_interval(Means.of(period[mine], n_periods, self._record.value[mine]))
+        columns["others"] = Means.of(period[others], n_periods, self._record.value[others]).value
         return Table(columns).take(np.flatnonzero(n_labels))
 
     @cached_property
     def annotator_changes(self) -> Table:
         """A row for each annotator who can be tested, at their likeliest step. The changes beyond chance come first."""
-        data, steps, rows = self.analysis.data, self._steps, self._judged
+        data, steps, rows = self.analysis.data, self._record.steps, self._record.judged
         is_after = self.periods.of_label[rows] >= steps.period[data.annotator[rows]]
         side = data.annotator[rows] * 2 + is_after
         n = np.bincount(side, minlength=2 * data.n_annotators).reshape(-1, 2)
-        mean = np.bincount(side, self._own[rows], n.size).reshape(-1, 2) / n.clip(1)
+        mean = np.bincount(side, self._record.value[rows], n.size).reshape(-1, 2) / n.clip(1)
+        # Someone whose own figure rose did not get worse, however much more the others' rose.
+        is_real = (steps.p_value <= LEVEL) & (steps.size * (mean[:, 1] - mean[:, 0]) > 0)
         columns = {
             "annotator": as_array(data.annotator_ids),
-            "change": self._in_words(steps.size, steps.p_value <= LEVEL),
+            "change": self._in_words(steps.size, is_real),
             "since": as_array(self.periods.names)[steps.period],
             "before": mean[:, 0],
             "n_before": n[:, 0],
@@ -89,7 +102,7 @@ class Timeline:
             "p_value": steps.p_value,
         }
         tested = np.count_nonzero(~np.isnan(steps.p_value))
-        return Table(columns).take(np.lexsort((-np.abs(steps.size), steps.p_value))[:tested])
+        return Table(columns).take(np.lexsort((-np.abs(steps.size), steps.p_value, ~is_real))[:tested])
 
     @property
     def since_last(self) -> str:
@@ -174,28 +187,28 @@ class Timeline:
         return self._in_words(step, by_step | by_drift), against
 
     @cached_property
-    def _trusted(self) -> Peers:
-        return Peers(self.analysis.data, trusted_people(self.analysis))
+    def _record(self) -> _Record:
+        """Against trusted people who did not change, so that nobody answers for a spammer or a tiring colleague."""
+        steady = trusted_people(self.analysis)
+        record = self._against(steady)
+        for _ in range(_MOST_PASSES):
+            size = np.where(steady & (record.steps.p_value <= LEVEL), np.abs(record.steps.size), 0)
+            steady = steady & (size <= 0.75 * size.max())
+            if not size.any() or np.count_nonzero(steady) < 2:
+                break
+            record = self._against(steady)
+        return record
 
-    @cached_property
-    def _own(self) -> FloatArray:
-        """Per label, against trusted people only, so that sharing items with a spammer costs nobody anything."""
-        return self._values(self._trusted)
-
-    @cached_property
-    def _judged(self) -> BoolArray:
-        is_person = ~self.analysis.is_model & (not self.analysis.question.anonymous)
-        return (self._trusted.n > 0) & (self.periods.of_label >= 0) & is_person[self.analysis.data.annotator]
-
-    @cached_property
-    def _steps(self) -> Steps:
-        data, rows, n_periods = self.analysis.data, self._judged, len(self.periods.names)
-        period, value = self.periods.of_label[rows], self._own[rows]
+    def _against(self, is_peer: BoolArray) -> _Record:
+        analysis, data, n_periods = self.analysis, self.analysis.data, len(self.periods.names)
+        peers, is_person = Peers(data, is_peer), ~analysis.is_model & (not analysis.question.anonymous)
+        own, rows = self._values(peers), (peers.n > 0) & (self.periods.of_label >= 0) & is_person[data.annotator]
+        period, value = self.periods.of_label[rows], own[rows]
         if self.measure == "agreement":
             cell = period.astype(np.int64) * data.n_classes + data.label[rows]
-            given = np.bincount(cell, self._trusted.own[rows], n_periods * data.n_classes)
+            given = np.bincount(cell, peers.own[rows], n_periods * data.n_classes)
             value = value - normalise(given.reshape(n_periods, -1)).ravel()[cell]
-        return find_steps(data.annotator[rows], period, value, (data.n_annotators, n_periods))
+        return _Record(rows, own, peers.own, find_steps(data.annotator[rows], period, value, is_peer, n_periods))
 
 
 def follow_over_time(analysis: Analysis, unit: str | None = None) -> Timeline | None:

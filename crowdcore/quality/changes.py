@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.engine.distributions import holm, t_cdf
 
 FEWEST_LABELS = 15
@@ -27,15 +27,16 @@ class Steps:
     """Adjusted for the splits and the annotators tried. NaN for those with too few labels on one side."""
 
 
-def find_steps(annotator: IntArray, period: IntArray, value: FloatArray, shape: tuple[int, int]) -> Steps:
-    """From one value per label, such as its agreement beyond chance. `shape` is annotators × periods."""
+def find_steps(annotator: IntArray, period: IntArray, value: FloatArray, in_crowd: BoolArray, n_periods: int) -> Steps:
+    """From one value per label, such as its agreement beyond chance. `in_crowd` is per annotator."""
+    shape = len(in_crowd), n_periods
     cell = annotator.astype(np.int64) * shape[1] + period
     n, total, squares = (np.bincount(cell, value**power, shape[0] * shape[1]).reshape(shape) for power in (0, 1, 2))
     with np.errstate(invalid="ignore", divide="ignore"):
         # The crowd's level in a period allows for who worked in it, and leaves out the annotator who is judged.
         level = np.nan_to_num(total.sum(axis=0) / n.sum(axis=0))
         usual = (total @ level + FEWEST_LABELS * np.mean(level**2)) / (n @ level**2 + FEWEST_LABELS * np.mean(level**2))
-        weighted = np.array([usual[:, None] * total, usual[:, None] ** 2 * n])
+        weighted = np.array([usual[:, None] * total, usual[:, None] ** 2 * n]) * in_crowd[:, None]
         others = weighted.sum(axis=1, keepdims=True) - weighted
         crowd = np.where(others[1] > 1e-9, others[0] / others[1], 0)
         crowd_variance = np.where(others[1] > 1e-9, value.var() / others[1], 0) if len(value) else 0 * crowd

@@ -37,7 +37,7 @@ class _Rules:
     """The share of attentive people who are expected to see the items the other way round."""
     fewest_labels: int = 20
     """Nobody is faulted on fewer shared items, or on fewer repeats."""
-    same_answer: float = 0.99
+    same_answer: float = 0.98
     """Someone who gives one answer this often, even on `fewest_labels` items where nobody else does, is not reading."""
     copying: float = 0.95
     """Those who agree this often against the rest may be copying, so they vouch for nobody."""
@@ -173,7 +173,7 @@ def judge_opinions(
     one_answer = data.class_counts.max(axis=1) >= _RULES.same_answer * data.labels_per_annotator
     rules = [
         contradicts,
-        one_answer & (record.n_alone >= _RULES.fewest_labels),
+        one_answer & (record.n_alone >= _RULES.fewest_labels) & (attention.z < _RULES.z),
         copies,
         attention.z >= _RULES.z,
         attention.z <= -_RULES.z,

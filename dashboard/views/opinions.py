@@ -56,14 +56,14 @@ class OpinionLabelsView(View):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._job = workspace.job("Listing the items")
-        self._headline, self._warnings, self._method = Text(style="headline"), Text(style="warning"), Text(style="hint")
+        self.headline, self._warnings, self._method = Text(style="headline"), Text(style="warning"), Text(style="hint")
         self._grid, self._histogram = Plot(250), Plot(250)
         self._find = pmui.TextInput(label="Find an item", size="small", sizing_mode="stretch_width")
         formats = {"Chance that it divides": ".0%", "Held by": ".0%"}
         self.items = ItemList(workspace, formats=formats, intervals={"Held by": ("Low", "High")})
         self._download = CsvDownload(workspace, "items.csv", lambda: as_frame(workspace.analysis.item_table()), "start")
         plots = pn.Row(self._grid, self._histogram, sizing_mode="stretch_width")
-        self._layout = pn.Column(self._headline, self._warnings, plots, self.items, sizing_mode="stretch_width")
+        self._layout = pn.Column(self.headline, self._warnings, plots, self.items, sizing_mode="stretch_width")
         self.follow(self._refresh, workspace.param.analysis, self._find.param.value_input)
 
     def controls(self) -> list[Any]:
@@ -78,7 +78,7 @@ class OpinionLabelsView(View):
         self._job.start(lambda _progress: _items(analysis, sought), lambda frame: self._show(analysis, frame))
 
     def _show(self, analysis: OpinionAnalysis, frame: pd.DataFrame) -> None:
-        self._headline.show(analysis.findings()[0])
+        self.headline.show(analysis.findings()[0])
         self._warnings.show("\n".join(analysis.warnings))
         self._method.show(f"A share is of people like these. {analysis.consensus.explanation}")
         self._histogram.show(division_histogram(analysis), fresh=True)
@@ -112,11 +112,11 @@ class OpinionAnnotatorsView(View):
         super().__init__(workspace)
         self._job = workspace.job("Listing the annotators")
         self._people: pd.DataFrame | None = None
-        self._headline, self._key, self.evidence = Text(style="headline"), Text(style="hint"), Text(style="info")
+        self.headline, self._key, self.evidence = Text(style="headline"), Text(style="hint"), Text(style="info")
         self._map = Plot(280, on_tap=lambda code: setattr(workspace, "selected", code))
         intervals = {"Attention": ("Low", "High"), "Tendency": ("From", "To")}
         self.table = Table(formats={"Attention": ".0%", "Tendency": "+.2f"}, intervals=intervals, on_select=self._pick)
-        parts = self._headline, self._map, self._key, self.evidence, self.table
+        parts = self.headline, self._map, self._key, self.evidence, self.table
         self._layout = pn.Column(*parts, sizing_mode="stretch_width")
         self.follow(self._refresh, workspace.param.analysis)
         self.follow(self._show_selected, workspace.param.selected)
@@ -133,7 +133,7 @@ class OpinionAnnotatorsView(View):
 
         def show(people: pd.DataFrame) -> None:
             self._people = people.iloc[np.lexsort((people["attention_high"], ~people["verdict"].isin(BAD_VERDICTS)))]
-            self._headline.show(analysis.findings()[1] if len(people) else "These votes came without annotators.")
+            self.headline.show(analysis.findings()[1] if len(people) else "These votes came without annotators.")
             self.table.show(headed(self._people, _ANNOTATOR_HEADINGS))
             self._show_selected(fresh=True)
 
