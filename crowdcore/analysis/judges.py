@@ -19,7 +19,7 @@ from crowdcore.quality.peers import Peers
 from crowdcore.tables import Table, text_column
 from crowdcore.wording import count, percent
 
-_FEWEST_FOR_RANGE = 10
+_FEWEST_FOR_RANGE, _MOST_CLASSES = 10, 100
 _COLUMNS = (
     "model", "winning_rate", "advantage_probability", "agreement", "advantage_low", "advantage_high", "agreement_low",
     "agreement_high", "people_agreement_min", "people_agreement_max", "n_items", "n_people", "epsilon", "answer",
@@ -186,7 +186,7 @@ def departing_items(analysis: Analysis, model: Any) -> Table:
 
 
 def departing_classes(analysis: Analysis, model: Any) -> Table:
-    """For each class that people give: how often the model gives it too, beside how often another person does.
+    """For the commonest classes: how often the model gives it too, beside how often another person does.
 
     Both are counted over the same labels: people's, on the items that the model and another person also answered.
     """
@@ -197,7 +197,8 @@ def departing_classes(analysis: Analysis, model: Any) -> Table:
     said[data.item[by_model]] = data.label[by_model]
     rows = np.flatnonzero(peers.own & (peers.n > 0) & (said[data.item] >= 0))
     label, answer = data.label[rows], said[data.item[rows]]
-    classes, found = np.unique(label), []
+    classes, sizes = np.unique(label, return_counts=True)
+    classes, found = classes[np.argsort(-sizes, kind="stable")[:_MOST_CLASSES]], []
     for code in classes:
         of_class = label == code
         n_items = len(np.unique(data.item[rows[of_class]]))

@@ -29,8 +29,11 @@ class Steps:
 
 def find_steps(annotator: IntArray, period: IntArray, value: FloatArray, in_crowd: BoolArray, n_periods: int) -> Steps:
     """From one value per label, such as its agreement beyond chance. `in_crowd` is per annotator."""
+    # Those with too few labels to test share two rows, in the crowd and out of it, which keeps the tables small.
+    is_tested = np.bincount(annotator, minlength=len(in_crowd)) >= 2 * FEWEST_LABELS
+    row, in_crowd = np.where(is_tested, 1 + np.cumsum(is_tested), in_crowd), np.r_[False, True, in_crowd[is_tested]]
     shape = len(in_crowd), n_periods
-    cell = annotator.astype(np.int64) * shape[1] + period
+    cell = row[annotator] * n_periods + period
     n, total, squares = (np.bincount(cell, value**power, shape[0] * shape[1]).reshape(shape) for power in (0, 1, 2))
     with np.errstate(invalid="ignore", divide="ignore"):
         # The crowd's level in a period allows for who worked in it, and leaves out the annotator who is judged.
@@ -52,7 +55,8 @@ def find_steps(annotator: IntArray, period: IntArray, value: FloatArray, in_crow
         variance += (multiple**2 * crowd_noise / weight**2).sum(axis=0)
         step = multiple[1] - multiple[0]
         can_split = (count >= FEWEST_LABELS).all(axis=0) & (sums[0, :, 1:] > 0)
+        can_split[:2] = False
         t = np.where(can_split, np.abs(step) / np.sqrt(variance + 1e-12), -1)
     best = np.arange(shape[0]), t.argmax(axis=1)
     p_value = 2 * t_cdf(-t[best], np.maximum(freedom[best], 1)) * can_split.sum(axis=1)
-    return Steps(best[1] + 1, step[best], holm(np.where(can_split.any(axis=1), p_value, np.nan)))
+    return Steps(best[1][row] + 1, step[best][row], holm(np.where(can_split.any(axis=1), p_value, np.nan))[row])

@@ -96,6 +96,7 @@ class ModelsView(View):
         self.items = ItemList(workspace, page_size=6)
         self.everyone = Table(page_size=6, on_select=self._offer_marking)
         self._picked: str | None = None
+        self._drawn: Analysis | None = None
         self.mark = pmui.Button(label="Mark as a model", variant="outlined", margin=(4, 10), on_click=self._mark)
         download = CsvDownload(workspace, "models.csv", self._as_file, "start")
         self._scores = pn.Column(
@@ -178,7 +179,9 @@ class ModelsView(View):
         self._detail.show(found.comparison.grounds(found.model))
         self.models.show(headed(found.table, _MODEL_HEADINGS))
         self.models.highlight(found.table["model"].tolist().index(found.model))
-        self._draw(pd.DataFrame(found.comparison.closeness))
+        if self._drawn is not self.workspace.analysis:
+            self._drawn = self.workspace.analysis
+            self._draw(pd.DataFrame(found.comparison.closeness))
         self._classes_heading.show(f"Where {found.model} departs from people, by class")
         self.classes.show(found.classes)
         self.items.show("Items on which it stands apart from everyone", found.items)
