@@ -17,17 +17,16 @@ def takes_method_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Give a subcommand the flags in place of its parameter `fit`, which receives those given by `FitState`'s names."""
     flags = {
         "method": _flag(str, "--method", f"One of: {', '.join(METHODS)}.  [default: {DEFAULT_METHOD}]", "NAME"),
-        **{name: _flag(option.kind, option.flag, _help(option)) for name, option in OPTIONS.items()},
+        **{option.saved_as: _flag(option.kind, option.flag, _help(option)) for option in OPTIONS.values()},
     }
 
     @wraps(command)
     def with_flags(*leading: Any, **given: Any) -> None:
         fit = {name: value for name in flags if (value := given.pop(name)) is not None}
-        for name in OPTIONS:
-            if name in fit and OPTIONS[name].kind is not bool:
-                OPTIONS[name].check(fit[name])
-        saved = {OPTIONS[name].saved_as if name in OPTIONS else name: value for name, value in fit.items()}
-        command(*leading, fit=saved, **given)
+        for option in OPTIONS.values():
+            if option.saved_as in fit:
+                option.check(fit[option.saved_as])
+        command(*leading, fit=fit, **given)
 
     own = [each for each in inspect.signature(command, eval_str=True).parameters.values() if each.name != "fit"]
     added = [

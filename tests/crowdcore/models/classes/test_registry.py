@@ -1,7 +1,11 @@
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from crowdcore import METHODS, Annotations, InputError, aggregate
+from crowdcore import METHODS, Annotations, InputError, Settings, aggregate
+from crowdcore.models.classes.registry import OPTIONS
 from tests.synthetic import crowd
 
 DATA, _ = crowd(30, 6, 3)
@@ -62,3 +66,15 @@ def test_majority_marks_ties_and_answers_in_the_users_classes():
     np.testing.assert_allclose(fit.posterior, [[1 / 3, 2 / 3], [0.5, 0.5]])
     assert list(fit.labels) == ["dog", "cat"]
     assert list(fit.tied) == [False, True]
+
+
+def test_an_option_is_a_keyword_of_its_methods_and_has_one_declaration():
+    for method in METHODS.values():
+        assert method.offered == tuple(OPTIONS[name] for name in method.options if name in OPTIONS)
+
+
+def test_settings_take_options_as_keywords_and_pass_on_the_methods_own():
+    settings = replace(Settings(method="experts", phi=0.1, smoothing=2), k=3)
+    assert (settings.phi, settings.lam, settings.as_published) == (0.1, None, False)
+    assert settings.method_options() == {"phi": 0.1, "k": 3, "as_published": False}
+    assert {settings, pickle.loads(pickle.dumps(settings))} == {settings} != {replace(settings, k=4)}
