@@ -1,6 +1,6 @@
 """The main plots, each straight from an analysis: for the report, and for a notebook."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -12,6 +12,7 @@ from crowdcore.analysis import ClassAnalysis, fit_consensus
 from crowdcore.models.classes.experts import ExpertsFit
 from dashboard.plots import consensus
 from dashboard.plots.entropy_bars import entropy_bars, entropy_frame, entropy_layers, entropy_selection
+from dashboard.plots.opinions import opinion_figures
 from dashboard.plots.roc_map import roc_layers, roc_map, roc_selection
 
 
@@ -24,7 +25,7 @@ class Figure(NamedTuple):
 
 def figures(analysis: Analysis) -> list[Figure]:
     """What suits the kind of question: the annotators first, and then the results."""
-    return _BY_KIND.get(analysis.question.kind, lambda _: [])(analysis)
+    return [Figure(*parts) for parts in _BY_KIND.get(analysis.question.kind, lambda _: [])(analysis)]
 
 
 def verdict_map(analysis: Analysis, positive: Any = None) -> Figure:
@@ -80,4 +81,4 @@ def _of_classes(analysis: ClassAnalysis) -> list[Figure]:
     ]
 
 
-_BY_KIND: dict[str, Callable[[Any], list[Figure]]] = {"class": _of_classes}
+_BY_KIND: dict[str, Callable[[Any], Sequence[tuple[Any, ...]]]] = {"class": _of_classes, "opinion": opinion_figures}

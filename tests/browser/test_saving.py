@@ -21,7 +21,8 @@ def upload(tab, path):
 def rule(tab, n_rulings):
     tab.go("Review")
     item = tab.page.get_by_role("region", name="Item under review").get_by_role("heading")
-    tab.page.locator("button.choice").first.wait_for()
+    tab.see("Skip")
+    until_quiet(tab)
     for _ in range(n_rulings):
         shown = item.inner_text()
         tab.page.keyboard.press("1")
@@ -51,6 +52,7 @@ def results_file(tmp_path):
     return tmp_path / "batch.csv"
 
 
+@pytest.mark.slow
 def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(open_tab, results_file, tmp_path):
     header, *rows = rows_of(results_file.read_bytes())
     worker = header.index("WorkerId")
@@ -58,11 +60,12 @@ def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(op
         tab = open_tab(on=first)
         upload(tab, results_file)
         tab.see(re.compile(f"by {len({row[worker] for row in rows})} annotators"))
+        tab.until(lambda: "project=" in tab.page.url)
         rule(tab, 3)
         tab.go("Annotators", "Block, keep and pay")
         tab.see("Choose an annotator in the table")
         until_quiet(tab)
-        worst = tab.page.locator("tr[aria-selected] td").first
+        worst = tab.rows().first.locator(".tabulator-cell").first
         rejected = worst.inner_text()
         worst.click()
         for button in ("Block…", "Reject pay…", "Approve all"):
@@ -90,7 +93,7 @@ def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(op
     assert (block_list[1][0].lstrip("'"), block_list[1][1]) == (rejected, "blocked")
     assert crowdcore("analyze", tmp_path / "work.crowdcore", "--out", tmp_path).code == 0
     by_command = rows_of((tmp_path / "items.csv").read_bytes())
-    assert by_command == [row[: len(by_command[0])] for row in items]
+    assert by_command == items
     assert sum(row[by_command[0].index("basis")] == "known answer" for row in items) == 3
 
 
