@@ -91,7 +91,7 @@ def _block(results: StudyAnalysis, prices: Prices) -> Step:
     """Blocking belongs to the study."""
     listed = results.block_list()
     labels = listed["n_labels"][listed["status"] == "suggested"]
-    share = labels.sum() / results.study.n_labels
+    share = labels.sum() / max(results.n_labels.sum(), 1)
     title = f"Decide on {count(len(labels), 'annotator')} with a bad verdict"
     gain = f"They gave {share:.0%} of the labels, which cost {prices.shown(labels.sum() * prices.label)}."
     return Step(title, gain, share * results.study.n_items, "", "Decide", "overrides")
