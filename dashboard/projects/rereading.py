@@ -11,7 +11,7 @@ from crowdcore.data.decisions import Decisions, Step
 from crowdcore.progress import Progress, silent
 from dashboard.projects.work import Project
 from dashboard.reading import read_again, spelling
-from dashboard.reading.account import Origins
+from dashboard.reading.account import Reading
 from dashboard.reading.dataset import Dataset
 
 _READ_DIFFERENTLY = (
@@ -62,15 +62,16 @@ def carry_over(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
     new name keeps its old one, and applies again whenever that returns.
     """
     decisions = _without_pay_for_new_work(decisions, old, new)
-    successors = {one.name: (one, successor) for one in old.questions if (successor := _successor(one, new))}
+    successors = {one.name: (one, heir) for one in old.questions if (heir := successor(one, old, new))}
     reviews = {name: review for name, review in decisions.reviews.items() if name not in successors}
     people = {*decisions.blocked, *decisions.kept, *decisions.models, *decisions.payments}
     renamed: dict[str, str] = {}
     for name, pair in successors.items():
-        renamed |= _new_ids(old, new, pair, "annotator", people.difference(new.annotator_ids))
+        if gone := people.difference(new.annotator_ids):
+            renamed |= {was: now for was, now in new_ids(old, new, pair, "annotator").items() if was in gone}
         if review := decisions.reviews.get(name):
-            items = _new_ids(old, new, pair, "item", {step.item for step in review.steps})
-            classes = _new_class_names(old, new, pair)
+            items = new_ids(old, new, pair, "item")
+            classes = new_class_names(old, new, pair)
             steps = (
                 Step(items.get(item, item), classes.get(answer, answer), blind) for item, answer, blind in review.steps
             )
@@ -90,9 +91,20 @@ def carry_over(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
     )
 
 
-def _successor(question: Question, new: Dataset) -> Question | None:
-    """A ruling answers one question, and must not be carried over to another."""
-    return new.question(question.name) if question.name in _names(new) else _twin(question, new)
+def successor(question: Question, old: Dataset, new: Dataset) -> Question | None:
+    """The same question in the new reading. A ruling answers one question, and must not pass to another."""
+    if question.name in _names(new):
+        return new.question(question.name)
+    # Another layout, or the loss of the first file, can give a study's only question another name.
+    if len(old.questions) == len(new.questions) == 1 and not old.options.questions:
+        if _label_columns(old) & _label_columns(new) and not question.option_of:
+            return new.questions[0]
+    return _twin(question, new)
+
+
+def _label_columns(dataset: Dataset) -> set[tuple[str, str]]:
+    tables = dataset.reading.tables if dataset.reading else ()
+    return {(table.name, name) for table in tables if not table.roles.question for name in table.roles.label}
 
 
 def _without_pay_for_new_work(decisions: Decisions, old: Dataset, new: Dataset) -> Decisions:
@@ -105,7 +117,7 @@ def _without_pay_for_new_work(decisions: Decisions, old: Dataset, new: Dataset) 
     )
 
 
-def _new_class_names(old: Dataset, new: Dataset, pair: tuple[Question, Question]) -> dict[str, str]:
+def new_class_names(old: Dataset, new: Dataset, pair: tuple[Question, Question]) -> dict[str, str]:
     """Each old class whose labels all went to one new class."""
     if old.reading is None or new.reading is None:
         return {}
@@ -120,29 +132,31 @@ def _new_class_names(old: Dataset, new: Dataset, pair: tuple[Question, Question]
     return {name: names.pop() for name, names in became.items() if len(names) == 1}
 
 
-def _new_ids(
-    old: Dataset, new: Dataset, pair: tuple[Question, Question], role: str, ids: Iterable[str]
-) -> dict[str, str]:
-    """An id that is gone takes the new id that stands for exactly the same rows of the old files."""
-    if old.reading is None or new.reading is None:
+def new_ids(old: Dataset, new: Dataset, pair: tuple[Question, Question], role: str) -> dict[str, str]:
+    """Each item or annotator id that is gone, with the new id that stands for the same rows of the files."""
+    old_ids, heir_ids = (getattr(question.data, f"{role}_ids") for question in pair)
+    present = getattr(pair[1].data, f"{role}_index")
+    if old.reading is None or new.reading is None or all(name in present for name in old_ids):
         return {}
-    old_index, new_index = (getattr(question.data, f"{role}_index") for question in pair)
-    gone = [name for name in ids if name in old_index and name not in new_index]
-    old_tables, new_tables = ([table.name for table in one.tables] for one in (old.reading, new.reading))
-    renamed = {}
-    if gone and old_tables == new_tables[: len(old_tables)]:
-        old_codes, new_codes = (getattr(question.data, role) for question in pair)
-        origins = new.reading.questions[pair[1].name].origins
-        old_rows, new_rows = _file_rows(old.reading.questions[pair[0].name].origins), _file_rows(origins)
-        from_old_files = origins.table < len(old_tables)
-        for name in gone:
-            rows = old_rows[old_codes == old_index[name]]
-            heirs = np.unique(new_codes[np.isin(new_rows, rows)])
-            if len(heirs) == 1 and np.isin(new_rows[(new_codes == heirs[0]) & from_old_files], rows).all():
-                renamed[name] = getattr(pair[1].data, f"{role}_ids")[heirs[0]]
-    return renamed
+    numbers: dict[tuple[str, str], int] = {}
+    old_rows, old_codes = _sole_codes(old.reading, pair[0], role, numbers)
+    new_rows, new_codes = _sole_codes(new.reading, pair[1], role, numbers)
+    _, in_old, in_new = np.intersect1d(old_rows, new_rows, assume_unique=True, return_indices=True)
+    was, now = np.divmod(np.unique(old_codes[in_old] * len(heir_ids) + new_codes[in_new]), len(heir_ids))
+    one_to_one = (np.bincount(was)[was] == 1) & (np.bincount(now)[now] == 1)
+    names = ((old_ids[a], heir_ids[b]) for a, b in zip(was[one_to_one], now[one_to_one], strict=True))
+    return {name: heir for name, heir in names if name not in present}
 
 
-def _file_rows(origins: Origins) -> IntArray:
-    """Per label, one number for its table and row."""
-    return origins.table.astype(np.int64) << 32 | origins.row
+def _sole_codes(
+    reading: Reading, question: Question, role: str, numbers: dict[tuple[str, str], int]
+) -> tuple[IntArray, IntArray]:
+    """The rows of the files that name one item, or one annotator, and its code. `numbers` numbers the tables."""
+    tables = [numbers.setdefault((table.name, table.source.checksum), len(numbers)) for table in reading.tables]
+    origins = reading.questions[question.name].origins
+    codes = getattr(question.data, role).astype(np.int64)
+    rows, first, place = np.unique(
+        np.array(tables, dtype=np.int64)[origins.table] << 32 | origins.row, return_index=True, return_inverse=True
+    )
+    is_sole = np.bincount(place, weights=codes != codes[first][place]) == 0
+    return rows[is_sole], codes[first][is_sole]

@@ -1,19 +1,23 @@
 """Reading what the user drops, in the background, without ever losing the data that is open."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 import param
 
 from crowdcore import InputError
 from crowdcore.progress import Progress
-from dashboard.projects import Project, is_project, read_project, with_reading
-from dashboard.reading import ReadOptions, read_again, read_dataset
-from dashboard.reading.dataset import Dataset, Source
-from dashboard.reading.source import side_files
+from dashboard.projects import carry_over, check_batch, is_project, read_project, with_reading
+from dashboard.projects.batches import RenamedQuestion
+from dashboard.projects.changes import Change, cautions_for_review, compare
+from dashboard.reading import Doubt, ReadOptions, read_again, read_dataset
+from dashboard.reading.dataset import Dataset
+from dashboard.reading.doubt import listed
+from dashboard.reading.options import CLASS_OPTIONS
+from dashboard.reading.source import Source, side_files
 from dashboard.state.workspace import Workspace
 
-_OF_ONE_QUESTION: dict[str, Any] = {"rename": (), "missing": (), "order": (), "ordered": None, "positive": ""}
+SideFile = tuple[str, Source]
 
 
 @dataclass(frozen=True)
@@ -22,22 +26,43 @@ class Attempt:
 
     sources: tuple[Source, ...]
     options: ReadOptions = field(default_factory=ReadOptions)
-    gold: Source | None = None
-    truth: Source | None = None
+    side_files: tuple[SideFile, ...] = ()
     revises: Dataset | None = None
     """The open data, if these are its files again."""
 
-    def read(self, progress: Progress) -> Dataset:
-        if self.revises is None:
-            return read_dataset(
-                self.sources, self.options, side_files=side_files(gold=self.gold, truth=self.truth), progress=progress
-            )
-        files = replace(self.revises, sources=self.sources, side_files=side_files(gold=self.gold, truth=self.truth))
-        return read_again(files, self.options, progress=progress)
+    @property
+    def added(self) -> list[Source]:
+        return [source for source in self.sources if source not in self.revises.sources] if self.revises else []
+
+    @property
+    def removed(self) -> list[Source]:
+        return [source for source in self.revises.sources if source not in self.sources] if self.revises else []
+
+    def read(self, progress: Progress) -> tuple[Dataset, Change | None]:
+        """The data; and what it changes, if label files come or go."""
+        if (old := self.revises) is None:
+            return read_dataset(self.sources, self.options, side_files=self.side_files, progress=progress), None
+        name = self.sources[0].name if any(old.name.startswith(one.name) for one in self.removed) else old.name
+        files = replace(old, name=name, sources=self.sources, side_files=self.side_files)
+        new = read_again(files, self.options, progress=progress)
+        if self.added:
+            return new, check_batch(old, new, self.added)
+        return new, compare(old, new) if self.removed else None
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """Label files that are to come or go, once the user has seen what that changes."""
+
+    attempt: Attempt
+    dataset: Dataset
+    change: Change
+    cautions: list[str]
 
 
 class Intake(param.Parameterized):
     problem = param.ClassSelector(class_=InputError, doc="Why the last attempt failed. It can be corrected.")
+    proposal = param.ClassSelector(class_=Proposal)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -48,59 +73,105 @@ class Intake(param.Parameterized):
 
     @property
     def attempt(self) -> Attempt:
-        """What a change applies to: the attempt that failed or is under way, or else the open data."""
+        """What a correction applies to: the attempt that failed, waits or is under way, or else the open data."""
         return self._pending if self._pending and not self._job.cancelled else self._again()
 
     def open(self, sources: list[Source]) -> None:
-        """Other data: label files, or a project with or without a new batch."""
+        """Other data: label files, or a project."""
         projects = [source for source in sources if is_project(source)]
         if not projects:
             self._start(Attempt(tuple(sources)))
         elif len(sources) > 1:
-            self._fail(InputError(f"{projects[0].name} is a project. Open it alone, and then add other files to it."))
+            self.fail(InputError(f"{projects[0].name} is a project. Open it alone, and then add other files to it."))
         else:
-            self._pending = None
+            self.give_up()
             self._job.start(
                 lambda progress: with_reading(read_project(projects[0]), progress),
-                done=self._resume,
-                failed=lambda message: self._fail(InputError(message)),
+                done=self._workspace.open,
+                failed=lambda message: self.fail(InputError(message)),
             )
 
     def take_offered(self) -> None:
         """Files that another page could not read without asking."""
         if self._workspace.offered:
             (sources, gold, truth), self._workspace.offered = self._workspace.offered, None
-            self._start(Attempt(tuple(sources), gold=gold, truth=truth))
+            self._start(Attempt(tuple(sources), side_files=side_files(gold=gold, truth=truth)))
 
     def add_batch(self, sources: list[Source]) -> None:
-        attempt = self._again()
-        self._start(replace(attempt, sources=(*attempt.sources, *sources)))
+        attempt = self._sound()
+        if project := next(filter(is_project, sources), None):
+            self.fail(InputError(f"{project.name} is a project, and no batch. Open it as other data."))
+        elif batch := [source for source in sources if source not in attempt.sources]:
+            self._start(replace(attempt, sources=(*attempt.sources, *batch)))
+        else:
+            self.fail(InputError(f"The project has {listed(source.name for source in sources)} already."))
 
-    def use_answers(self, **sources: Source | None) -> None:
-        """Set or remove the `gold` or the `truth` file."""
-        self._start(replace(self.attempt, **sources))  # type: ignore[arg-type]
+    def remove(self, source: Source) -> None:
+        attempt = self._again()
+        if rest := tuple(other for other in attempt.sources if other != source):
+            self._start(replace(attempt, sources=rest))
+
+    def add_beside(self, role: str, sources: list[Source]) -> None:
+        """Files that hold one of the `SIDE_ROLES`. One that the project has already takes on this role."""
+        attempt = self._sound()
+        others = (pair for pair in attempt.side_files if pair[1] not in sources)
+        self._start(replace(attempt, side_files=(*others, *((role, source) for source in sources))))
+
+    def remove_beside(self, file: SideFile) -> None:
+        attempt = self._sound()
+        self._start(replace(attempt, side_files=tuple(other for other in attempt.side_files if other != file)))
+
+    def read_with(self, options: ReadOptions) -> None:
+        self._start(replace(self.attempt, options=options))
 
     def change(self, **options: Any) -> None:
-        attempt = self.attempt
-        if not options.keys().isdisjoint({"label", "sheet", "questions"}):
-            options = {"questions": (), **_OF_ONE_QUESTION, **options}
-        self._start(replace(attempt, options=replace(attempt.options, **options)))
+        """Merges and all else that was said of the labels stay. A choice among the old questions cannot."""
+        if not options.keys().isdisjoint({"label", "sheet", "question_column"}):
+            options = {"questions": (), **options}
+        self.read_with(replace(self.attempt.options, **options))
+
+    def answer(self, doubt: Doubt, candidate: str) -> None:
+        if doubt.option == "question":
+            self.change(questions=(candidate,))
+        elif isinstance(doubt, RenamedQuestion):
+            self.change(same_questions=(*self.attempt.options.same_questions, doubt.pairs[candidate]))
+        else:
+            takes_several = isinstance(getattr(ReadOptions(), doubt.option), tuple)
+            self.change(**{doubt.option: (candidate,) if takes_several else candidate})
 
     def guess_again(self) -> None:
-        self._start(replace(self.attempt, options=ReadOptions(questions=self.attempt.options.questions)))
+        """Forget what was said of the files' columns and rows, and keep what was said of the classes."""
+        kept = (*CLASS_OPTIONS, "per_question", "same_questions")
+        self.read_with(ReadOptions(**{name: getattr(self.attempt.options, name) for name in kept}))
+
+    def accept(self) -> None:
+        if proposal := self.proposal:
+            self._workspace.revise(proposal.dataset)
+            done = "The batch was added" if proposal.attempt.added else "The file was removed"
+            self._workspace.tell(
+                " ".join([f"{done}. {proposal.change.labels_text}", *proposal.cautions]),
+                "warning" if proposal.cautions else "success",
+            )
+
+    def fail(self, problem: InputError) -> None:
+        self.give_up()
+        self.problem = problem
 
     def give_up(self) -> None:
         self._job.withdraw()
         self._pending = None
-        self.problem = None
+        self.param.update(problem=None, proposal=None)
 
     def _again(self) -> Attempt:
         dataset = self._workspace.dataset
-        gold, truth = (next(iter(dataset.files_for(role)), None) for role in ("gold", "truth"))
-        return Attempt(dataset.sources, dataset.options, gold, truth, revises=dataset)
+        return Attempt(dataset.sources, dataset.options, dataset.side_files, revises=dataset)
+
+    def _sound(self) -> Attempt:
+        """What further files join. A file that could not be read must not hold them up."""
+        return self._again() if self.problem else self.attempt
 
     def _start(self, attempt: Attempt) -> None:
-        def work(progress: Progress) -> Dataset | InputError:
+        def work(progress: Progress) -> tuple[Dataset, Change | None] | InputError:
             try:
                 return attempt.read(progress)
             except InputError as problem:
@@ -108,30 +179,26 @@ class Intake(param.Parameterized):
                 return problem.with_traceback(None)
 
         self._pending = attempt
+        # What was proposed is out of date, and must not be accepted while this is read.
+        self.proposal = None
         self._job.start(work, done=lambda result: self._finish(attempt, result))
 
-    def _finish(self, attempt: Attempt, result: Dataset | InputError) -> None:
-        old = attempt.revises
+    def _finish(self, attempt: Attempt, result: tuple[Dataset, Change | None] | InputError) -> None:
         if isinstance(result, InputError):
             self.problem = result
-        elif old is None:
-            self._workspace.open(result)
+        elif attempt.revises is None:
+            self._workspace.open(result[0])
+        elif result[1] is None:
+            self._workspace.revise(result[0])
         else:
-            self._workspace.revise(result)
-            if len(result.sources) > len(old.sources):
-                self._tell_of_batch(old, result)
+            self.param.update(problem=None, proposal=Proposal(attempt, *result, self._cautions(result[0])))
 
-    def _tell_of_batch(self, old: Dataset, new: Dataset) -> None:
-        text = f"The batch was added: {old.n_labels:,} labels have become {new.n_labels:,}."
-        kind: Literal["success", "warning"] = "success"
-        if self._workspace.decisions.unconfirmed:
-            text += " Your earlier pay decisions do not cover it: confirm them again under Block, keep and pay."
-            kind = "warning"
-        self._workspace.tell(text, kind)
-
-    def _resume(self, project: Project) -> None:
-        self._workspace.open(project)
-
-    def _fail(self, problem: InputError) -> None:
-        self._pending = None
-        self.problem = problem
+    def _cautions(self, new: Dataset) -> list[str]:
+        old, decisions = self._workspace.dataset, self._workspace.decisions
+        carried = carry_over(decisions, old, new)
+        said = [one for one in cautions_for_review(new, carried) if one not in cautions_for_review(old, decisions)]
+        if carried.unconfirmed != decisions.unconfirmed:
+            said.append(
+                "Your earlier pay decisions do not cover this batch: confirm them again under Block, keep and pay."
+            )
+        return said

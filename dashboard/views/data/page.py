@@ -1,216 +1,122 @@
 """The page itself: where files are dropped, what went wrong or is in doubt, and how the files were read."""
 
-import re
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 import panel as pn
-import param
 
-from crowdcore import UNKNOWN
-from crowdcore.data.question import KINDS, Question
-from crowdcore.wording import count
-from dashboard.components.controls import Choice
-from dashboard.components.text import Style, Text
+from crowdcore.data.question import KINDS
+from crowdcore.wording import clipped, count
+from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.reading import Doubt
-from dashboard.reading.account import TablePreview
 from dashboard.reading.dataset import Dataset
 from dashboard.state.workspace import Workspace
-from dashboard.views.data.edits import label_rows, options_for_labels, options_for_roles, role_grid
+from dashboard.views.data.asking import Asking, Preview, without_flags
+from dashboard.views.data.columns import ColumnEditor
+from dashboard.views.data.contents import SIDE_FILES, FileList, KnownAnswers, QuestionList, n_known
+from dashboard.views.data.drop_zone import DropZone
+from dashboard.views.data.guide import guide
 from dashboard.views.data.intake import Intake
+from dashboard.views.data.labels import LabelEditor
 from dashboard.views.data.left_out import LeftOutRows
-from dashboard.views.data.parts import Buttons, DropZone, LabelEditor, RoleGrid
+from dashboard.views.data.parts import section, side_by_side
 from dashboard.views.data.sidebar import ReadingSidebar
 
-_ANSWER_HINTS = {
-    "gold": "Item and answer, for the fit to use.",
-    "truth": "Item and answer, only to score the fit.",
-}
-_GUIDE: tuple[tuple[str, Style], ...] = (
-    ("Bring your own labels", "heading"),
-    (
-        "Drop an export as it is, from MTurk, Label Studio, Toloka, Prodigy, Appen, Zooniverse, Argilla, SageMaker "
-        "Ground Truth, doccano or MACE.",
-        "body",
-    ),
-    (
-        "A spreadsheet can have one row per label (item, annotator, label), one column per annotator, pairs of label "
-        "and name columns, or one file per annotator. Drop several files together to read them as one.",
-        "body",
-    ),
-    ("This page then shows how they were read, and lets you correct it. Nothing leaves this server.", "hint"),
-)
-_MOST_CANDIDATES = 60
-_FLAG = re.compile(r" \(--[a-z-]+( \w+| '[^']*')?\)")
+_MOST_NAMED = 4
 
 
 class DataView(View):
     tab = "data"
     kinds = KINDS
 
-    table_shown = param.Integer(0, label="File shown", doc="Roles that you set apply to each file with those columns.")
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.intake = intake = Intake(workspace)
         self.sidebar = ReadingSidebar(intake)
-        self._headline = Text(style="headline")
-        self._zones = {
-            "batch": DropZone(
-                intake.add_batch, label="Add a batch", hint="More labels. Overlaps count once.", multiple=True
-            ),
-            "gold": DropZone(lambda files: intake.use_answers(gold=files[0]), label="Gold answers"),
-            "truth": DropZone(lambda files: intake.use_answers(truth=files[0]), label="True answers"),
-        }
-        main_zone = DropZone(
-            intake.open,
-            label="Drop label files here, or browse",
-            hint="A platform's export, CSV, Excel, JSON, Parquet, zip, or a saved project.",
-            multiple=True,
-            styles={"flex": "2 1 0"},
+        self.headline, self.notes, self._credit = Text(style="headline"), Text(style="warning"), Text(style="hint")
+        zone = partial(DropZone, job=workspace.job("Uploading"), on_problem=intake.fail)
+        self._open_zone = zone(
+            "Drop label files here, or browse",
+            "Opens other data: a platform's export, CSV, Excel, JSON, Parquet, zip, or a saved project.",
+            on_files=intake.open,
+            height=56,
         )
-        self._actions: list[Callable[[], None]] = []
-        self._problem, self._remedies = Text(style="error"), Buttons(self._act)
-        self._give_up = Buttons(lambda _position: intake.give_up(), texts=["Dismiss"], width=90, sizing_mode="fixed")
-        self._guide = _section(*(Text(text, style) for text, style in _GUIDE))
-        self._notes, self._credit = Text(style="warning"), Text(style="hint")
-        self._about_table, self._grid = Text(style="hint"), RoleGrid(self._set_roles)
-        self._table_choice = Choice(self.param.table_shown, width=420)
-        self._editor, self._left_out = LabelEditor(self._set_labels), LeftOutRows(intake)
-        self._columns = _section(Text("Columns", "heading"), self._table_choice, self._about_table, self._grid)
-        self._labels = _section(
-            Text("Labels", "heading"),
-            Text("Give two labels one class to merge them. Put them in order to make a scale.", "hint"),
-            self._editor,
-            self._left_out,
+        self._batch_zone = zone(
+            "Add a batch",
+            "More labels for this project. You see what they change first.",
+            on_files=intake.add_batch,
+            height=56,
         )
-        self._layout = _section(
-            self._headline,
-            pn.Row(main_zone, *self._zones.values(), sizing_mode="stretch_width"),
-            pn.Row(self._problem, self._give_up, sizing_mode="stretch_width"),
-            self._remedies,
-            self._credit,
-            self._notes,
-            self._guide,
-            self._columns,
-            self._labels,
-        )
-        self.follow(self._refresh, workspace.param.question, intake.param.problem)
-        self.follow(self._show_table, self.param.table_shown)
+        self._side_zones = [
+            zone(*words, on_files=partial(intake.add_beside, role)) for role, words in SIDE_FILES.items()
+        ]
+        self._zones, self._beside = side_by_side(least_width=290), side_by_side(least_width=165)
+        self.asking, self.preview, self.columns = Asking(intake), Preview(intake), ColumnEditor(intake)
+        self.files, self.questions = FileList(intake), QuestionList(workspace, intake)
+        self.known, self.labels, self.left_out = KnownAnswers(workspace), LabelEditor(intake), LeftOutRows(intake)
+        self._guide = guide()
+        self._contents = section(self._credit, self.notes, self.files, self.questions, self.known)
+        self._of_question = section(self.labels, self.left_out)
+        waiting = (intake.param.problem, intake.param.proposal)
+        self.follow(self._refresh, workspace.param.dataset, workspace.param.question, *waiting)
+        self.follow(self.known.show, workspace.param.dataset, workspace.param.decisions)
         self.follow(intake.take_offered, workspace.param.offered)
 
     def __panel__(self) -> pn.viewable.Viewable:
-        return self._layout
+        top = (self.headline, self._zones, self._beside, self.asking, self.preview)
+        return section(*top, self._guide, self._contents, self.columns, self._of_question)
 
     def controls(self) -> list[Any]:
         return self.sidebar.controls()
 
     def _refresh(self) -> None:
-        dataset, problem = self.workspace.dataset, self.intake.problem
-        question = self.workspace.question
-        asking = "Answer the question below to go on. Until then, the open data stays: " * isinstance(problem, Doubt)
-        self._headline.show(asking + _headline(dataset, question))
-        for zone in self._zones.values():
-            zone.disabled = not dataset.sources
-        for use, hint in _ANSWER_HINTS.items():
-            source = next(iter(dataset.files_for(use)), None)
-            self._zones[use].hint = f"Using {source.name}" if source else hint
-        self._show_problem()
-        self._guide.visible = not (problem or dataset.reading)
-        self._credit.show("" if problem else dataset.credit)
-        self._notes.show("" if problem else "\n".join(_FLAG.sub("", warning) for warning in dataset.all_warnings))
-        self._table_choice.offer({f"{at + 1}. {table.name}": at for at, table in enumerate(self._tables)})
-        self.table_shown = min(self.table_shown, max(0, len(self._tables) - 1))
-        self._show_table()
-        self._labels.visible = bool(dataset.reading and not problem)
-        if self._labels.visible:
-            self._editor.rows = label_rows(dataset, question)
-            self._left_out.show(dataset, question)
-        self.sidebar.show(dataset, question)
+        dataset, name = self.workspace.dataset, self.workspace.question.name
+        problem, proposal = self.intake.problem, self.intake.proposal
+        is_asking = isinstance(problem, Doubt) or proposal is not None
+        self.headline.show("Nothing changes until you answer below. " * is_asking + _headline(dataset))
+        if len(self._zones) != 1 + bool(dataset.sources):
+            self._zones.objects = [self._open_zone, *[self._batch_zone] * bool(dataset.sources)]
+            self._beside.objects = self._side_zones if dataset.sources else []
+        self._beside.visible = not is_asking
+        self.asking.show(problem)
+        self.preview.show(proposal)
+        self._guide.visible = not (is_asking or dataset.sources)
+        self._contents.visible = bool(dataset.sources) and not is_asking
+        if self._contents.visible:
+            self._credit.show(dataset.credit)
+            self.notes.show("\n".join(map(without_flags, dataset.all_warnings)))
+            self.files.show(dataset)
+            self.questions.show(dataset, name)
+        self._show_columns()
+        self._of_question.visible = bool(dataset.reading) and not is_asking
+        if self._of_question.visible:
+            self.labels.show(dataset, name)
+            self.left_out.show(dataset, name)
+        self.sidebar.show(dataset, name)
 
-    def _show_problem(self) -> None:
-        """What went wrong or is in doubt, with a button for each way on; or else what can be done with answer files."""
-        dataset, problem = self.workspace.dataset, self.intake.problem
-        actions: list[tuple[str, Callable[[], None]]] = []
-        if isinstance(problem, Doubt):
-            self._problem.show(_FLAG.sub("", problem.problem), "info")
-            is_one = problem.option in ("item", "annotator", "label")
-            for name in problem.candidates[:_MOST_CANDIDATES]:
-                text = f"{name}: {problem.hints[name]}" if name in problem.hints else name
-                actions.append((text, partial(self.intake.change, **{problem.option: (name,) if is_one else name})))
-        else:
-            self._problem.show(
-                f"{_FLAG.sub('', str(problem))}\nThe data that was open is unchanged." if problem else "", "error"
-            )
-        self._give_up.visible = problem is not None
-        for use, other in (("gold", "truth"), ("truth", "gold")):
-            if not problem and (source := next(iter(dataset.files_for(use)), None)):
-                if not dataset.files_for(other):
-                    swap = partial(self.intake.use_answers, **{use: None, other: source})
-                    actions.append((f"Use {source.name} as {other} instead", swap))
-                actions.append((f"Remove {source.name}", partial(self.intake.use_answers, **{use: None})))
-        self._actions = [action for _, action in actions]
-        self._remedies.param.update(texts=[text for text, _ in actions], visible=bool(actions))
-
-    @property
-    def _tables(self) -> tuple[TablePreview, ...]:
-        problem, reading = self.intake.problem, self.workspace.dataset.reading
-        if problem:
-            return problem.tables if isinstance(problem, Doubt) else ()
-        return reading.tables if reading else ()
-
-    def _show_table(self) -> None:
-        self._columns.visible = self.table_shown < len(self._tables)
-        self._table_choice.visible = len(self._tables) > 1
-        if self._columns.visible:
-            table = self._tables[self.table_shown]
-            self._grid.table = role_grid(table)
-            self._about_table.show(_describe(table, n_shown=len(self._grid.table["columns"])))
-
-    def _act(self, position: int) -> None:
-        for action in self._actions[position : position + 1]:
-            action()
-
-    def _set_roles(self, chosen: list[list[str]]) -> None:
-        if self.table_shown < len(self._tables):
-            self.intake.change(**options_for_roles(self._tables[self.table_shown], chosen))
-
-    def _set_labels(self, rows: list[dict[str, Any]]) -> None:
-        if self.workspace.dataset.reading:
-            self.intake.change(**options_for_labels(self.workspace.dataset, self.workspace.question, rows))
+    def _show_columns(self) -> None:
+        """Those of the files that are asked about or are to be added, or else those of the open data."""
+        problem, proposal = self.intake.problem, self.intake.proposal
+        reading = (proposal.dataset if proposal else self.workspace.dataset).reading
+        tables = reading.tables if reading else ()
+        if problem and self.intake.attempt.sources != self.workspace.dataset.sources:
+            tables = ()
+        tables = problem.tables or tables if isinstance(problem, Doubt) else tables
+        self.columns.show(tables, first=len(tables) - 1 if tables and self.intake.attempt.added else 0)
 
 
-def _section(*parts: Any) -> pn.Column:
-    return pn.Column(*parts, sizing_mode="stretch_width")
-
-
-def _headline(dataset: Dataset, question: Question) -> str:
-    data = question.data
-    known = [
-        f"{use} for {count(int(np.count_nonzero(codes != UNKNOWN)), 'item')}"
-        for use, codes in (("gold", question.gold), ("truth", question.truth))
-        if codes is not None
-    ]
-    return (
-        f"{dataset.name} has {count(data.n_labels, 'label')} on {count(data.n_items, 'item')} by "
-        f"{count(data.n_annotators, 'annotator')}, in {count(data.n_classes, 'class', 'classes')}"
-        f"{', with ' + ' and '.join(known) if known else ''}."
-    )
-
-
-def _describe(table: TablePreview, n_shown: int) -> str:
-    kind = f"{table.platform}'s format, as {table.format}" if table.platform else table.format
-    stand_ins = [
-        f" The {role} is the {columns[0][1:-1]}."
-        for role, columns in (("item", table.roles.item), ("annotator", table.roles.annotator))
-        if columns and columns[0] not in table.columns
-    ]
-    cut = f" The first {n_shown} of {len(table.columns):,} columns are shown." * (n_shown < len(table.columns))
-    layout = f", {table.layout}" if table.layout else ""
-    size = f"{count(table.n_rows, 'row')}{layout}"
-    if len(set(table.row_numbers)) < len(table.row_numbers):
-        size += ", once each row of the file was split into its answers"
-    return f"{table.name} is {kind}: {size}.{''.join(stand_ins)}{cut}"
+def _headline(dataset: Dataset) -> str:
+    names = [clipped(source.name, 60) for source in dataset.sources] or [dataset.name]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"the {len(names) - _MOST_NAMED + 1:,} more files below"]
+    files = f"{', '.join(names[:-1])} and {names[-1]} have" if len(names) > 1 else f"{names[0]} has"
+    if len(dataset.questions) > 1:
+        return f"{files} {dataset.size}."
+    question = dataset.question()
+    answers = {"gold": question.gold, "truth": question.truth, "an audit": question.audit}
+    known = [f"{use} for {count(n_known(codes), 'item')}" for use, codes in answers.items() if codes is not None]
+    classes = f", in {count(question.data.n_classes, 'class', 'classes')}"
+    if question.pairs:
+        classes = f", which compare {count(len(question.pairs.thing_ids), 'thing')}"
+    return f"{files} {dataset.size}{classes}{', with ' * bool(known)}{' and '.join(known)}."

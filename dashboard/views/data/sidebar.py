@@ -1,13 +1,13 @@
-"""The choices about reading that apply to all the files at once."""
+"""The choices about reading that apply to all the files, or to the question that is shown."""
 
 from typing import Any
 
 import param
 
-from crowdcore import Question
 from dashboard.components.controls import Choice, NumberField, Toggle
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.options import ALL_SHEETS
+from dashboard.reading.options import ALL_SHEETS, CLASS_OPTIONS
+from dashboard.views.data.edits import own_options, with_class_options
 from dashboard.views.data.intake import Intake
 from dashboard.views.data.parts import Buttons
 
@@ -46,8 +46,6 @@ class ReadingSidebar(param.Parameterized):
     )
     positive = param.String(label="Positive class", doc='The class that counts as "yes" in the ROC map and in AUC.')
     ordered = param.Boolean(
-        None,
-        allow_None=True,
         label="The classes are a scale",
         doc="On a scale, such as one to five stars, a near miss counts as partial agreement.",
     )
@@ -67,51 +65,57 @@ class ReadingSidebar(param.Parameterized):
         super().__init__()
         self._intake = intake
         self._showing = False
+        self._question = ""
         kinds = {"ordered": Toggle, "merge_spellings": Toggle, "header_row": NumberField}
         self._controls = {name: kinds.get(name, Choice)(self.param[name]) for name in self.param if name != "name"}
         self._controls["repeats"].offer(_REPEATS)
         self._controls["encoding"].offer(_ENCODINGS)
-        self._reset = Buttons(lambda _position: intake.guess_again(), texts=["Reset how the files are read"])
+        self._reset = Buttons()
         self.param.watch(self._edit, list(self._controls))
 
     def controls(self) -> list[Any]:
         return [*self._controls.values(), self._reset]
 
-    def show(self, dataset: Dataset, question: Question) -> None:
-        """Show the options of the attempt that failed, if one did, and otherwise those of the dataset."""
+    def show(self, dataset: Dataset, name: str) -> None:
+        """Show the options of the attempt that waits, if one does, and otherwise those of the dataset."""
         attempt, controls = self._intake.attempt, self._controls
         reading = dataset.reading if attempt.revises else None
-        values = {name: getattr(attempt.options, name) for name in controls}
-        relevant = {name: bool(reading) for name in controls}
+        values = {option: getattr(attempt.options, option) for option in controls}
+        relevant = dict.fromkeys(controls, bool(reading))
         relevant |= dict.fromkeys(("header_row", "encoding"), bool(attempt.sources))
+        self._question = name
         if reading:
+            question, known_as = dataset.question(name), reading.questions[name].known_as
+            own, classes = own_options(dataset, name), question.data.classes
+            values |= {option: getattr(own, option) for option in controls if option in CLASS_OPTIONS}
             sheets = dict.fromkeys(sheet for table in reading.tables for sheet in table.sheets)
-            values["known_as"] = attempt.options.known_as
-            automatic_use = (
-                {f"{_AUTOMATIC}: {reading.questions[question.name].known_as}": ""}
-                if not attempt.options.known_as
-                else {}
-            )
-            guessed = "" if attempt.options.positive else f": {question.data.classes[question.positive]}"
-            controls["sheet"].offer({_AUTOMATIC: "", **{name: name for name in (*sheets, ALL_SHEETS)}})
-            controls["positive"].offer({_AUTOMATIC + guessed: "", **{name: name for name in question.data.classes}})
-            controls["known_as"].offer((automatic_use or {_AUTOMATIC: ""}) | _KNOWN_USES)
+            guessed = "" if own.positive else f": {classes[question.positive]}"
+            controls["sheet"].offer({_AUTOMATIC: "", **{sheet: sheet for sheet in (*sheets, ALL_SHEETS)}})
+            controls["positive"].offer({_AUTOMATIC + guessed: "", **{one: one for one in classes}})
+            controls["known_as"].offer({_AUTOMATIC + f": {known_as}" * (not own.known_as): "", **_KNOWN_USES})
             controls["header_row"].show_automatic(reading.tables[0].header_row)
-            controls["ordered"].show_automatic(question.ordered)
+            values["ordered"] = question.ordered
+            is_settled = not (self._intake.problem or self._intake.proposal) and question.pairs is None
             relevant |= {
                 "header_row": any(table.format not in ("JSON", "Parquet") for table in reading.tables),
                 "sheet": len(sheets) > 1,
-                "known_as": bool(reading.questions[question.name].known_as),
+                "known_as": bool(known_as),
+                **dict.fromkeys(("positive", "ordered"), is_settled),
             }
         self._showing = True
         try:
-            self.param.update(values)
+            self.param.update(values, ordered=bool(values["ordered"]))
         finally:
             self._showing = False
-        for name, control in controls.items():
-            control.visible = relevant[name]
-        self._reset.visible = bool(attempt.sources)
+        for option, control in controls.items():
+            control.visible = relevant[option]
+        self._reset.show({"Guess the columns again": self._intake.guess_again} if attempt.sources else {})
 
     def _edit(self, *events: Any) -> None:
-        if not self._showing:
-            self._intake.change(**{event.name: event.new for event in events})
+        if self._showing:
+            return
+        changes, dataset = {event.name: event.new for event in events}, self._intake.attempt.revises
+        if dataset and changes.keys() <= set(CLASS_OPTIONS):
+            self._intake.read_with(with_class_options(dataset, self._question, **changes))
+        else:
+            self._intake.change(**changes)
