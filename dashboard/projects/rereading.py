@@ -96,10 +96,8 @@ def successor(question: Question, old: Dataset, new: Dataset) -> Question | None
     if question.name in _names(new):
         return new.question(question.name)
     # Another layout, or the loss of the first file, can give a study's only question another name.
-    if len(old.questions) == len(new.questions) == 1 and not old.options.questions:
-        if _label_columns(old) & _label_columns(new) and not question.option_of:
-            return new.questions[0]
-    return _twin(question, new)
+    is_sole = len(old.questions) == len(new.questions) == 1 and not (old.options.questions or question.option_of)
+    return new.questions[0] if is_sole and _label_columns(old) & _label_columns(new) else _twin(question, new)
 
 
 def _label_columns(dataset: Dataset) -> set[tuple[str, str]]:
