@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dashboard.reading import names
+from dashboard.reading import names, spelling
 
 MAX_TITLE_ROWS = 30
 _TELLING_COLUMNS = 400
@@ -117,6 +117,16 @@ def _single_row(head: list[tuple[str, ...]]) -> int | None:
     return best
 
 
+def _heads_counts(row: Cells, below: list[Cells]) -> bool:
+    """Whether the row names classes above their counts. In a cross table they come again, down the first column."""
+    cells = [cell for other in below for cell in other[1:] if cell]
+    if len(row) < 3 or not cells or not all(map(_NUMBER.fullmatch, cells)):
+        return False
+    words = {cell for cell in row[1:] if cell and not _NUMBER.fullmatch(cell) and not spelling.may_be_missing(cell)}
+    is_cross_table = list(row[1:]) == [other[0] for other in below] and len(set(row)) == len(row)
+    return len(words) > 1 or is_cross_table
+
+
 def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
     cells, itself = [cell for cell in row if cell], sorted(map(bare, row))
     others = [other for other in below if not any(map(names.is_role, cells)) or sorted(map(bare, other)) != itself]
@@ -124,6 +134,8 @@ def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool
     if any(names.is_role(cell) and cell not in seen for cell in cells):
         return False
     if len(row) > 2 and "".join(row[1:]) == string.ascii_uppercase[: len(row) - 1] and row[0] not in seen:
+        return False
+    if _heads_counts(row, below):
         return False
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     if len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1)):

@@ -16,7 +16,8 @@ from dashboard.reading.formats.json_text import parse_cell
 from dashboard.reading.guess import text_and_image, unmarked_questions
 from dashboard.reading.known import MARKED
 from dashboard.reading.options import FILE_NAME, ReadOptions
-from dashboard.reading.platforms.nested import ANSWER, STATUS, as_object, map_columns, objects, shown
+from dashboard.reading.platforms.nested import ANSWER, INPUT, STATUS, as_object, map_columns, objects, shown
+from dashboard.reading.platforms.sides import with_sides
 from dashboard.reading.table import Mapped, Records, Table
 
 NAME = "Label Studio"
@@ -53,7 +54,8 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     question = table.first_filled("question")
     roles = Roles(item=("id",), annotator=("annotator",), question=question, seconds="lead_time", time="created_at")
     ratings = frozenset(name for name, kind in types.items() if kind == "rating")
-    return replace(_with_shown(map_columns(table, roles)), closed=frozenset(types), scales=ratings)
+    mapped = replace(_with_shown(map_columns(table, roles)), closed=frozenset(types), scales=ratings)
+    return with_sides(mapped, table.starting(INPUT)) if "pairwise" in types.values() else mapped
 
 
 def reconcile(files: Sequence[Mapped], options: ReadOptions = ReadOptions()) -> list[Mapped]:  # noqa: B008
@@ -104,9 +106,11 @@ def _read_flat(table: Table) -> Mapped:
     )
     cancelled = table.get("was_cancelled").map(lambda flag: "cancelled" * (flag.lower() == "true"))
     ratings = frozenset(name for name in questions if table[name].matches('"rating"').any())
+    is_pairwise = any(table[name].matches('"selected"').any() for name in questions)
     answers = {name: table.columns[name].map(_flat_answer) for name in questions}
     table = replace(table, columns={**table.columns, **answers})
-    return _with_shown(Mapped(table, roles, status=cancelled, scales=ratings, notes=(_FLAT,)))
+    mapped = _with_shown(Mapped(table, roles, status=cancelled, scales=ratings, notes=(_FLAT,)))
+    return with_sides(mapped, [name for name in unmarked if name not in questions]) if is_pairwise else mapped
 
 
 def _flat_answer(cell: str) -> str:

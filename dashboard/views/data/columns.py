@@ -1,7 +1,8 @@
 """The start of each file, with a role to choose above each column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from html import escape
 from typing import Any
 
 import panel as pn
@@ -20,7 +21,7 @@ _COLUMNS_IN_VIEW, _ROWS_IN_VIEW = 10, 6
 _ROLE_OF_TITLE = {title: role for role, title in ROLE_TITLES.items()}
 _USED = {"background": "rgb(86 180 233 / 0.12)"}
 _STAND_IN_TITLES = {
-    "": "A column",
+    "": "A column, if any",
     stand_in.ROW_NUMBER: "The row's number",
     stand_in.COLUMN_NAME: "Each label column's name",
     stand_in.FILE_NAME: "The file's or sheet's name",
@@ -30,6 +31,42 @@ _STAND_IN_TITLES = {
     stand_in.NAME_START: "The start of each column's name",
     stand_in.NAME_END: "The end of each column's name",
 }
+
+
+class _Card(pn.viewable.Viewer):
+    """One column: its name, its role and its first cells."""
+
+    def __init__(self, choose: Callable[[str, str], None]) -> None:
+        super().__init__()
+        self._column: str | None = None
+        common = {"stylesheets": STYLESHEETS, "margin": (4, 6, 0, 6), "sizing_mode": "stretch_width"}
+        self._name = pn.pane.HTML(disable_math=True, **common)
+        self._role = pn.widgets.Select(options=list(_ROLE_OF_TITLE), css_classes=["unlabelled"], **common)
+        self._cells, self._use = sample(), Text(style="hint", margin=(2, 6))
+        self._layout = section(self._name, self._role, self._cells, self._use)
+
+        def picked(event: Any) -> None:
+            if self._column is not None:
+                choose(self._column, _ROLE_OF_TITLE[event.new])
+
+        self._role.param.watch(picked, "value")
+
+    def show(self, table: TablePreview, at: int, role: str, *, is_used: bool) -> None:
+        self._column, name = None, table.columns[at]
+        self._name.object = f'<div class="name" title="{escape(name)}">{escape(name)}</div>'
+        self._role.param.update(label=f"Role of {name}", value=ROLE_TITLES[role])
+        self._cells.object = sample_html((), ([row[at]] for row in table.rows[:_ROWS_IN_VIEW]))
+        self._use.show("" if is_used else table.uses.get(name, ""))
+        self._layout.styles = {
+            "flex": "1 0 150px",
+            "min-width": "150px",
+            "align-self": "stretch",
+            **(_USED if is_used else {}),
+        }
+        self._column = name
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return self._layout
 
 
 class ColumnEditor(pn.viewable.Viewer):
@@ -44,8 +81,7 @@ class ColumnEditor(pn.viewable.Viewer):
         self._tables: Sequence[TablePreview] = ()
         self._order: list[int] = []
         self._roles: dict[str, str] = {}
-        self._filling = False
-        self._cards: list[tuple[pn.Column, pn.widgets.Select, pn.pane.HTML]] = []
+        self._cards: list[_Card] = []
         self._strip = pn.Row(
             styles={**FRAMED, "padding": "0", "overflow-x": "auto", "contain": "inline-size"},
             margin=(4, 10),
@@ -95,32 +131,12 @@ class ColumnEditor(pn.viewable.Viewer):
 
     def _fill(self) -> None:
         table, in_view = self._table, [self._order[at] for at in self._pager.positions(len(self._order))]
-        self._cards += [self._card() for _ in range(len(self._cards), len(in_view))]
-        had_role, self._filling = roles_by_column(table.roles), True
-        for (card, select, cells), at in zip(self._cards, in_view, strict=False):
-            name = table.columns[at]
-            select.param.update(label=name, value=ROLE_TITLES[self._roles.get(name, "")])
-            use = [table.uses.get(name, "")] if table.uses else []
-            cells.object = sample_html(use, ([row[at]] for row in table.rows[:_ROWS_IN_VIEW]))
-            card.styles = {"flex": "1 0 150px", "min-width": "150px", **(_USED if name in had_role else {})}
-        self._filling = False
-        self._strip.objects = [card for card, *_ in self._cards[: len(in_view)]]
-
-    def _card(self) -> tuple[pn.Column, pn.widgets.Select, pn.pane.HTML]:
-        select = pn.widgets.Select(
-            options=list(_ROLE_OF_TITLE),
-            css_classes=["field"],
-            stylesheets=STYLESHEETS,
-            margin=(6, 6, 2, 6),
-            sizing_mode="stretch_width",
-        )
-        select.param.watch(partial(self._picked, select), "value")
-        cells = sample(margin=(2, 6, 6, 6))
-        return section(select, cells), select, cells
-
-    def _picked(self, select: pn.widgets.Select, event: Any) -> None:
-        if not self._filling:
-            self.choose(select.label, _ROLE_OF_TITLE[event.new])
+        self._cards += [_Card(self.choose) for _ in range(len(self._cards), len(in_view))]
+        used = roles_by_column(table.roles)
+        for card, at in zip(self._cards, in_view, strict=False):
+            card.show(table, at, self._roles.get(table.columns[at], ""), is_used=table.columns[at] in used)
+        if len(self._strip) != len(in_view):
+            self._strip.objects = self._cards[: len(in_view)]
 
     @param.depends("item", "annotator", "question_column", watch=True)
     def _offer_to_apply(self) -> None:

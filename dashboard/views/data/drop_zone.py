@@ -21,7 +21,7 @@ _LOOK = {
 }
 
 
-class _Upload(pmui.FileInput):
+class Upload(pmui.FileInput):
     """The stock chunked upload, whose messages go to `on_message`.
 
     Left to itself it shows no progress, says nothing of an empty file, raises in the server's log on one that is too
@@ -53,7 +53,7 @@ class DropZone(pn.viewable.Viewer):
         super().__init__()
         self._job, self._on_files, self._on_problem = job, on_files, on_problem
         self._files: list[tuple[str, list[bytes]]] | None = None
-        upload = _Upload(
+        upload = Upload(
             self.receive,
             label=label,
             uploaded_label=label,

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 
 from crowdcore.wording import clipped
 from dashboard.components.text import Text
@@ -28,7 +29,7 @@ class _Line(pn.viewable.Viewer):
         common = {"stylesheets": STYLESHEETS, "align": "center", "margin": (2, 10)}
         self._label, self._count = Text(width=label, align="center"), Text(width=n_rows, align="center")
         self._name = pn.widgets.TextInput(width=name - 20, css_classes=["unlabelled"], **common)
-        self._missing = pn.widgets.Checkbox(width=missing - 20, css_classes=["unlabelled"], **common)
+        self._missing = pmui.Checkbox(size="small", width=missing - 20, css_classes=["unlabelled"], **common)
         self._moves = {
             word: pn.widgets.Button(css_classes=[word], stylesheets=STYLESHEETS, align="center", margin=0)
             for word in ("up", "down")

@@ -36,9 +36,9 @@ class DataView(View):
         self.sidebar = ReadingSidebar(intake)
         self.headline, self.notes, self._credit = Text(style="headline"), Text(style="warning"), Text(style="hint")
         zone = partial(DropZone, job=workspace.job("Uploading"), on_problem=intake.fail)
-        self._open_zone = zone(
+        self.open_zone = zone(
             "Drop label files here, or browse",
-            "Opens other data: a platform's export, CSV, Excel, JSON, Parquet, zip, or a saved project.",
+            "Opens an export, CSV, Excel, JSON, Parquet, zip or saved project.",
             on_files=intake.open,
             height=56,
         )
@@ -64,7 +64,7 @@ class DataView(View):
         self.follow(intake.take_offered, workspace.param.offered)
 
     def __panel__(self) -> pn.viewable.Viewable:
-        top = (self.headline, self._zones, self._beside, self.asking, self.preview)
+        top = (self.headline, self._zones, self.asking, self.preview, self._beside)
         return section(*top, self._guide, self._contents, self.columns, self._of_question)
 
     def controls(self) -> list[Any]:
@@ -76,9 +76,8 @@ class DataView(View):
         is_asking = isinstance(problem, Doubt) or proposal is not None
         self.headline.show("Nothing changes until you answer below. " * is_asking + _headline(dataset))
         if len(self._zones) != 1 + bool(dataset.sources):
-            self._zones.objects = [self._open_zone, *[self._batch_zone] * bool(dataset.sources)]
+            self._zones.objects = [self.open_zone, *[self._batch_zone] * bool(dataset.sources)]
             self._beside.objects = self._side_zones if dataset.sources else []
-        self._beside.visible = not is_asking
         self.asking.show(problem)
         self.preview.show(proposal)
         self._guide.visible = not (is_asking or dataset.sources)

@@ -518,3 +518,34 @@ def test_doccano_labels_can_end_in_a_hash():
         "Bob.csv": "id,text,label,Comments\n1,some code,C#,\n",
     }
     assert ticked(read(files)) == {"C#": {("1", "Ann"), ("1", "Bob")}, "F#": {("1", "Ann")}}
+
+
+def pairwise_export(flat, **sides):
+    """Ann always chooses the left and Bob the right, and Cy takes her choice back."""
+    records = []
+    for n, (a, b) in enumerate(("xy", "yz", "zx")):
+        data = {"prompt": f"question {n}", "reply_b": f"second {n}", "reply_a": f"first {n}"}
+        data |= {sides["right"]: b, sides["left"]: a} if sides else {}
+        for who, side in (("Ann", "left"), ("Bob", "right"), ("Cy", "none")):
+            results = [{"from_name": "best", "type": "pairwise", "value": {"selected": side}}]
+            full = {"id": n, "data": data, "annotations": [annotation(who, who, *results)]}
+            cells = {"best": [{"selected": side}], "pet": who, "annotator": who, "annotation_id": 1, "lead_time": 1}
+            records.append({**data, "id": n, **cells} if flat else full)
+    return json.dumps(records)
+
+
+@pytest.mark.parametrize("flat", [False, True])
+@pytest.mark.parametrize(("left", "right"), [("model_a", "model_b"), ("text1", "text2"), ("leftItem", "rightItem")])
+def test_label_studio_pairwise_compares_the_inputs_that_recur(flat, left, right):
+    dataset = read(pairwise_export(flat, left=left, right=right))
+    best = dataset.question("best")
+    things = best.pairs.thing_ids
+    assert [things[a] + things[b] for a, b in zip(best.pairs.left, best.pairs.right, strict=True)] == ["xy", "yz", "zx"]
+    assert {vote[1:] for vote in votes(dataset, "best")} == {("Ann", "left"), ("Bob", "right")}
+    assert (best.kind, dataset.question("pet").kind) == ("pair", "class")
+
+
+def test_label_studio_pairwise_on_things_that_never_recur_stays_two_classes():
+    dataset = read(pairwise_export(flat=False))
+    assert (dataset.question("best").kind, dataset.question("best").data.classes) == ("class", ("left", "right"))
+    assert "compared more than once" in warnings(dataset)

@@ -10,8 +10,8 @@ from dashboard.views.data import DataView
 from dashboard.views.data.edits import label_rows, options_for_labels, options_for_roles
 from tests.label_files import LONG, VOTES, answers, delimited, read, source, votes
 
-TWO_QUESTIONS = "item,rater,size,colour,why\n" + "".join(
-    f"{item},{who},{('big', 'small')[n % 2]},{('red', 'blue')[n // 2 % 2]},as {who} saw {item}\n"
+TWO_QUESTIONS = "item,rater,size,colour,text\n" + "".join(
+    f"{item},{who},{('big', 'small')[n % 2]},{('red', 'blue')[n // 2 % 2]},pet {item}\n"
     for n, item in enumerate("abcd")
     for who in ("Ann", "Bob")
 ).replace("Bob,small,red", "Bob,big,blue")
@@ -165,7 +165,6 @@ def test_merges_and_rulings_survive_a_change_of_role():
 
 def test_a_merge_holds_for_its_own_question_and_rulings_stay_with_theirs():
     view = page_of(TWO_QUESTIONS, missing=("blue",))
-    assert view.questions.table.frame["Kind"].tolist()[-1] == "Set aside: free text"
     rule(view, a="small")
     view.questions.table.pick(1)
     view.labels.edit(1, missing=False, name="navy")
@@ -174,6 +173,15 @@ def test_a_merge_holds_for_its_own_question_and_rulings_stay_with_theirs():
     assert set(view.workspace.question.data.classes) == {"red", "navy", "green"}
     view.questions.table.pick(0)
     assert (view.workspace.question.data.classes, view.workspace.rulings) == (("big", "small"), {"a": "small"})
+
+
+def test_every_question_is_listed_with_those_that_are_set_aside_or_not_read():
+    rows = [[item, who, label, label, '{"start": 0, "end": 4}'] for item, who, label in sorted(VOTES)]
+    export = delimited([["HITId", "WorkerId", "Answer.pet", "Answer.toy", "Answer.part"], *rows])
+    view = page_of(export, question="pet")
+    assert view.questions.table.frame["Kind"].tolist() == ["One right answer", "Not read"]
+    press(view.questions.buttons, "Read every question")
+    assert view.questions.table.frame["Kind"].tolist() == [*["One right answer"] * 2, "Set aside: spans"]
 
 
 def test_several_gold_files_count_and_their_conflicts_and_strays_are_listed(view):
@@ -253,7 +261,9 @@ def test_files_that_the_gallery_could_not_read_are_asked_about(view):
 
 def test_taking_a_role_from_a_column_stops_its_votes():
     table = "item,Ann,Bob,Cy\na,cat,cat,dog\nb,dog,cat,dog\n"
-    question = read(table, **options_for_roles(read(table).reading.tables[0], {"Cy": "known"}), known_as="gold").question()
+    question = read(
+        table, **options_for_roles(read(table).reading.tables[0], {"Cy": "known"}), known_as="gold"
+    ).question()
     assert (question.data.annotator_ids, question.gold.tolist()) == (("Ann", "Bob"), [1, 1])
 
 
@@ -264,3 +274,27 @@ def test_renaming_a_step_keeps_the_scale_and_the_positive_class():
     rows[0], rows[3] = replace(rows[0], name="tiny"), replace(rows[3], missing=False)
     edited = read(table, **vars(options_for_labels(dataset, "label", rows))).question()
     assert (edited.data.classes, edited.ordered, edited.positive) == (("tiny", "medium", "high", "NA"), True, 0)
+
+
+def test_an_upload_shows_its_progress_and_can_be_cancelled(view):
+    job = next(job for job in view.workspace.jobs if job.title == "Uploading")
+    content = LONG.replace("dog", "fox").encode()
+
+    def send(*numbers):
+        for number in numbers:
+            part = content[:40] if number == 1 else content[40:]
+            view.open_zone.receive(
+                {"status": "upload_event", "name": "b.csv", "chunk": number, "total_chunks": 2, "data": part}
+            )
+
+    view.open_zone.receive({"status": "initializing"})
+    send(1)
+    assert (job.running, job.share) == (True, 0.5)
+    job.cancel()
+    send(2)
+    view.open_zone.receive({"status": "finished"})
+    assert (votes(view.workspace.dataset), view.intake.problem) == (VOTES, None)
+    view.open_zone.receive({"status": "initializing"})
+    send(1, 2)
+    view.open_zone.receive({"status": "finished"})
+    assert (view.workspace.question.data.classes, job.running) == (("cat", "fox"), False)
