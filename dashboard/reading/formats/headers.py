@@ -127,6 +127,19 @@ def _heads_counts(row: Cells, below: list[Cells]) -> bool:
     return len(words) > 1 or is_cross_table
 
 
+def _heads_by_number(row: Cells, below: list[Cells]) -> bool:
+    """Whether a row of different numbers names its columns: they are not the cells' values, or no id stands first."""
+    numbers = [cell for cell in row[1:] if _NUMBER.fullmatch(cell)]
+    if len(numbers) < 2 or len(set(row[1:])) < len(row) - 1:
+        return False
+    cells = [cell for other in below for cell in other[1:] if cell]
+    values = set(cells)
+    if len(numbers) >= 4 and 5 * len(values.intersection(numbers)) <= len(numbers) and 2 * len(values) < len(cells):
+        return True
+    is_id = [any(map(str.isdigit, other[0])) for other in (row, *below)]
+    return len(below) >= 3 and not is_id[0] and all(is_id[1:])
+
+
 def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
     cells, itself = [cell for cell in row if cell], sorted(map(bare, row))
     others = [other for other in below if not any(map(names.is_role, cells)) or sorted(map(bare, other)) != itself]
@@ -135,7 +148,7 @@ def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool
         return False
     if len(row) > 2 and "".join(row[1:]) == string.ascii_uppercase[: len(row) - 1] and row[0] not in seen:
         return False
-    if _heads_counts(row, below):
+    if _heads_counts(row, below) or _heads_by_number(row, below):
         return False
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     if len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1)):

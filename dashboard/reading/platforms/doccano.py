@@ -30,6 +30,8 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         labels = [record.get(questions[0]) for record in document.head]
         if not all(isinstance(label, list) for label in labels) or any("annotator" in str(one) for one in labels):
             return None
+        if any(len(set(map(str, label))) < len(label) for label in labels):  # Several people's votes, and no ticks.
+            return None
         table = build_table(document, document.numbered())
     elif "Comments" in keys or document[questions[0]].matches(r"\w#\w").any():
         table = document

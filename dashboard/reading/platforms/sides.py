@@ -25,11 +25,11 @@ def with_sides(mapped: Mapped, inputs: Sequence[str]) -> Mapped:
     if not recurring:
         note = (
             "No two inputs name things that are compared more than once, so the Pairwise choices are read as the "
-            "classes left and right. To rank things, name the column of the left one (--left) and of the right (--right)."
+            "classes left and right. To rank things, name the left column (--left) and the right one (--right)."
         )
         return replace(mapped, notes=(*mapped.notes, note))
     left, right = min(recurring, key=n_things.__getitem__)
-    note = f"The export does not say what a Pairwise tag showed. '{left}' was taken as its left, and '{right}' as its right."
+    note = f"The export does not say what a Pairwise tag showed. Its left is taken as '{left}', its right as '{right}'."
     return replace(mapped, roles=replace(mapped.roles, left=left, right=right), notes=(*mapped.notes, note))
 
 

@@ -311,3 +311,16 @@ def test_deep_archives_are_refused():
         content = gzip.compress(content)
     with pytest.raises(InputError, match="archives deep"):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ann by Bob,mild,severe\nmild,7,2\nsevere,1,9\n",
+        "A by B,1,2,3\n1,7,2,1\n2,1,9,3\n3,2,1,7\n",
+        "who,1238,1105,1056,1900\nAnn,0,1,1,0\nBob,0,1,0,0\n",
+        "clip,5,3,2,4,1\nk1,0,2,0,4,0\nk2,5,1,0,0,0\nk3,0,3,3,0,0\n",
+    ],
+)
+def test_a_header_is_found_above_numbers_even_if_it_looks_like_them(content):
+    assert ",".join(table_of(content).columns) == content.splitlines()[0]
