@@ -58,9 +58,9 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     return with_sides(mapped, table.starting(INPUT)) if "pairwise" in types.values() else mapped
 
 
-def reconcile(files: Sequence[Mapped], options: ReadOptions = ReadOptions()) -> list[Mapped]:  # noqa: B008
+def reconcile(files: Sequence[Mapped], options: ReadOptions) -> list[Mapped]:
     """Separate installs each number their tasks, and each call their user 1. Then what was shown names the item."""
-    tables = [one.table for one in files if one.platform == NAME]
+    tables = [one.table for one in files]
 
     def apart(*names: str) -> int:
         return sum(n_combinations(*map(table.get, names)) for table in tables)
@@ -81,10 +81,7 @@ def reconcile(files: Sequence[Mapped], options: ReadOptions = ReadOptions()) -> 
     if one_user_each and shared_content and together(_SHOWN, "created_at") == apart(_SHOWN, "created_at"):
         changes["annotator"] = (FILE_NAME,)
         notes.append("The files come from separate installs with one user each, so each file is an annotator.")
-    return [
-        replace(one, roles=replace(one.roles, **changes), notes=(*one.notes, *notes)) if one.platform == NAME else one
-        for one in files
-    ]
+    return [replace(one, roles=replace(one.roles, **changes), notes=(*one.notes, *notes)) for one in files]
 
 
 def _read_flat(table: Table) -> Mapped:

@@ -143,9 +143,7 @@ def test_of_several_sheets_with_labels_the_user_chooses():
 
 def test_a_sheet_can_be_an_annotator():
     sheets = {who: [["item", "label"], *([i, label] for i, w, label in ROWS if w == who)] for who in ("Ann", "Bob")}
-    with pytest.raises(Doubt, match="all sheets"):
-        read(workbook(sheets))
-    assert votes(read(workbook(sheets), sheet="(all sheets)")) == VOTES
+    assert votes(read(workbook(sheets))) == votes(read(workbook(sheets), sheet="(all sheets)")) == VOTES
 
 
 @pytest.mark.parametrize(
