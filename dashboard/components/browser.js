@@ -48,6 +48,14 @@ function watchConnection(session, page) {
   setTimeout(probe, PROBE_MILLISECONDS)
 }
 
+// Bokeh throws if a change reaches a widget that is built and not yet drawn, and loses the rest of that message.
+function changeOnlyWhatIsDrawn(session, root) {
+  const apply = session.apply_json_patch.bind(session)
+  const drawn = () => new Promise((go) => { root.ready.then(go, go); setTimeout(go, PATIENCE_MILLISECONDS) })
+  let last = Promise.resolve()
+  session.apply_json_patch = (...patch) => { last = last.then(drawn).then(() => apply(...patch)).catch(reportError) }
+}
+
 export function render({model, view}) {
   keepKey(model)
   if (!model.address) { return }
@@ -55,6 +63,7 @@ export function render({model, view}) {
   // Panel drops the answer to anything that is done before the whole page has been drawn.
   page.inert = !session.is_idle
   session.on_event("document_ready", () => { page.inert = false })
+  changeOnlyWhatIsDrawn(session, view.root)
   keepHistory(model, view)
   watchConnection(session, page)
 }

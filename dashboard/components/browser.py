@@ -22,6 +22,7 @@ class Browser(JSComponent):
 
     It is our own script because, measured on Panel 1.9.6, `pn.state.location` adds a step to the history at every
     move of a slider and does not hear Back. Panel cannot set a cookie, and does not recover from a restarted server.
+    A change that reaches a widget while its page is being drawn throws, so the script holds such changes back.
     """
 
     cookie = param.String(_COOKIE)

@@ -40,7 +40,7 @@ def interval_cells(rows: pd.DataFrame, pattern: str | None, scale: tuple[float, 
         if np.isnan(numbers).any():
             cells.append(f'<span class="interval none"></span>{value}')
             continue
-        ends = f"{low} to {high}" if numbers[1] < 0 else f"{low.removesuffix('%')}–{high}"
+        ends = f"{low} to {high}" if low[0] in "+-−" else f"{low.removesuffix('%')}–{high}"
         style = f"--low: {left:.0f}%; --high: {right:.0f}%; --dot: {dot:.0f}%"
         cells.append(f'<span class="interval" style="{style}"></span>{value} <small>({ends})</small>')
     return cells

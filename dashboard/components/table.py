@@ -148,8 +148,8 @@ class Table(JSComponent):
             three = [name, *self._intervals[name]]
             everyone = self.frame[three].to_numpy(dtype=float)
             finite = everyone[np.isfinite(everyone)]
-            shares = not finite.size or ((pattern or "").endswith("%") and finite.min() >= 0)
-            return interval_cells(rows[three], pattern, (0, 1) if shares else (finite.min(), finite.max()))
+            spanned = np.r_[finite, 0, 1] if (pattern or "").endswith("%") or not finite.size else finite
+            return interval_cells(rows[three], pattern, (spanned.min(), spanned.max()))
         return verdict_cells(rows[name]) if name in self._verdicts else text_cells(rows[name], pattern)
 
     def _column(self, field: str, name: str, cells: list[str]) -> dict[str, Any]:
