@@ -291,7 +291,8 @@ class _Record:
             f"Rates {count(int(fit.rest.n_compared[rater]), 'shared item')} {self.own[rater]:.3g} on average, "
             f"where the others make them {self.others[rater]:.3g}"
         )
-        if abs(fit.bias[rater]) > max(Z_95 * fit.bias_error[rater], fit.typical_noise / 2) and fit.used[rater]:
+        follows = fit.rest.z[rater] > max(Z_95 * fit.rest.error[rater], fit.rest.expected[rater] / 2)
+        if follows and abs(fit.bias[rater]) > max(Z_95 * fit.bias_error[rater], fit.typical_noise / 2):
             return f"{record}: {'harsh' if fit.bias[rater] < 0 else 'lenient'}, which the scores allow for"
         return record
 

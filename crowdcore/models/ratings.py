@@ -144,6 +144,7 @@ class _Model:
         self.n, self.n_gold = data.labels_per_annotator, np.bincount(self.rater[self.is_gold], minlength=len(votes))
         self.group = self._groups()
         self.bias, self.variance = np.zeros(len(votes)), np.full(len(votes), 0.5)
+        self.precision = np.ones(len(votes))
         self.typical, self.bias_variance = 0.5, 0.5 * RATINGS.bias_share
         self.on_gold, self.trust = None, votes.astype(float)
         if gold is not None and self.is_gold.any():
@@ -168,10 +169,6 @@ class _Model:
 
     def _per_item(self, values: FloatArray) -> FloatArray:
         return sum_by(self.item, values, self.data.n_items)
-
-    @property
-    def precision(self) -> FloatArray:
-        return (self.typical / self.variance) ** RATINGS.power
 
     def _shares(self) -> FloatArray:
         weight = (self.trust * self.precision)[self.rater]
@@ -249,10 +246,10 @@ class _Model:
         spent = (1 - self._bias_error(found) / self.bias_variance) / np.maximum(self.n, 1)
         return squares + spent * n * self.variance, n
 
-    def _pooled(self, squares: FloatArray, n: FloatArray) -> float:
+    def _pooled(self, squares: FloatArray, n: FloatArray, say: FloatArray) -> float:
         """One made-up miss of half a step keeps a few ratings that all agree from proving that there is no noise."""
         step = np.diff(self.values).min(initial=2 * self.unit) / self.unit
-        return float((max(self.trust @ squares, 0) + step**2 / 4) / (self.trust @ n + 1))
+        return float((max(say @ squares, 0) + step**2 / 4) / (say @ n + 1))
 
     def _shrunk(self, squares: FloatArray, n: FloatArray, prior: FloatArray | float) -> FloatArray:
         return (np.maximum(squares, 0) + prior * self.typical) / (n + prior)
@@ -265,16 +262,14 @@ class _Model:
     def reweigh(self, found: _Residuals) -> float:
         """Update the variances and the trust, and return by what share the average rating's weight changed."""
         before, spread_before = self.trust * self.precision, np.array([self.bias_variance, self.typical])
-        (squares, n), freedom, attention = (
-            self._squares(found),
-            self._bias_freedom(found),
-            self._rest(found).attention(),
-        )
+        (squares, n), freedom, rest = self._squares(found), self._bias_freedom(found), self._rest(found)
+        attention = rest.attention()
         guess = RATINGS.bias_prior * RATINGS.bias_share * self.typical
         self.bias_variance = (self.trust @ self.bias**2 + guess) / freedom
         self._trust(attention)
-        self.typical = self._pooled(squares, n)
+        self.typical = self._pooled(squares, n, self.trust * rest.chance_attentive() ** 2)
         self.variance = self._shrunk(squares, n, RATINGS.noise_prior + attention * RATINGS.variance_prior)
+        self.precision = (self.typical / self.variance) ** RATINGS.power
         spread_change = np.abs(np.log([self.bias_variance, self.typical] / spread_before)).max()
         return max(self.n @ np.abs(self.trust * self.precision - before) / (self.n @ before), spread_change / 4)
 
@@ -287,9 +282,7 @@ class _Model:
         n = self._per_item(trust)
         own = self._per_item(trust * found.miss**2 / (self.variance[self.rater] + found.others_variance))
         freedom, ratio = np.maximum(n - 1, 0), own / np.maximum(n, 1e-9)
-        weight = freedom / (freedom + 2)
-        excess = (weight @ (ratio - 1) ** 2 - 2 * np.sum((freedom > 0) / (freedom + 2))) / max(np.sum(freedom > 0), 1)
-        prior = 2 + 2 / max(excess, 1e-3)
+        prior = _prior_freedom(ratio, freedom)
         return (prior + freedom * ratio) / (prior + freedom), prior + freedom + 2
 
     def _ends(self) -> tuple[float, float]:
@@ -301,9 +294,15 @@ class _Model:
         if anonymous:
             self.bias_variance = 1e-12
             for _ in range(3):
-                self.variance[:] = self.typical = self._pooled(*self._squares(found))
+                self.variance[:] = self.typical = self._pooled(*self._squares(found), self.trust)
                 found = self.measure()
-        (squares, n), bias_error = self._squares(found, 2), self._bias_error(found)
+        squares, n = self._squares(found, 2)
+        if not anonymous:
+            # The weights are wary of differences in noise. The intervals believe them as far as the data bear them out.
+            prior = _prior_freedom(squares / np.maximum(n, 1e-9) / self.typical, n * (self.trust == 1))
+            self.variance = self._shrunk(squares, n, min(prior, RATINGS.noise_prior + RATINGS.variance_prior))
+            found = self.measure()
+        bias_error = self._bias_error(found)
         dispersion, item_freedom = self._item_dispersion(found)
         anchor = sum_by(self.group, self.trust * (1 / self.bias_variance + self.n_gold / self.variance), len(n))
         level = (np.sqrt(1 / (anchor[self.group] + 1e-300)) * (1 - bias_error / self.bias_variance)) * self.votes
@@ -341,6 +340,12 @@ class _Model:
             typical_noise=self.unit * np.sqrt(self.typical) if measurable else np.nan,
             of_others=np.where(found.compared, self.centre + self.unit * found.others, np.nan),
         )
+
+
+def _prior_freedom(ratio: FloatArray, freedom: FloatArray) -> float:
+    """How much to shrink sample variances toward 1, in degrees of freedom: the more, the less they differ beyond luck."""
+    excess = (freedom * (ratio - 1) ** 2 - 2 * (freedom > 0)) / (freedom + 2)
+    return 2 + 2 / max(excess.sum() / max(np.count_nonzero(freedom), 1), 1e-3)
 
 
 def _t_95(freedom: FloatArray) -> FloatArray:

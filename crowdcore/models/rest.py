@@ -4,7 +4,7 @@ The measure is the correlation between an annotator's answers and what the other
 harshness and a liking for one side, so it tells a biased annotator from a careless one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,7 +48,7 @@ class RestCorrelation:
     expected: FloatArray
     """What a typical attentive annotator of this crowd would reach on the same items."""
     is_flat: BoolArray
-    """Whether their answers hardly vary."""
+    """Whether those answers are all the same."""
 
     @property
     def error(self) -> FloatArray:
@@ -63,7 +63,11 @@ class RestCorrelation:
         return self.correlation(-Z_95), self.correlation(Z_95)
 
     def attention(self, expected: ArrayLike | None = None) -> FloatArray:
-        """A weight that falls from 1 as it gets unlikely that they follow the items as the crowd does."""
+        """A weight that falls from 1 as it gets unlikely that they are attentive."""
+        return np.clip(self.chance_attentive(expected) / ATTENTION.benefit_of_doubt, ATTENTION.least, 1)
+
+    def chance_attentive(self, expected: ArrayLike | None = None) -> FloatArray:
+        """The chance that they follow the items as the crowd does, and answer neither at random nor in reverse."""
         typical = self.expected if expected is None else np.asarray(expected)
         by_luck = self.error**2
         if_attentive = by_luck + (ATTENTION.spread * typical) ** 2
@@ -71,8 +75,7 @@ class RestCorrelation:
         # Far below zero the wider curve wins again, though nobody attentive is found there.
         reversed_ = np.minimum(self.z / self.error + 2, 0) ** 2
         evidence = np.where(self.z < 0, np.minimum(evidence, 0) - reversed_ * (typical > 0), evidence)
-        chance = sigmoid(evidence / 2 + np.log(ATTENTION.prior_odds))
-        return np.clip(chance / ATTENTION.benefit_of_doubt, ATTENTION.least, 1)
+        return sigmoid(evidence / 2 + np.log(ATTENTION.prior_odds))
 
 
 def correlate_with_rest(
@@ -101,19 +104,22 @@ def correlate_with_rest(
     theirs, together = total(square) + 1e-12, total(answer * centred)
     own = np.maximum(total(answer * answer) - total(answer) ** 2 / size, 0) + 1e-12
     signal = theirs if rest_variance is None else theirs - total(rest_variance) * (1 - 1 / size)
-    slope = max(weight @ together, 0) / max(weight @ signal, 0.1 * (weight @ theirs), 1e-12)
-    freedom = max(weight @ (size - 1), 1e-12)
-    signal = np.maximum(signal, 0)
-    noise = max(weight @ (own - slope**2 * signal), 0.01 * (weight @ own)) / freedom
-    typical = slope * signal / np.sqrt(theirs * (slope**2 * signal + noise * (size - 1)) + 1e-24)
-    return RestCorrelation(
+    found = RestCorrelation(
         n_compared=n,
         # A normal sample has a kurtosis of 3. One odd item among equal ones has a kurtosis of about n.
         n_effective=np.minimum(n, 3 * theirs**2 / (total(square * square) + 1e-12)),
         z=np.arctanh(np.clip(together / np.sqrt(own * theirs), -0.999, 0.999)),
-        expected=np.arctanh(np.minimum(typical, 0.999)),
-        is_flat=own / size <= 0.02 * min((weight @ own) / freedom, noise * 10) + 1e-9,
+        expected=np.zeros(len(n)),
+        is_flat=own / size < 1e-10,
     )
+    # What is typical is learned from the attentive, and who is attentive from what is typical.
+    for _ in range(3):
+        say, real = weight * found.chance_attentive(), np.maximum(signal, 0)
+        slope = max(say @ together, 0) / max(say @ signal, 0.1 * (say @ theirs), 1e-12)
+        noise = max(say @ (own - slope**2 * real), 0.01 * (say @ own)) / max(say @ (size - 1), 1e-12)
+        typical = slope * real / np.sqrt(theirs * (slope**2 * real + noise * (size - 1)) + 1e-24)
+        found = replace(found, expected=np.arctanh(np.minimum(typical, 0.999)))
+    return found
 
 
 def connected_groups(n_nodes: int, first: IntArray, second: IntArray) -> IntArray:

@@ -103,15 +103,16 @@ class ScaleAgreement:
         from_any = _mean_distance(np.zeros_like(self._code), x, shared.astype(float), 2)
         observed, effect = mean_and_effects(self._within_items(x, 2), weight)
         chance, chance_effect = mean_and_effects(self._per_item(from_any) / np.maximum(self._n, 1), weight)
-        # Ranks move with the sample, and their spread hardly does: an item's effect on it is through the others' ranks.
         if ranked:
-            effect, chance_effect = effect + self._through_ranks(x, weight), chance_effect * 0
+            # Ranks move with the sample. Their variance is (1 − the sum of the values' cubed shares) / 12.
+            ties = self._per_item(((self._paired / total) ** 2)[self._code]) / np.maximum(self._n, 1)
+            effect, chance_effect = effect + self._through_ranks(x, weight), -mean_and_effects(ties, weight)[1] / 4
         return self._estimate(observed, effect, chance * total / (total - 1), 2 * chance_effect)
 
     def _through_ranks(self, rank: FloatArray, weight: FloatArray) -> FloatArray:
         """Each item's effect on the observed disagreement by way of the ranks of all ratings."""
         item, n = self.data.item, np.maximum(self._n, 1)
-        slope = 4 * (rank - (self._per_item(rank) / n)[item]) * (weight / np.maximum(n - 1, 1) / n)[item] / weight.sum()
+        slope = 4 * (rank - (self._per_item(rank) / n)[item]) * (weight / np.maximum(n - 1, 1))[item] / weight.sum()
         per_value = sum_by(self._code, slope, len(self._values))
         above = np.cumsum(per_value[::-1])[::-1] - per_value / 2
         return mean_and_effects(self._per_item(above[self._code]) / n, weight)[1]

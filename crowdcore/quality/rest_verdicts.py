@@ -25,8 +25,8 @@ class _Rules:
 
     sure: float = 2.326
     """The standard errors in a one-sided 99% bound."""
-    very_sure: float = 3.3
-    """The same at 99.95%, for the charge of answering in reverse."""
+    very_sure: float = 3.09
+    """The same at 99.9%, for the charge of answering in reverse."""
     least_expected: float = 0.25
     """Where a typical annotator's own Fisher's z is under this, the items cannot show who is careless."""
     attentive: float = 0.7
@@ -37,8 +37,8 @@ class _Rules:
     """Someone who shows some relation is a spammer only once this ratio is ruled out."""
     never_spammer: float = 0.6
     """Nobody is a spammer whose correlation may be as high as this, however good the others are."""
-    flat_answers: int = 15
-    """So many equal answers, to items that differ, make a spammer."""
+    fewest_answers: int = 15
+    """Nobody is a spammer on fewer answers. So many equal ones, to items that differ, are enough."""
     expert: float = 0.8
     """An expert's correlation is surely above this; or above `good` and above what is typical."""
     good: float = 0.6
@@ -49,7 +49,8 @@ RULES = _Rules()
 
 def rest_verdicts(rest: RestCorrelation) -> NDArray[np.str_]:
     """Every verdict but colluder."""
-    z, error, typical = rest.z, rest.error, np.sinh(rest.expected)
+    # Fisher's z overstates a few answers that all go the wrong way, so below zero the correlation itself is used.
+    z, error, typical = np.maximum(rest.z, np.tanh(rest.z)), rest.error, np.sinh(rest.expected)
     high, low = z + RULES.sure * error, z - RULES.sure * error
     telling, follows = rest.expected >= RULES.least_expected, (low > 0) & ~rest.is_flat
 
@@ -59,8 +60,8 @@ def rest_verdicts(rest: RestCorrelation) -> NDArray[np.str_]:
     careless = (
         (under(high, RULES.attentive) & under(z, RULES.no_relation) & ~follows)
         | under(high, RULES.useless)
-        | (rest.is_flat & (rest.n_effective >= RULES.flat_answers))
-    )
+        | rest.is_flat
+    ) & (rest.n_effective >= RULES.fewest_answers)
     in_reverse = (z < -RULES.very_sure * error) & (z < -np.arcsinh(RULES.no_relation * typical)) & ~rest.is_flat
     surely = rest.interval[0]
     expert = (surely >= RULES.expert) | (surely >= np.maximum(np.tanh(rest.expected), RULES.good))
