@@ -236,6 +236,8 @@ def analyze_question(
         assessment=fits.judge(_Record(data, fits.measured)),
         pairs=pairs,
         mirror=mirror,
+        on_scale=data,
+        scale=OUTCOME,
         warnings=tuple(dict.fromkeys((*_limits(fits.consensus, pairs), *fits.warnings))),
     )
 

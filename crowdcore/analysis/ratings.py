@@ -57,10 +57,6 @@ class RatingAnalysis(ScaleAnalysis):
 
     consensus: RatingFit
     measured: RatingFit
-    scale: FloatArray
-    """Per class, its number."""
-    on_scale: Annotations
-    """All the labels but those that are off the scale."""
 
     @cached_property
     def reliability(self) -> ScaleAgreement:

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from crowdcore.analysis.result import Analysis, Measure
 from crowdcore.analysis.voters import annotator_mask, blocking_warnings, counted_labels, has_no_vote, people_only
-from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
+from crowdcore.data.ids import as_array
 from crowdcore.data.question import Question
 from crowdcore.models.rest import ScaleFit
 from crowdcore.progress import Progress, stage
@@ -19,7 +20,7 @@ from crowdcore.quality.rest_verdicts import RULES, RestJudgement, rest_verdicts
 from crowdcore.rings import Rings, find_rings
 from crowdcore.rings.merging import ALONE
 from crowdcore.settings import Settings
-from crowdcore.tables import Columns
+from crowdcore.tables import Columns, Table, text_column
 from crowdcore.wording import count
 
 COPYING = 0.85
@@ -47,6 +48,10 @@ class ScaleAnalysis(Analysis):
     assessment: RestJudgement
     measured: ScaleFit
     """The fit behind the verdicts, which no blocking changes. It also measures the models, who have no say in it."""
+    on_scale: Annotations
+    """The labels that the fits were given: all but those that are off the scale."""
+    scale: FloatArray
+    """Per class, its number. For pairs, left is 1 and right is −1."""
 
     @property
     def skill(self) -> Measure:
@@ -54,6 +59,21 @@ class ScaleAnalysis(Analysis):
 
     def correlation_columns(self) -> Columns:
         return dict(zip(("correlation", "correlation_low", "correlation_high"), self.skill[1:], strict=True))
+
+    def answers_of(self, annotator: int) -> Table:
+        """The answers by the annotator with this code that can be compared, the furthest from the others' first."""
+        data, others = self.on_scale, self.measured.of_others
+        rows = np.flatnonzero((data.annotator == annotator) & ~np.isnan(others))
+        rows = rows[np.argsort(-np.abs(self.scale[data.label[rows]] - others[rows]), kind="stable")]
+        items = data.item[rows]
+        columns: Columns = {
+            "item": [data.item_ids[item] for item in items.tolist()],
+            "label": as_array(data.classes)[data.label[rows]],
+            "number": self.scale[data.label[rows]],
+            "others": others[rows],
+            **text_column(self.question, items),
+        }
+        return Table(columns, items)
 
 
 class Fits(NamedTuple, Generic[_Fit]):

@@ -73,8 +73,6 @@ class PairFit(ScaleFit):
     """The whole crowd's side bias, and its standard error."""
     overlap: float
     """The correlation between two answers to one comparison that the scores do not explain."""
-    of_others: FloatArray
-    """Per label that the fit was given, the outcome that the others lead one to expect, from 1 (left) to −1."""
 
     def chances(self, left: IntArray, right: IntArray) -> FloatArray:
         """Rows of the chances of left, right and a tie, for a typical annotator without side bias."""

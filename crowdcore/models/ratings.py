@@ -60,8 +60,6 @@ class RatingFit(ScaleFit):
     noise_factor: FloatArray
     """`noise` divided and multiplied by this is its interval."""
     typical_noise: float
-    of_others: FloatArray
-    """Per label that the fit was given, the item's score without it; NaN where nobody else rated it."""
 
 
 def fit_ratings(
@@ -343,7 +341,7 @@ class _Model:
 
 
 def _prior_freedom(ratio: FloatArray, freedom: FloatArray) -> float:
-    """How much to shrink sample variances toward 1, in degrees of freedom: the more, the less they differ beyond luck."""
+    """In degrees of freedom, how far to shrink sample variances toward 1: far, if they differ only by luck."""
     excess = (freedom * (ratio - 1) ** 2 - 2 * (freedom > 0)) / (freedom + 2)
     return 2 + 2 / max(excess.sum() / max(np.count_nonzero(freedom), 1), 1e-3)
 

@@ -140,6 +140,8 @@ class ScaleFit(Fit):
     """The standard error of `score`."""
     weight: FloatArray
     """Per annotator, how much one of their answers counts."""
+    of_others: FloatArray
+    """Per label that the fit was given, what the others make of its item; NaN where nobody else has a say."""
     rest: RestCorrelation
     on_gold: RestCorrelation | None
     """The correlation with the known answers alone, where there are any."""

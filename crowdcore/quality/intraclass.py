@@ -60,6 +60,10 @@ class Intraclass:
     def suited_mean(self) -> str:
         return self.suited.replace(",1", ",k")
 
+    def of_mean(self, n_ratings: float) -> Estimate | None:
+        """The reliability, by the form that suits, of the mean of so many ratings."""
+        return _of_mean(self.forms[self.suited].estimate, n_ratings)
+
     @property
     def raters_needed(self) -> RatersNeeded | None:
         """By the Spearman-Brown formula."""
@@ -97,7 +101,7 @@ def intraclass_correlations(data: Annotations, scale: FloatArray, *, anonymous: 
         x = (x - x.mean()) / x.std()
         single = [_one_way(data, x), *((None, None) if anonymous else _two_way(data, x))]
         reason = "the raters are not named" if anonymous else "too few raters share two or more items"
-    means = [one and Estimate(*(_of_mean(r, k) for r in (one.value, one.low, one.high))) for one in single]
+    means = [_of_mean(one, k) for one in single]
     forms = {
         name: Coefficient(f"{name} = {other}", one, _in_words(one) if one else f"undefined: {reason}")
         for (name, (other, _)), one in zip(FORMS.items(), single + means, strict=True)
@@ -116,9 +120,9 @@ def _in_words(estimate: Estimate) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _of_mean(single: float, k: float) -> float:
+def _of_mean(one: Estimate | None, k: float) -> Estimate | None:
     """Spearman and Brown's formula. It is cut off before its pole, which lies below zero."""
-    return max(k * single / max(1 + (k - 1) * single, 1e-9), -99.0)
+    return one and Estimate(*(max(k * r / max(1 + (k - 1) * r, 1e-9), -99.0) for r in (one.value, one.low, one.high)))
 
 
 def _f_975(above: float, below: float) -> float:

@@ -40,7 +40,10 @@ PAIR_DESIGNS = {
     "20 things, 1,200 answers": {},
     "100 things, 600 answers, no ties": {"n_things": 100, "ties": 0, "answers_per_comparison": 1},
     "200 things, 3,000 answers by 300 people": {
-        **{"n_things": 200, "n_comparisons": 3000, "ordinary": 300, "answers_per_comparison": 1}
+        "n_things": 200,
+        "n_comparisons": 3000,
+        "ordinary": 300,
+        "answers_per_comparison": 1,
     },
     "20 things, 8 bad annotators among 20": {"spammers": 4, "left_clickers": 2, "adversaries": 2},
     "20 things, prompts that matter": {"n_comparisons": 300, "answers_per_comparison": 5, "prompt_effect": 1},
@@ -170,7 +173,8 @@ def wrongly_ordered(policy, seed, n_things=30, rounds=5, size=120):
 def batch(_clock):
     for policy in ("random", "next pairs"):
         wrong = [wrongly_ordered(policy, seed) for seed in SEEDS]
-        print(f"{policy:12} {np.mean(wrong):.2%} ± {np.std(wrong) / np.sqrt(len(wrong)):.2%} of pairs in the wrong order")
+        error = np.std(wrong) / np.sqrt(len(wrong))
+        print(f"{policy:12} {np.mean(wrong):.2%} ± {error:.2%} of pairs in the wrong order")
 
 
 def million(clock):
