@@ -87,17 +87,18 @@ class PairAnalysis(ScaleAnalysis):
         fresh = (1 - fit.overlap) / (1 + fit.overlap * fit.data.labels_per_item)
         return self.ranking.worth(self.pairs.left, self.pairs.right, fresh) * ~is_known(self.data, self.gold)
 
-    def next_pairs(self, n: int, *, unasked: bool = False) -> Table:
+    def next_pairs(self, n: int, *, unasked: bool = False, distinct: bool = False) -> Table:
         """The pairs whose answers would settle the most of the ranking, whether or not they were asked before.
 
         Args:
             n: How many to choose. Each choice allows for the answers that those before it will bring.
             unasked: Whether to leave out the pairs that anyone has answered.
+            distinct: Whether each pair may be chosen only once.
 
         Returns:
             The columns `left`, `right`, `worth` (from 0 to 1) and `n_labels`, the answers that the pair has.
         """
-        left, right, worth = self.ranking.next_pairs(n, unasked=unasked)
+        left, right, worth = self.ranking.next_pairs(n, unasked=unasked, distinct=distinct)
         things = as_array(self.pairs.thing_ids)
         n_labels = self.ranking.record(left, right).sum(axis=1)
         return Table({"left": things[left], "right": things[right], "worth": worth, "n_labels": n_labels})

@@ -193,12 +193,12 @@ class RatingAnalysis(ScaleAnalysis):
         )
 
     def outlier_table(self) -> Table:
-        """The single ratings that lie furthest from the others', once their rater's bias is allowed for."""
+        """The ratings by trusted raters that lie furthest from the others', once their bias is allowed for."""
         data, fit = self.on_scale, self.measured
         expected = fit.of_others + np.nan_to_num(fit.bias)[data.annotator]
         spread = fit.typical_noise * np.sqrt(1 + 1 / np.maximum(fit.data.labels_per_item - 1, 1))[data.item]
         distance = np.abs(self.scale[data.label] - expected) / spread
-        rows = np.flatnonzero(distance >= OUTLYING)
+        rows = np.flatnonzero((distance >= OUTLYING) & (self.consensus.used & ~self.assessment.is_bad)[data.annotator])
         rows = rows[np.argsort(-distance[rows], kind="stable")]
         items = data.item[rows]
         columns: Columns = {

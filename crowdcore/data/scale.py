@@ -15,10 +15,10 @@ class _Rules:
     """At most this share of the ratings, at each end, can be off the scale."""
     gap: float = 1.5
     """A value stands apart beyond this many times the widest gap between the values that are on the scale."""
-    wall: int = 20
-    """A value that was given this often, with none a step beyond it, is an end of the scale."""
-    most_steps: int = 200
-    """With more distinct values than this, a scale has no steps, and only a gap as wide as the whole counts."""
+    wall: int = 10
+    """A value is an end of the scale if a gap follows it, and it was given this many times as often as all beyond."""
+    far: float = 2.0
+    """Without such a wall, what lies beyond a gap this many times as wide as the scale is off it."""
 
 
 OFF_SCALE = _Rules()
@@ -69,11 +69,13 @@ def _end(values: FloatArray, given: FloatArray, first: int, last: int, step: flo
     """Going up from `last`: where the scale ends, and whether enough of it was seen to be sure."""
     gaps, spans = np.diff(values[last:]), values[last:-1] - values[first]
     widest = np.maximum.accumulate(np.append(step, gaps))[:-1]
-    at_wall = (given[last:-1] >= OFF_SCALE.wall) & (len(values) <= OFF_SCALE.most_steps)
-    breaks = np.flatnonzero((gaps > OFF_SCALE.gap * widest) & (at_wall | (gaps >= spans)))
+    at_wall = given[last:-1] >= OFF_SCALE.wall * np.maximum(given.sum() - np.cumsum(given)[last:-1], 1.5)
+    is_wide = (gaps >= spans) & (gaps >= 2 * OFF_SCALE.gap * widest)
+    breaks = np.flatnonzero((gaps > OFF_SCALE.gap * widest) & (at_wall | is_wide))
     if not len(breaks):
         return len(values) - 1, False
-    return last + int(breaks[0]), last + int(breaks[0]) - first >= 2
+    at = int(breaks[0])
+    return last + at, last + at - first >= 2 and bool(at_wall[at] or gaps[at] >= OFF_SCALE.far * spans[at])
 
 
 def _sentence(data: Annotations, rows: BoolArray, low: float, high: float, what: str, ending: str) -> str:

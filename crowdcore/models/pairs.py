@@ -47,7 +47,7 @@ class _Constants:
     rounds: int = 10
     """The most times that the annotators are measured."""
     settled: float = 0.04
-    """The rounds end once the average answer's weight, and the spread of the scores, change by less than this share."""
+    """The rounds end once the weights, the spread of the scores and the odds of a tie change by less than this."""
 
 
 PAIRS = _Constants()
@@ -257,7 +257,7 @@ class _Model:
 
     def reweigh(self, anonymous: bool) -> float:
         """Measure the annotators and the spread of the scores, and return by what share the weights changed."""
-        before, spread_before = self.trust * self.reliability, self.score_variance
+        before, spreads = self.trust * self.reliability, np.array([self.score_variance, self.tie_odds**2 + 1e-9])
         gap, compared = self._gap_without_own()
         typical, _, typical_tie = davidson(gap, self.tie_odds)
         z = self.reliability[self.who] * gap + self.side[self.who] * self.facing
@@ -300,7 +300,7 @@ class _Model:
         squares = self.score @ self.score + PAIRS.score_prior * PAIRS.score_variance
         self.score_variance = float(min(squares / (learned + PAIRS.score_prior), 25))
         change = self.n @ np.abs(self.trust * self.reliability - before) / (self.n @ before)
-        return max(change, abs(np.log(self.score_variance / spread_before)))
+        return max(change, np.abs(np.log([self.score_variance, self.tie_odds**2 + 1e-9] / spreads)).max())
 
     def _update_sides(self, miss: FloatArray, information: FloatArray, anonymous: bool) -> tuple[FloatArray, float]:
         """One Newton step for the side biases. Returns their standard errors, and that of the crowd's."""

@@ -168,6 +168,11 @@ class _Model:
     def _per_item(self, values: FloatArray) -> FloatArray:
         return sum_by(self.item, values, self.data.n_items)
 
+    @property
+    def _bias_priors(self) -> FloatArray:
+        """Per rater, as a variance. One who has no vote, such as a model, need not be anything like the others."""
+        return np.where(self.votes, self.bias_variance, 100.0)
+
     def _shares(self) -> FloatArray:
         weight = (self.trust * self.precision)[self.rater]
         return weight / (self._per_item(weight) + 1e-300)[self.item] * ~self.is_gold
@@ -179,7 +184,7 @@ class _Model:
 
     def solve(self, options: FitOptions) -> Stop:
         """Penalised least squares for the biases, by turns with the scores."""
-        share, precision, prior = self._shares(), self.precision, self.typical / self.bias_variance
+        share, precision, prior = self._shares(), self.precision, self.typical / self._bias_priors
         total, weight, n_groups = self._per_rater(self.x), self.trust * precision, self.group.max() + 1
         gold_gap = np.zeros(len(total))
         if len(self.known):
@@ -191,7 +196,7 @@ class _Model:
             score = self._score(share, bias)
             gap = total - self._per_rater(score[self.item])
             own = squares - 2 * bias * gap + self.n * bias**2
-            loss = weight @ own + item_weight @ score**2 - 2 * score @ rated + prior * (self.trust @ bias**2)
+            loss = weight @ own + item_weight @ score**2 - 2 * score @ rated + (prior * self.trust) @ bias**2
             new = precision * gap / (precision * self.n + prior)
             # Raising a group's biases and lowering its scores changes no residual, so turns alone would crawl there.
             pull = sum_by(self.group, weight * gold_gap - anchor * new, n_groups)
@@ -229,7 +234,7 @@ class _Model:
     def _bias_error(self, found: _Residuals) -> FloatArray:
         """As a variance, with the level of the rater's group taken as known."""
         information = self._per_rater((1 - found.share) * found.compared) / self.variance
-        return 1 / (1 / self.bias_variance + information)
+        return 1 / (1 / self._bias_priors + information)
 
     def _squares(self, found: _Residuals, power: int = 1) -> tuple[FloatArray, FloatArray]:
         """Per rater, their sum of squared noise, and how many ratings it is worth.
@@ -241,7 +246,7 @@ class _Model:
         part = found.compared * own / total
         n = self._per_rater(part**power)
         squares = self._per_rater(part**2 * (found.miss**2 - total)) + n * self.variance
-        spent = (1 - self._bias_error(found) / self.bias_variance) / np.maximum(self.n, 1)
+        spent = (1 - self._bias_error(found) / self._bias_priors) / np.maximum(self.n, 1)
         return squares + spent * n * self.variance, n
 
     def _pooled(self, squares: FloatArray, n: FloatArray, say: FloatArray) -> float:

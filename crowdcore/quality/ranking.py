@@ -64,11 +64,13 @@ class Ranking:
         information = weight * davidson(gap, self._fit.tie_odds)[1]
         return _worth(gap, self._fit.graph.gap_variance(one, other), information)
 
-    def next_pairs(self, n: int, *, unasked: bool = False) -> tuple[IntArray, IntArray, FloatArray]:
+    def next_pairs(
+        self, n: int, *, unasked: bool = False, distinct: bool = False
+    ) -> tuple[IntArray, IntArray, FloatArray]:
         """The left and right things of the `n` pairs that are worth most, and the worth of each when it was chosen.
 
         Pairs that join two groups come first. The others are chosen in rounds in which no thing appears twice, and
-        each round counts on the answers to those before it. So one pair may be chosen again, with its sides swapped.
+        each round counts on the answers to those before it. A pair that is chosen again has its sides swapped.
         """
         check_whole("The number of pairs", n, least=0)
         one, other = self._candidates(unasked)
@@ -80,7 +82,7 @@ class Ranking:
         chosen = [(*joins, np.ones(len(joins[0])))]
         while (missing := n - sum(len(part[0]) for part in chosen)) > 0:
             shrunk = variance * (1 / precision[one] + 1 / precision[other]) / (own[one] + own[other])
-            worth = _worth(gap, shrunk, information) * ((times == 0) if unasked else 0.97**times)
+            worth = _worth(gap, shrunk, information) * ((times == 0) if unasked or distinct else 0.97**times)
             if not len(rows := _apart(one, other, worth, min(missing, max(len(own) // 4, 1)))):
                 break
             swap = (times[rows] + one[rows] + other[rows]) % 2 == 1

@@ -80,7 +80,7 @@ def win_grid(analysis: PairAnalysis, things: IntArray) -> hv.Overlay:
     texts = {
         "x": column,
         "y": -row,
-        "text": [f"{100 * value:.0f}" for value in chance],
+        "text": [f"{value:.0f}" for value in (100 * chance).clip(1, 99)],
         "ink": np.where(sure & (chance > 0.5), "#FFFFFF", "#10202C").tolist(),
     }
     chances = ("Chance to win", "@chance{0%} (@low{0%} to @high{0%})")

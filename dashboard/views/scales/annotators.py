@@ -22,14 +22,14 @@ from dashboard.plots.scales import annotator_map, answers_plot, axes_of, map_sel
 from dashboard.state.workspace import Workspace
 
 _ESTIMATES = {
-    "correlation": ("Correlation with the others", ".2f"),
-    "bias": ("Bias", "+.2f"),
+    "bias": ("Bias", ".2f"),
     "noise": ("Noise", ".2f"),
-    "side_bias": ("Liking for the left", "+.2f"),
-    "tie_bias": ("Ties beyond the usual", "+.0%"),
+    "side_bias": ("Liking for the left", ".2f"),
+    "tie_bias": ("Ties beyond the usual", ".0%"),
 }
+_FORMATS = {"Correlation": ".2f", **dict(_ESTIMATES.values())}
 _INTERVALS = {title: (f"{title}, low", f"{title}, high") for title, _ in _ESTIMATES.values()}
-_HEADINGS = {"annotator": "Annotator", "verdict": "Verdict", "n_labels": "Labels"} | {
+_HEADINGS = {"annotator": "Annotator", "verdict": "Verdict", "n_labels": "Labels", "correlation": "Correlation"} | {
     f"{name}{end}": heading
     for name, (title, _) in _ESTIMATES.items()
     for end, heading in zip(("", "_low", "_high"), (title, *_INTERVALS[title]), strict=True)
@@ -42,7 +42,7 @@ _ABOUT = {
 }
 _ABOUT_VERDICTS = (
     "A verdict rests on the correlation with the others, which no bias changes. A spammer's is surely far below what "
-    "is typical on the same items, and an adversary's is negative. Intervals hold 95%."
+    "is typical on the same items, and an adversary's is negative. Pick someone for its 95% interval."
 )
 
 
@@ -59,7 +59,7 @@ class ScaleAnnotatorsView(View):
         self._legend, self._caption, self._about = Legend(), Text(style="hint"), Text(style="hint")
         self._map = Plot(300, on_tap=lambda code: setattr(workspace, "selected", code))
         self._answers, self._whose = Plot(300, on_tap=self._open), Text(style="hint")
-        self.table = Table(page_size=8, formats=dict(_ESTIMATES.values()), intervals=_INTERVALS, on_select=self._pick)
+        self.table = Table(page_size=8, formats=_FORMATS, intervals=_INTERVALS, on_select=self._pick)
         self.answers = ItemList(workspace, page_size=6, formats={"The others": ".2f"})
         self._find = pmui.TextInput(label="Find an annotator", size="small", sizing_mode="stretch_width")
         self._download = CsvDownload(

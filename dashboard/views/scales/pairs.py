@@ -64,7 +64,7 @@ class RankingView(View):
         self.headline, self._more, self._warnings = Text(style="headline"), Text(), Text(style="warning")
         self._plot, self._grid = Plot(300, on_tap=self._choose), Plot(300, on_tap=self._choose)
         self.table = Table(
-            page_size=8, formats={"Score": "+.2f"}, intervals={"Score": ("Low", "High")}, on_select=self._pick
+            page_size=8, formats={"Score": ".2f"}, intervals={"Score": ("Low", "High")}, on_select=self._pick
         )
         self.items = ItemList(workspace, page_size=6)
         self._find = pmui.TextInput(label="Find a thing", size="small", sizing_mode="stretch_width")
@@ -160,7 +160,7 @@ class PairConfidenceView(View):
             return
 
         def read(_progress: object) -> tuple[str, str, pd.DataFrame]:
-            frame = headed(analysis.next_pairs(_NEXT_SHOWN), _NEXT_HEADINGS)
+            frame = headed(analysis.next_pairs(_NEXT_SHOWN, distinct=True), _NEXT_HEADINGS)
             return _settled_sentence(analysis), _agreement_sentence(analysis), frame
 
         def show(found: tuple[str, str, pd.DataFrame]) -> None:
@@ -178,8 +178,8 @@ def _settled_sentence(analysis: PairAnalysis) -> str:
     ranking, n = analysis.ranking, len(analysis.pairs.thing_ids)
     places = int(np.median((ranking.worst - ranking.best)[~np.isnan(analysis.consensus.score)])) + 1
     return (
-        f"The order is 95% sure for {int((ranking.best - 1).sum()):,} of the {count(n * (n - 1) // 2, 'pair')} of things, "
-        f"and a typical thing could be in {count(places, 'place')}."
+        f"The order is 95% sure for {int((ranking.best - 1).sum()):,} of the {count(n * (n - 1) // 2, 'pair')} of "
+        f"things, and a typical thing could be in {count(places, 'place')}."
     )
 
 
@@ -188,6 +188,6 @@ def _agreement_sentence(analysis: PairAnalysis) -> str:
     if alpha.estimate is None:
         return f"Agreement on single comparisons is {alpha.reading}."
     return (
-        f"On single comparisons, agreement beyond chance is α = {decimal(alpha.estimate, 2)}, which is {alpha.reading}. "
+        f"On single comparisons, agreement is α = {decimal(alpha.estimate, 2)}, which is {alpha.reading}. "
         "Close things split people however careful they are, so a ranking can be sure where α is low."
     )

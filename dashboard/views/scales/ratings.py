@@ -47,13 +47,13 @@ _COEFFICIENT_HEADINGS = {
     "reliability_of": "The reliability of",
 }
 _ABOUT_SCORES = (
-    "A score is the rating that the average rater would give. Each rater's bias is taken out, a noisy rater counts for "
-    "less, and one who ignores the items does not count.\n\nThe interval covers the luck of who rated the item and how. "
-    "It cannot cover a mistake that all raters share."
+    "A score is the rating that the average rater would give. Each rater's bias is taken out, a noisy rater counts "
+    "for less, and one who ignores the items does not count.\n\nThe interval covers the luck of who rated the item "
+    "and how. It cannot cover a mistake that all raters share."
 )
 _ABOUT_NAMES = (
-    "Each intraclass correlation (ICC) has Shrout and Fleiss's name first, and McGraw and Wong's second. ★ marks the two "
-    "that suit this design. All the coefficients use every rating, whatever the gaps. Intervals hold 95%."
+    "Each intraclass correlation (ICC) has Shrout and Fleiss's name first, and McGraw and Wong's second. ★ marks the "
+    "two that suit this design. All the coefficients use every rating, whatever the gaps. Intervals hold 95%."
 )
 
 
