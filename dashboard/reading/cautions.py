@@ -6,6 +6,9 @@ from crowdcore import Question
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import listed
 
+_ROUNDED = r"^-?\d([.,]\d+)?e\+\d\d$"
+_NO_ID = "^(na|n/a|#n/a|nan|null|none)$"
+
 
 def cautions(question: Question, item: Column, annotator: Column) -> Iterator[str]:
     data = question.data
@@ -24,12 +27,14 @@ def cautions(question: Question, item: Column, annotator: Column) -> Iterator[st
     if question.kind != "rating" and data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
         yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is right."
     for role, ids in (("item", item), ("annotator", annotator)):
-        if (rounded := ids.matches(r"^-?\d([.,]\d+)?e\+\d\d$")).any():
+        if not ids.matches(f"{_ROUNDED}|{_NO_ID}").any():
+            continue
+        if (rounded := ids.matches(_ROUNDED)).any():
             yield (
                 f"Some {role} ids, such as {listed(ids.take(rounded).counts(1))}, were rounded by a spreadsheet, and "
                 "different ones may have become one. Use the file as it was exported."
             )
-        if (odd := ids.matches("^(na|n/a|#n/a|nan|null|none)$")).any():
+        if (odd := ids.matches(_NO_ID)).any():
             yield f"The {role} {listed(ids.take(odd).counts(1))} was taken as an id. Empty such cells if they are not."
     if data.n_annotators <= 100_000:
         first_spelling: dict[str, str] = {}

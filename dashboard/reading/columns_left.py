@@ -120,7 +120,7 @@ def _columns_of(roles: Roles, role: str) -> Sequence[str]:
 
 def _without_role(form: Form, roles: Roles) -> list[str]:
     taken = {name for role in _USES for name in _columns_of(roles, role)}
-    return [name for name in form.free if name not in taken][:_MOST_LOOKED_AT]
+    return [name for name in form.every_free if name not in taken][:_MOST_LOOKED_AT]
 
 
 def _known_columns(form: Form, roles: Roles, candidates: list[str]) -> tuple[str, ...]:

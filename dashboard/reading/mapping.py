@@ -121,7 +121,7 @@ def _with_newcomers(form: Form, seen: set[str]) -> Form:
         )
     if any(name in form.table for name in given.annotator) and COLUMN_NAME not in given.item:
         return form
-    new = [name for name in form.free if name not in seen]
+    new = [name for name in form.every_free if name not in seen]
     group = (item_columns if COLUMN_NAME in given.item else rater_columns)(form, [*given.label, *new])
     joining = tuple(name for name in new if name in group) if set(given.label) & set(group) else ()
     return replace(form, given=replace(given, label=given.label + joining))
@@ -157,7 +157,7 @@ def _check_named_columns(tables: Sequence[Mapped], options: ReadOptions) -> None
 
 def preview(mapped: Mapped) -> TablePreview:
     table, head = mapped.table, slice(_PREVIEW_ROWS)
-    columns = [[readable(cell[:300]) for cell in c.cells(head)] for c in table.columns.values()]
+    columns = [[readable(cell[:300]) for cell in column.cells(head)] for column in table.columns.values()]
     return TablePreview(
         name=table.name,
         source=table.source,

@@ -48,6 +48,7 @@ def is_usually_missing(label: str) -> bool:
     return key(label) in _USUALLY_MISSING or key(label) in _SPREADSHEET_ERRORS or bool(_MARKER.fullmatch(key(label)))
 
 
+@lru_cache(maxsize=16_384)
 def as_number(label: str) -> float:
     """The number that a label is, or NaN."""
     label = plain(label)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -71,12 +70,16 @@ class Table:
         """With these names, and those that end in "." or ":" as prefixes, put back into the platform's own spelling."""
 
         def letters(name: str) -> str:
-            return re.sub(r"(?<!^)[_ ]", "", name.casefold())
+            return name[:1].casefold() + name[1:].casefold().replace("_", "").replace(" ", "")
 
         exact = {letters(name): name for name in names}
         prefixes = [name for name in names if name.endswith((".", ":"))]
 
+        starts = tuple(prefix.casefold() for prefix in prefixes)
+
         def respell(name: str) -> str:
+            if not name.casefold().startswith(starts):
+                return exact.get(letters(name), name)
             prefix = next((prefix for prefix in prefixes if name.casefold().startswith(prefix.casefold())), "")
             return exact.get(letters(name), prefix + name[len(prefix) :])
 

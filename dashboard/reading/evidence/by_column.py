@@ -38,7 +38,9 @@ def readings(form: Form) -> Iterator[Candidate]:
     if len(given.annotator) != 1 and (paired := _label_and_name(form)):
         yield paired
         return
-    parts = split_names(given.label or [name for name in form.free if _could_be_in_grid(form, name)])
+    parts = split_names(given.label or form.free)
+    if not given.label and (parts or len(form.free) < 100):
+        parts = split_names([name for name in form.every_free if _could_be_in_grid(form, name)])
     for are_people in (True,) * may_be_people + (False,) * may_be_items:
         crossed = [
             one
@@ -54,6 +56,26 @@ def readings(form: Form) -> Iterator[Candidate]:
             plain = _weighed(form, {"": dict(zip(columns, columns, strict=True))}, are_people)
             against = max([0.0, *(one.evidence["crossed"] for one in crossed)]) * any(name in parts for name in columns)
             yield replace(plain, evidence={**plain.evidence, "crossed": -against})
+
+
+def widened(form: Form, found: Candidate) -> Candidate:
+    """With the columns of a very wide table that were not weighed, where they hold the same labels."""
+    roles = found.roles
+    if len(form.free) == len(form.every_free) or form.given.label or roles.question in (NAME_START, NAME_END):
+        return found
+    if COLUMN_NAME not in (*roles.item, *roles.annotator):
+        return found
+    weighed, chosen, words = set(form.free), set(roles.label), frozenset().union(*map(form.words, roles.label))
+    stems, are_numbers = set(map(names.stem, roles.label)), form.is_numeric(roles.label[0])
+
+    def joins(name: str) -> bool:
+        if names.stem(name) in stems:
+            return True
+        is_alike = overlap(form.words(name), words) >= 0.5 or (are_numbers and form.is_numeric(name))
+        return is_alike and (COLUMN_NAME in roles.item or not names.cannot_vote(name))
+
+    labels = tuple(name for name in form.every_free if name in chosen or (name not in weighed and joins(name)))
+    return replace(found, roles=replace(roles, label=labels))
 
 
 def _label_and_name(form: Form) -> Candidate | None:

@@ -18,7 +18,8 @@ from dashboard.reading.options import COLUMN_NAME, FILE_NAME, NOBODY, ROW_NUMBER
 
 _MOST_TRIED = 5
 """So many columns are tried as the annotator, and so many as the item."""
-_MOST_COLUMNS = 400
+_MANY_COLUMNS = 100
+"""Among more, some column tells the rows apart by accident, and only one named as the annotator is tried."""
 
 
 def readings(form: Form) -> Iterator[Candidate]:
@@ -34,7 +35,7 @@ def readings(form: Form) -> Iterator[Candidate]:
 
 
 def _annotators(form: Form, sides: Sequence[str]) -> list[str]:
-    columns = [name for name in form.free[:_MOST_COLUMNS] if name not in sides]
+    columns = [name for name in form.free if name not in sides]
     longest = max(map(len, form.tables))
     recurring = [
         name for name in columns if form[name].n_distinct < min(form[name].n_filled, longest) and form.is_full(name)
@@ -44,6 +45,11 @@ def _annotators(form: Form, sides: Sequence[str]) -> list[str]:
     likeliest = sorted(
         dict.fromkeys([*named, *recurring]), key=lambda name: (-annotator_points(form, name), -form[name].n_filled)
     )
+    if len(columns) > _MANY_COLUMNS:
+        return [
+            *(name for name in likeliest[:_MOST_TRIED] if name in named),
+            *[FILE_NAME] * (len(form.tables) > 1 or form.among_others),
+        ]
     return [*likeliest[:_MOST_TRIED], FILE_NAME, NOBODY]
 
 
@@ -73,7 +79,7 @@ def item_points(form: Form, name: str) -> float:
 
 
 def _with_annotator(form: Form, who: str, sides: tuple[str, ...]) -> Iterator[Candidate]:
-    spare = [name for name in form.free[:_MOST_COLUMNS] if name != who and name not in sides]
+    spare = [name for name in form.free if name != who and name not in sides]
     found = [one for key in _keys(form, who, spare, sides) if (one := _weighed(form, who, key, spare))]
     if not sides:
         yield from found
@@ -127,6 +133,8 @@ def _keys(form: Form, who: str, spare: Sequence[str], sides: Sequence[str]) -> I
 def _weighed(form: Form, who: str, key: Key, spare: Sequence[str]) -> Candidate | None:
     rows = form.sample(key.ids[0])
     asked = _asked(form, key)
+    if who == NOBODY and form.named_annotators and not form.given.annotator:
+        return None
     labels = form.given.label or _labels(form, who, key, [name for name in spare if name not in asked], rows)
     n_asked = form.n_keys(asked, rows)
     if not labels or (who == NOBODY and n_asked > 0.7 * len(rows) and not form.given.annotator):
@@ -148,11 +156,7 @@ def _weighed(form: Form, who: str, key: Key, spare: Sequence[str]) -> Candidate 
         "no overlap": WEIGHTS.no_overlap * (n_asked == len(rows)),
     }
     if who == NOBODY:
-        others = [
-            name
-            for name in _annotators(form, ())[:-2]
-            if name not in (*asked, *labels) or name in form.named_annotators
-        ]
+        others = [name for name in _annotators(form, ()) if name in spare and name not in (*asked, *labels)]
         evidence["unexplained"] = WEIGHTS.unexplained_annotator * (
             0.5 + bool(others) / 2 + (len(labels) > 1) / 2 + (len(form.tables) > 1)
         )

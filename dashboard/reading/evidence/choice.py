@@ -46,9 +46,10 @@ def contenders(form: Form) -> list[Candidate]:
     close = [one for one in found[1:] if best.score - one.score < WEIGHTS.margin and not is_told]
     close = [one for one in close if not one.doubt or one.score >= WEIGHTS.least]
     if not (doubt or close):
-        return [best]
+        return [by_column.widened(form, best)]
     others = close or [one for one in found[1:] if best.score - one.score < 6 * WEIGHTS.margin]
-    return [replace(best, doubt=doubt or "it can be read in more than one way."), *others][:_MOST_RIVALS]
+    rivals = [replace(best, doubt=doubt or "it can be read in more than one way."), *others][:_MOST_RIVALS]
+    return [by_column.widened(form, one) for one in rivals]
 
 
 def _plainness(form: Form, found: Candidate) -> tuple[int, float]:

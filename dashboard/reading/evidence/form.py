@@ -19,7 +19,7 @@ from dashboard.reading.raters import vocabulary
 from dashboard.reading.responses import ids_in
 from dashboard.reading.table import Table
 
-_SAMPLE_ROWS = 8_000
+_SAMPLE_ROWS = 5_000
 _SAMPLE_COLUMNS = 200
 _SAMPLE_CELLS = 100_000
 
@@ -71,8 +71,8 @@ class Form:
         return len(self.table)
 
     def __getitem__(self, name: str) -> Column:
-        if name in self.table:
-            return self.table[name]
+        if (column := self.table.columns.get(name)) is not None:
+            return column.tidy
         return self._row if name == ROW_NUMBER else self._file
 
     @cached_property
@@ -89,12 +89,18 @@ class Form:
         return np.repeat(np.arange(len(self.tables), dtype=np.int16), [*map(len, self.tables)])
 
     @cached_property
-    def free(self) -> list[str]:
+    def every_free(self) -> list[str]:
         """The columns that hold anything, and that the user has given no role."""
         roles = vars(self.given).values()
         taken = {name for role in roles for name in ((role,) if isinstance(role, str) else role)} | self.ignored
         taken -= {self.given.text, self.given.image} - {*self.given.item, *self.given.label}
         return [name for name in self.table.columns if name not in taken and self[name].n_filled]
+
+    @cached_property
+    def free(self) -> list[str]:
+        """Those of them that the readings are weighed on: in a very wide table, the first and the last."""
+        every = self.every_free
+        return every if len(every) <= 3 * _SAMPLE_COLUMNS else every[: 2 * _SAMPLE_COLUMNS] + every[-_SAMPLE_COLUMNS:]
 
     @cached_property
     def first(self) -> str:

@@ -58,6 +58,7 @@ def criterion(name: str) -> float:
     return float((is_quality or name.endswith("?") or words[:1] in (["is"], ["has"])) and person(name) < 2)
 
 
+@lru_cache(maxsize=4096)
 def annotator_column(name: str) -> float:
     """How plainly a column's name says that it holds the annotators, from -3 to 4."""
     if names.words(name) == ("ann",):
@@ -84,6 +85,7 @@ def names_item(name: str) -> bool:
     return is_id and not names.says(name, names.ANNOTATOR) and name != names.OUTER_KEY
 
 
+@lru_cache(maxsize=4096)
 def item_rank(name: str) -> int:
     """How plainly a column's name says "item": lower is plainer."""
     if names.says_only(name, frozenset({"item"})):
