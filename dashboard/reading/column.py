@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -96,7 +95,7 @@ class Column:
         return self._among(wanted)[self.codes]
 
     def matches(self, pattern: str) -> BoolArray:
-        return self._matching(pattern)[self.codes]
+        return as_numpy(pc.match_substring_regex(self.values, pattern, ignore_case=True))[self.codes]
 
     def positions_in(self, other: Column) -> IntArray:
         """Per row, the code that its value has in the other column, or -1."""
@@ -129,7 +128,7 @@ class Column:
     def tidy(self) -> Column:
         """Without what cannot be seen: padding, two ways to write an accent or a line break, Excel's ="007"."""
         if "tidy" not in self._facts:
-            self._facts["tidy"] = Column.of(map(_tidy, self._texts())) if self._matching(_MAY_BE_UNTIDY).any() else None
+            self._facts["tidy"] = None if self._is_tidy() else Column.of(map(_tidy, self._texts()))
         tidy = self._facts["tidy"]
         return self.take(slice(None)) if tidy is None else tidy.take(self.codes)
 
@@ -183,10 +182,10 @@ class Column:
             return as_numpy(pc.is_in(self.values, from_texts(wanted)))
         return np.array([value in wanted for value in self._texts()], dtype=bool)
 
-    def _matching(self, pattern: str) -> BoolArray:
+    def _is_tidy(self) -> bool:
         if len(self.values) > _FEW:
-            return as_numpy(pc.match_substring_regex(self.values, pattern, ignore_case=True))
-        return np.array([*map(bool, map(_search(pattern), self._texts()))], dtype=bool)
+            return not pc.any(pc.match_substring_regex(self.values, _MAY_BE_UNTIDY)).as_py()
+        return all(_tidy(value) == value for value in self._texts())
 
 
 def n_combinations(*columns: Column) -> int:
@@ -198,11 +197,6 @@ def n_combinations(*columns: Column) -> int:
         key = key * len(column.values) + column.codes
     key.sort()
     return int(np.count_nonzero(np.diff(key))) + bool(len(key))
-
-
-@lru_cache
-def _search(pattern: str) -> Callable[[str], Any]:
-    return re.compile(pattern, re.IGNORECASE | re.ASCII).search
 
 
 def _tidy(value: str) -> str:
