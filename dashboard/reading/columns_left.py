@@ -79,10 +79,9 @@ def unused_answers(form: Form, roles: Roles) -> list[str]:
         spare = [
             name for name in spare if form[name].n_distinct <= min(20, len(form) / 2) and not names.says(name, names.ID)
         ]
-        spare = [
-            name for name in spare if form.varies(name, roles.item, rows) and form.varies(name, roles.annotator, rows)
-        ]
-        others = {name for name in spare if not names.is_known(name)}
+        spare = [name for name in spare if not names.is_known(name) and not hints.asks_about_respondent(name)]
+        others = {name for name in spare if all(form.varies(name, ids, rows) for ids in (roles.item, roles.annotator))}
+        spare = [name for name in spare if name in others or not names.cannot_vote(name)]
     unused = [
         name
         for name in spare

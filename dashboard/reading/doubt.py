@@ -35,7 +35,7 @@ class Rival:
     @property
     def size(self) -> str:
         size = f"{count(self.n_labels, 'label')} on {count(self.n_items, 'item')}"
-        size += f" by {count(self.n_annotators, 'annotator')}" if self.n_annotators else ", anonymous"
+        size += f" by {count(self.n_annotators, 'annotator')}" * bool(self.n_annotators)
         return size + f", for {count(len(self.questions), 'question')}" * (len(self.questions) > 1)
 
 

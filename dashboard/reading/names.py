@@ -80,7 +80,7 @@ FORM_TIMESTAMPS = frozenset({"Timestamp", "Zeitstempel", "Horodateur", "Marca te
 """What Google Forms calls its first column."""
 _NO_VOTE = DERIVED | NOTES | SECONDS | TIME
 _YES_NO = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
-_ROLE_WORDS = ITEM | ID | TEXT | IMAGE | ANNOTATOR | LABEL | KNOWN - {"true", "correct"}
+_ROLE_WORDS = ITEM | ID | TEXT | IMAGE | ANNOTATOR | LABEL | KNOWN - {"true", "correct"} | {"winner", "loser"}
 
 
 @lru_cache(maxsize=65_536)

@@ -1,12 +1,12 @@
 """What the other columns say of a question's items, annotators and labels."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray
-from crowdcore.data.ids import in_natural_order
 from crowdcore.data.question import Repeats
 from dashboard.reading.clocks import as_seconds, as_timestamps
 from dashboard.reading.column import Column
@@ -82,7 +82,7 @@ def _batches(votes: Responses, column: Column | None, mapped: Sequence[Mapped]) 
         column = column.replaced(~column.filled, "(no batch)").compact()
         named = list(column.counts())
         # Numbered batches go by their numbers, and others such as "May" and "June" by their first row.
-        order = in_natural_order(named) if all(any(map(str.isdigit, name)) for name in named) else tuple(named)
+        order = tuple(sorted(named, key=lambda name: [*map(int, re.findall("[0-9]{1,18}", name))]))
         return {"batch": column.positions_in(Column.of(order)), "batch_names": order}
     used = [at for at, _ in votes.by_table()]
     if len(used) < 2 or any(FILE_NAME in mapped[at].roles.annotator for at in used):

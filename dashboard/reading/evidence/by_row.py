@@ -28,7 +28,7 @@ def readings(form: Form) -> Iterator[Candidate]:
         return
     sides = find_sides(form)
     for who in given.annotator or _annotators(form, sides):
-        if who == FILE_NAME and len(set(form.files)) == 1:
+        if who == COLUMN_NAME or (who == FILE_NAME and len(set(form.files)) == 1):
             yield from _one_persons_file(form)
         elif who in form.table or who in (FILE_NAME, NOBODY, ROW_NUMBER):
             yield from _with_annotator(form, who, sides)
@@ -79,38 +79,35 @@ def item_points(form: Form, name: str) -> float:
 
 
 def _with_annotator(form: Form, who: str, sides: tuple[str, ...]) -> Iterator[Candidate]:
-    spare = [name for name in form.free if name != who and name not in sides]
-    found = [one for key in _keys(form, who, spare, sides) if (one := _weighed(form, who, key, spare))]
+    spare = [name for name in form.free if name != who and name not in sides[:2]]
+    found = [one for key in _keys(form, who, spare) if (one := _weighed(form, who, key, spare))]
     if not sides:
         yield from found
         return
-    # Comparisons that have ids of their own can be read as classes, and are, unless the user names the sides.
-    named = [one for one in found if hints.item_rank(one.roles.item[0]) < 4 and one.evidence["no overlap"] == 0]
+    named = [one for one in found if hints.item_rank(one.roles.item[0]) < 4 and not one.evidence["no overlap"]]
     best = max(named, key=lambda one: one.score, default=None)
-    is_classes = best and not form.given.left and best.evidence.get("repeated", 0) > WEIGHTS.repeated / 10
-    if best and is_classes:
+    # Comparisons that have ids of their own can be read as classes, and are, unless the user names the sides.
+    if best and not form.given.left and best.evidence.get("repeated", 0) > WEIGHTS.repeated / 10:
         flags = f"--left '{sides[0]}' --right '{sides[1]}'"
-        yield replace(best, note=f"Each row seems to compare two things. To rank them, read it as pairs ({flags}).")
-    elif who != NOBODY:
-        item = form.given.item or (
-            completed(form, best.roles.item[:1], [who, *sides[:2]], spare).ids if best else (ROW_NUMBER,)
-        )
-        if labels := form.given.label or sides[2:] or _labels(form, who, Key(sides, ""), spare, form.sample(sides[0])):
-            roles = replace(
-                form.given,
-                item=item,
-                annotator=(who,),
-                label=labels,
-                left=sides[0],
-                right=sides[1],
-                question=form.given_question,
-            )
-            yield Candidate(
-                roles, {"annotator": _who_points(form, who), "pairs": 2 * WEIGHTS.agreement}, 0, form[who].n_distinct
-            )
+        yield replace(best, note=f"each row seems to compare two things. To rank them, read it as pairs ({flags}).")
+    elif who != NOBODY or form.given.annotator or not form.named_annotators:
+        yield from _as_pairs(form, who, sides, best.roles.item[:1] if best else (), spare)
 
 
-def _keys(form: Form, who: str, spare: Sequence[str], sides: Sequence[str]) -> Iterator[Key]:
+def _as_pairs(
+    form: Form, who: str, sides: tuple[str, ...], ids: tuple[str, ...], spare: list[str]
+) -> Iterator[Candidate]:
+    given, spare = form.given, [name for name in spare if name not in (*sides, *ids)]
+    item = given.item or (completed(form, ids, [who, *sides[:2]], spare).ids if ids and who != NOBODY else ids)
+    spare = [name for name in spare if name not in item]
+    labels = given.label or sides[2:] or _labels(form, who, Key(sides, ""), spare, form.sample(sides[0]))
+    roles = replace(given, left=sides[0], right=sides[1], question=form.given_question)
+    evidence = {"annotator": _who_points(form, who), "compares": WEIGHTS.compares}
+    if labels:
+        yield Candidate(replace(roles, item=item or (ROW_NUMBER,), annotator=(who,), label=labels), evidence)
+
+
+def _keys(form: Form, who: str, spare: Sequence[str]) -> Iterator[Key]:
     usable = [name for name in spare if could_name_item(name) and (form.is_full(name) or hints.item_rank(name) < 2)]
     usable = [name for name in usable if form[name].n_distinct < form[name].n_filled or hints.item_rank(name) < 4]
     usable = [name for name in usable if form[name].n_distinct > 1 or hints.item_rank(name) < 2]
@@ -120,6 +117,8 @@ def _keys(form: Form, who: str, spare: Sequence[str], sides: Sequence[str]) -> I
     )
     label = next((name for name in (*form.given.label, *spare) if names.says(name, names.LABEL)), "")
     for ids in starts:
+        if who == NOBODY and not (form.given.annotator or form.given.item or id_rank(form, ids[0]) < 3):
+            continue
         if who == NOBODY:
             yield Key(ids, completed(form, ids, (), [name for name in spare if hints.names_question(name)]).question)
         else:
@@ -213,13 +212,21 @@ def _one_persons_file(form: Form) -> Iterator[Candidate]:
     if not labels or (len(labels) > 1 and not form.table.has_header and not given.annotator):
         return
     # A lone column with a person's name is that person's.
-    is_signed = len(labels) == 1 and hints.person(labels[0]) >= 2 and not given.annotator
+    is_signed = len(labels) == 1 and (given.annotator or (COLUMN_NAME,) * (hints.person(labels[0]) >= 2)) == (
+        COLUMN_NAME,
+    )
+    if given.annotator == (COLUMN_NAME,) and not is_signed:
+        return
     cells = form.cells(labels)
     could_be_questions = 1 < len(labels) <= 12 and not any(map(names.numbering, labels))
-    is_apart = could_be_questions and cells.agreement(cells.row).high < 0.2
+    is_apart = (
+        could_be_questions
+        and bool(form.words(labels[0]) & form.words(labels[-1]))
+        and cells.agreement(cells.row).high < 0.2
+    )
     evidence = _against_one_person(form, labels) | {
         "annotator": _who_points(form, FILE_NAME) + 2.0 * is_signed,
-        "item": item_points(form, key.ids[0]) / 2,
+        "item": item_points(form, key.ids[0]) / 2 - (key.ids == (ROW_NUMBER,) and not form.among_others),
         "repeated": WEIGHTS.repeated * form.repeated(_asked(form, key), form.sample(key.ids[0])),
         "apart": 1.5 * is_apart * (1 + (agreement(cells.column, cells.label).value > 0.02)),
     }
@@ -279,7 +286,9 @@ def _labels(form: Form, who: str, key: Key, spare: Sequence[str], rows: IntArray
             numbers_rows or (names.says(name, names.BOOKKEEPING | names.OCCASION) and not names.is_sentence(name))
         ):
             return False
-        return varies(name, item) and (is_named or varies(name, person))
+        return varies(name, item) and (
+            is_named or bool(hints.criterion(name) and not hints.asks_about_respondent(name)) or varies(name, person)
+        )
 
     usable = [name for name in spare if _could_be_label(name)]
     found = [name for name in usable if names.words(name) == ("label",) or is_answer(name)]

@@ -24,7 +24,7 @@ def find_sides(form: Form) -> tuple[str, ...]:
         rows = np.arange(min(len(form), 2000))
         first, second = (np.array(form[name].cells(rows), dtype=object) for name in (left, right))
         things = set(first) & set(second)
-        if not given.left and (len(things) < 2 or len({*first, *second}) < 3 or (first == second).mean() > 0.05):
+        if not given.left and (len(things) < 2 or len({*first, *second}) < 3 or (first == second).mean() > 0.25):
             continue
         if _are_twins(left, right, _OUTCOMES):
             return left, right, left
@@ -33,7 +33,9 @@ def find_sides(form: Form) -> tuple[str, ...]:
         ]:
             said = np.array(form[name].cells(rows), dtype=object)
             words = form.values(name)
-            by_side = len(words) > 1 and all(side_of(word) != UNKNOWN or word in (left, right) for word in words)
+            by_side = len(words) > (not given.left) and all(
+                side_of(word) != UNKNOWN or word in (left, right) for word in words
+            )
             if ((said == first) | (said == second)).mean() > 0.5 or by_side:
                 return left, right, name
         if given.left:

@@ -43,6 +43,8 @@ class Weights:
     """Times the share of names that are qualities to judge, such as "fluency"."""
     file_among_others: float = 3.0
     """A file that names no annotator came with others."""
+    compares: float = 2.5
+    """Two columns hold things, and a third says which of them won."""
     signature: float = 12.0
     """A shape that nothing else has, such as a cross table's."""
 

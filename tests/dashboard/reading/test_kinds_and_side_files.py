@@ -118,7 +118,7 @@ def test_a_class_option_holds_for_the_questions_that_it_fits():
 
 
 def test_a_class_option_can_be_given_to_one_question(tmp_path):
-    (path := tmp_path / "labels.csv").write_text("item,rater,rude,fluent\na,Ann,y,y\na,Bob,n,n\nb,Ann,n,y\n")
+    (path := tmp_path / "labels.csv").write_text("item,rater,rude,fluent\na,Ann,y,y\na,Bob,n,n\nb,Ann,n,y\nb,Bob,y,n\n")
     assert crowdcore("convert", path, "--rename", "rude::y=rude", "--out", tmp_path / "out").code == 0
     written = (tmp_path / "out" / "labels.csv").read_text()
     assert "a,Ann,rude,rude" in written

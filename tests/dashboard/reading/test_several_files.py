@@ -84,7 +84,7 @@ def test_a_renamed_answer_column_is_the_same_question_unless_the_user_says_not()
 
 def test_an_unrelated_file_is_asked_about():
     other = delimited([["sku", "colour"], *([f"k{n}", "red" if n % 2 else "blue"] for n in range(20))])
-    with pytest.raises(Doubt, match="stock.csv seems to be another study"):
+    with pytest.raises(Doubt, match=r"stock\.csv seems to be another study"):
         added(RATERS, "stock.csv", other)
 
 
