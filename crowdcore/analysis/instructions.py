@@ -40,14 +40,14 @@ class Confusions:
         return np.bincount(cell, minlength=n * n).reshape(n, n)
 
     def class_table(self) -> Table:
-        """For each class, the chance that a second person gives it where one did. The weakest come first."""
+        """For each class, the chance that a second person gives it where one did. The surest weak ones come first."""
         votes, given = self.labels.votes, np.flatnonzero(self.labels.class_counts.sum(axis=0))
         shares = [_share(votes[:, code] * (votes[:, code] - 1) * self._weight, votes[:, code]) for code in given]
         mixed = self._coincidences[given] * (given[:, None] != np.arange(self.labels.n_classes))
         classes = as_array((*self.labels.classes, ""))
         columns = {"class": classes[given], "n_labels": votes.sum(axis=0)[given], **_columns("agreement", shares)}
         columns["taken_for"] = classes[np.where(mixed.any(axis=1), mixed.argmax(axis=1), -1)]
-        return Table(columns, given).take(np.argsort(columns["agreement"], kind="stable"))
+        return Table(columns, given).take(np.argsort(columns["agreement_high"], kind="stable"))
 
     @cached_property
     def pairs(self) -> IntArray:

@@ -67,9 +67,9 @@ class OpinionAnalysis(Analysis):
         split = np.count_nonzero(np.count_nonzero(fit.data.votes, axis=1) > 1)
         sides = "on each side" if fit.scale is None else "in each half of the scale"
         divides = (
-            f"The votes differ on {split:,} of the {count(int(labelled.sum()), 'item')}. "
-            f"With a chance of {DIVIDED:.0%} or more, {count(len(self.divided_items), 'item divides', 'items divide')} "
-            f"people: at least a quarter of them would be {sides}."
+            f"The votes differ on {split:,} of the {count(int(labelled.sum()), 'item')}. An estimated "
+            f"{fit.chance_divided[labelled].sum():,.0f} truly divide people, with a quarter or more {sides}; "
+            f"{len(self.divided_items):,} can be named with a chance of {DIVIDED:.0%}."
         )
         no_fault = "Being harsh or in a minority is no fault here: only inattention and self-contradiction are."
         return [divides, f"{verdict_sentence(self)} {no_fault}"]

@@ -28,7 +28,7 @@ class _Rules:
     crowd_z: float = 4.0
     """Nobody is measured against a crowd whose own agreement is less sure than this many standard errors."""
     minority_z: float = 1.0
-    """So slight a sign that the suspects agree among themselves is enough to measure them against each other too."""
+    """So slight a sign that someone agrees with the others who stand apart is enough to spare them."""
     odds: float = 20.0
     """A record must be this many times likelier from random answers than from an attentive person."""
     attention_spread: float = 0.25
@@ -166,8 +166,13 @@ def judge_opinions(
     has_own_view = is_consistent.copy()
     if is_random.any():
         # Those who do not follow the majority may follow each other.
-        apart = measure_attention(data.where((odds > 1)[data.annotator]), scale, stage(progress, 0.8, 1))
+        apart = measure_attention(
+            data.where((np.abs(attention.z) < attention.attentive_z / 2)[data.annotator]),
+            scale,
+            stage(progress, 0.8, 1),
+        )
         has_own_view |= apart.z >= _RULES.z
+        is_random &= apart.z < _RULES.minority_z
         if apart.crowd_z >= _RULES.minority_z:
             is_random &= _odds_of_random(apart) >= _RULES.odds
     one_answer = data.class_counts.max(axis=1) >= _RULES.same_answer * data.labels_per_annotator

@@ -86,7 +86,7 @@ class InstructionsView(View):
             np.ix_(self._drawn, self._drawn)
         ]
         self._matrix.show(share_grid(shares, names, names, down="Consensus", across="Answer given"), fresh=True)
-        weakest = classes.head(MOST_COLUMNS).rename(columns=_CLASS_COLUMNS).assign(marked=False)
+        weakest = classes.head(MOST_COLUMNS).rename(columns=_CLASS_COLUMNS).assign(marked=False).sort_values("value")
         self._classes.show(estimate_rows(weakest, "A second person gives the class too", percent=True), fresh=True)
         cut = f" The {MOST_COLUMNS} most confused classes are drawn." * (len(classes) > MOST_COLUMNS)
         self._caption.show(

@@ -116,13 +116,13 @@ class OpinionAnnotatorsView(View):
         self._map = Plot(280, on_tap=lambda code: setattr(workspace, "selected", code))
         intervals = {"Attention": ("Low", "High"), "Tendency": ("From", "To")}
         self.table = Table(formats={"Attention": ".0%", "Tendency": "+.2f"}, intervals=intervals, on_select=self._pick)
-        parts = self.headline, self._map, self._key, self.evidence, self.table
+        parts = self.headline, self._map, self._key, self.table
         self._layout = pn.Column(*parts, sizing_mode="stretch_width")
         self.follow(self._refresh, workspace.param.analysis)
         self.follow(self._show_selected, workspace.param.selected)
 
     def controls(self) -> list[Any]:
-        return [Text("Verdicts on opinions", "heading"), Text(_ABOUT_VERDICTS, "hint")]
+        return [self.evidence, Text("Verdicts on opinions", "heading"), Text(_ABOUT_VERDICTS, "hint")]
 
     def _refresh(self) -> None:
         analysis, self._people = self.workspace.analysis, None

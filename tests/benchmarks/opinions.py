@@ -8,6 +8,7 @@ from crowdcore import analyze
 from crowdcore.arrays import normalise
 from crowdcore.simulate import add_spammers
 from crowdcore.simulate.opinions import simulate_opinions
+from tests.public_data import BENCHMARK, load
 from tests.public_studies import read_study
 
 SETS = ("brexit", "tweets", "offensiveness")
@@ -15,8 +16,9 @@ CROWDS = {
     "yes or no": {},
     "five points": {"points": 5},
     "rare yes, very uneven harshness": {"level": -1.3, "harshness": 1.2},
-    "a minority with an unrelated view": {"minority": 5},
-    "a minority with the opposite view": {"minority": 5, "likeness": -0.9},
+    "five with an unrelated view": {"minority": 5},
+    "three with an unrelated view": {"minority": 3},
+    "five with the opposite view": {"minority": 5, "likeness": -0.9},
     "50 labels each": {"majority": 55, "inattentive": 5, "points": 5},
 }
 
@@ -49,10 +51,19 @@ def public_sets():
         print()
 
 
+def other_sets():
+    """Classes, on which no constant was chosen, read as opinions."""
+    sets = [data for data, _ in map(load, BENCHMARK) if data.labels_per_item.mean() > 4]
+    ratios = [np.divide(*log_losses(data, seed=0)) for data in sets]
+    print(
+        f"{len(sets)} sets of classes: log-loss over smoothed votes' {np.mean(ratios):.3f}, at worst {max(ratios):.3f}"
+    )
+
+
 def simulations():
     for name, options in CROWDS.items():
         found = {key: [] for key in ("majority", "minority", "inattentive", "interval holds", "listed are divided")}
-        for seed in range(100, 120):
+        for seed in range(200, 230):
             crowd = simulate_opinions(600, **{"inattentive": 2, **options}, seed=seed)
             analysis = analyze(crowd.data, kind="opinion")
             for kind in np.unique(crowd.kind):
@@ -77,5 +88,6 @@ def speed():
 
 if __name__ == "__main__":
     public_sets()
+    other_sets()
     simulations()
     speed()
