@@ -13,6 +13,8 @@ from crowdcore.models.classes.experts import ExpertsFit
 from dashboard.plots import consensus
 from dashboard.plots.entropy_bars import entropy_bars, entropy_frame, entropy_layers, entropy_selection
 from dashboard.plots.opinions import opinion_figures
+from dashboard.plots.pairs import pair_figures
+from dashboard.plots.ratings import rating_figures
 from dashboard.plots.roc_map import roc_layers, roc_map, roc_selection
 
 
@@ -25,7 +27,7 @@ class Figure(NamedTuple):
 
 def figures(analysis: Analysis) -> list[Figure]:
     """What suits the kind of question: the annotators first, and then the results."""
-    return [Figure(*parts) for parts in _BY_KIND.get(analysis.question.kind, lambda _: [])(analysis)]
+    return [Figure(*parts) for parts in _BY_KIND[analysis.question.kind](analysis)]
 
 
 def verdict_map(analysis: Analysis, positive: Any = None) -> Figure:
@@ -81,4 +83,9 @@ def _of_classes(analysis: ClassAnalysis) -> list[Figure]:
     ]
 
 
-_BY_KIND: dict[str, Callable[[Any], Sequence[tuple[Any, ...]]]] = {"class": _of_classes, "opinion": opinion_figures}
+_BY_KIND: dict[str, Callable[[Any], Sequence[tuple[Any, ...]]]] = {
+    "class": _of_classes,
+    "opinion": opinion_figures,
+    "rating": rating_figures,
+    "pair": pair_figures,
+}

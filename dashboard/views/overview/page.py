@@ -5,7 +5,7 @@ from typing import Any
 
 import panel as pn
 
-from crowdcore import StudyAnalysis
+from crowdcore import VERDICTS, StudyAnalysis
 from crowdcore.analysis.over_time import follow_over_time
 from crowdcore.data.question import KINDS
 from crowdcore.progress import Progress
@@ -16,6 +16,7 @@ from dashboard.components.policy import PolicyPlots
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.plots.figures import figures
+from dashboard.plots.outcomes import MARKERS, SYMBOLS
 from dashboard.state.workspace import Workspace
 from dashboard.views.overview.steps import Step, next_steps
 from dashboard.views.overview.tiles import STYLESHEET, Prices, Tile, tiles_html, tiles_of
@@ -156,11 +157,13 @@ class KindPlotsView(View):
         self.follow(self._draw, workspace.param.analysis)
 
     def _draw(self) -> None:
-        parts = []
+        parts, key = [], ", ".join(f"{SYMBOLS[MARKERS[verdict]]} {verdict}" for verdict in VERDICTS)
         for figure in figures(self.workspace.analysis) if self.workspace.analysis else ():
             plot = Plot(_PLOT_HEIGHT + 60)
             plot.show(figure.plot)
-            parts.append(pn.Column(plot, Text(figure.caption, "hint"), **_WIDE))
+            parts.append(
+                pn.Column(plot, Text(f"{figure.caption} {key if figure.marks_verdicts else ''}", "hint"), **_WIDE)
+            )
         self._plots.objects = [pn.Row(*parts[first : first + 2], **_WIDE) for first in range(0, len(parts), 2)]
 
     def __panel__(self) -> pn.viewable.Viewable:

@@ -108,7 +108,7 @@ def _review(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
 
 def _buy(analysis: Analysis, prices: Prices) -> Iterator[Step]:
     n_labels = math.ceil(_Weights.batch_share * analysis.data.n_labels)
-    if len(doubtful_items(analysis)) and analysis.settings.method == "auto":
+    if analysis.settings.method == "auto" and (len(doubtful_items(analysis)) or not analysis.share_right):
         batch = next_batch(analysis, n_labels)
         n_bought, n_wrong = int(batch.n_more.sum()), float(batch.doubt[batch.items].sum())
         held = f"hold an estimated {n_wrong:.0f} wrong labels" if analysis.share_right else "are in most doubt"

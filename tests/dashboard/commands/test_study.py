@@ -4,6 +4,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from dashboard.catalog.samples import load_sample
+from dashboard.projects import Project, project_bytes
 from tests import public_data
 from tests.command import crowdcore
 from tests.studies import write_study
@@ -108,3 +110,18 @@ def test_groups_are_written_by_an_attribute_of_the_annotators(labels, tmp_path):
     assert {"day", "night"} == set(pd.read_csv(tmp_path / "groups.csv")["group"])
     refused = crowdcore("analyze", labels, *flags, "--group-by", "age")
     assert (refused.code, "shift" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("sample", "columns"),
+    [
+        ("opinions", {"items": "label"}),
+        ("ratings", {"items": "score_low", "annotators": "noise"}),
+        ("pairs", {"ranking": "rank"}),
+    ],
+)
+def test_every_kind_is_exported_whole_from_a_project(sample, columns, tmp_path):
+    (tmp_path / "work.crowdcore").write_bytes(project_bytes(Project(load_sample(sample))))
+    run("export", tmp_path / "work.crowdcore", "--out", tmp_path)
+    assert all(column in pd.read_csv(tmp_path / f"{name}.csv") for name, column in columns.items())
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<figure>") >= 2
