@@ -1,6 +1,6 @@
 """Replays of the next batch, the review queue, the audit and the plan on the public datasets.
 
-python -m tests.benchmarks.decisions [batch] [share] [review] [audit] [plan] [speed] [--seeds N]
+python -m tests.benchmarks.decisions [batch] [review] [audit] [plan] [speed] [--seeds N]
 """
 
 import argparse
@@ -9,17 +9,26 @@ from itertools import islice
 
 import numpy as np
 
-from crowdcore import UNKNOWN, aggregate
-from crowdcore.analysis import Settings
-from crowdcore.budget import ReviewQueue, audit_accuracy, measure_frontier, next_batch
+from crowdcore import UNKNOWN, Decisions, Question, aggregate
+from crowdcore.analysis import Settings, analyze, analyze_in_study
+from crowdcore.budget import ReviewQueue, measure_frontier, next_batch
 from crowdcore.budget.plan import FIXED
+from crowdcore.data.decisions import Review, Step
+from crowdcore.engine.ties import credit
 from crowdcore.online.recorded import RecordedCrowd
 from crowdcore.simulate import simulate_crowd
-from tests.public_data import BENCHMARK, load, reference
+from tests.public_data import ALL_SETS, BENCHMARK, load
 
-REPLAYED = ("bluebird", "rte", "polarity", "polarity_amt", "weather_amt", "dog", "web")
-QUICK = "ibcc"
-"""The audit is the same for every method, and a small bias shows only over hundreds of reviews."""
+FEWEST_LABELS = 6
+
+
+def replayed():
+    """The sets that have enough labels an item for 40% of them to leave a choice."""
+    return [name for name in ALL_SETS if load(name)[0].labels_per_item.mean().round() >= FEWEST_LABELS]
+
+
+def majority(data, truth):
+    return credit(data.votes, truth)[truth != UNKNOWN].mean()
 
 
 def accuracy(fit, truth):
@@ -53,16 +62,16 @@ def _evenly(held, recorded, size, rng):
     return np.bincount(item[np.argsort(level + rng.random(len(item)))[:size]], minlength=len(held))
 
 
-def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10, method="auto"):
+def replay_review(data, truth, n_rulings, *, audit_share, seed, refit_every=10):
     """The rulings of a reviewer who knows the truth, and the fit that follows. Items with no truth are passed by."""
     rulings = np.full(data.n_items, UNKNOWN)
     unanswerable = np.where(truth == UNKNOWN, 0, UNKNOWN)
-    fit = aggregate(data, method)
+    fit = aggregate(data)
     for done in range(0, n_rulings, refit_every):
         queue = ReviewQueue(fit, rings=getattr(fit, "rings", None), gold=unanswerable, seed=seed)
         for question in islice(queue.questions(rulings, (), audit_share), min(refit_every, n_rulings - done)):
             rulings[question.item] = truth[question.item]
-        fit = aggregate(data, method, gold=rulings)
+        fit = aggregate(data, gold=rulings)
     return rulings, fit
 
 
@@ -74,30 +83,15 @@ def header(title, columns):
     print(f"\n{title:34}", *(f"{column:>12}" for column in columns))
 
 
-def _replays(share, seeds, **how):
-    runs = [[replay_batches(*load(name), share, seed, **how) for seed in range(seeds)] for name in REPLAYED]
-    accuracies, shares = np.mean(runs, axis=1).T
-    return [*accuracies, accuracies.mean(), shares.mean()]
-
-
 def batch(seeds):
-    header("Accuracy", (*REPLAYED, "mean", "labels"))
-    majority = [reference()[name]["majority"] for name in REPLAYED]
-    row("majority vote, all labels", [*majority, np.mean(majority), 1])
-    for way in ("evenly", "items", "annotators"):
-        row(f"40%, {way}", _replays(0.4, seeds, way=way))
-
-
-def share(seeds):
-    header("Accuracy", (*REPLAYED, "mean", "labels"))
-    for way, start, rounds, shares in (
-        ("items", 2, 4, (0.32, 0.35)),
-        ("annotators", 2, 4, (0.32, 0.35)),
-        ("items", 1, 8, (0.28, 0.3)),
-        ("annotators", 1, 8, (0.25, 0.26, 0.28)),
-    ):
-        for budget in shares:
-            row(f"{budget:.0%}, {way}, from {start}", _replays(budget, seeds, way=way, start=start, rounds=rounds))
+    ways = ("evenly", "items", "annotators")
+    header("Accuracy at 40% of the labels", ("majority, all", *ways))
+    table = []
+    for name in replayed():
+        runs = [[replay_batches(*load(name), 0.4, seed, way=way)[0] for way in ways] for seed in range(seeds)]
+        table.append([majority(*load(name)), *np.mean(runs, axis=0)])
+        row(name, table[-1])
+    row("mean", np.mean(table, axis=0))
 
 
 def review(seeds):
@@ -121,33 +115,25 @@ def review(seeds):
 
 
 def audit(seeds):
-    """80 rulings, half of them audits, beside what a count over all 80 would say."""
-    header("Accuracy", ("true", "audit", "bias", "its error", "covered", "all rulings"))
-    for name in ("bluebird", "rte", "dog", "weather_amt", "ducks"):
+    """The page's review: 160 answers, a quarter of them blind, and a new queue after every 40."""
+    header("Share of right labels", ("true", "stated", "covered", "width"))
+    table = []
+    for name in ("rte", "dog", "weather_amt", "face", "music", "labelme", "barzan", "medical_cause"):
         data, truth = load(name)
         runs = []
-        for seed in range(60 * seeds):
-            rulings, _ = replay_review(data, truth, 80, audit_share=0.5, seed=seed, refit_every=20, method=QUICK)
-            found = audit_accuracy(data, rulings, settings=Settings(method=QUICK, seed=seed))
-            rest = rulings.copy()
-            rest[found.items] = UNKNOWN
-            right, estimate = _unaided_winners(data, rest) == truth, found.accuracy
-            covered = estimate.low <= right.mean() <= estimate.high
-            runs.append((right.mean(), estimate.value, covered, right[rulings != UNKNOWN].mean()))
-        true, value, covered, naive = np.transpose(runs)
-        error = np.std(value - true) / np.sqrt(len(runs))
-        row(name, (true.mean(), value.mean(), np.mean(value - true), error, covered.mean(), naive.mean()))
-
-
-def _unaided_winners(data, rulings, folds=4):
-    """What the audit estimates: each item's label from a fit that has the rulings, but not the item's own."""
-    winner = aggregate(data, QUICK, gold=rulings).winner.copy()
-    for fold in range(folds):
-        held = np.flatnonzero(rulings != UNKNOWN)[fold::folds]
-        rest = rulings.copy()
-        rest[held] = UNKNOWN
-        winner[held] = aggregate(data, QUICK, gold=rest).winner[held]
-    return winner
+        for seed in range(seeds):
+            review, question, settings = Review(), Question(data=data), Settings(seed=seed)
+            analysis = analyze(question, settings)
+            for _ in range(4):
+                for prompt in islice(ReviewQueue(analysis).questions(review.answers), 40):
+                    answer = data.classes[truth[prompt.item]]
+                    review = review.then(Step(data.item_ids[prompt.item], answer, prompt.reason == "audit"))
+                analysis = analyze_in_study(question, settings, Decisions(reviews={question.name: review}))
+            true, stated = np.mean(analysis.answer == truth), analysis.estimated_accuracy
+            runs.append((true, stated.value, stated.low <= true <= stated.high, stated.high - stated.low))
+        table.append(np.mean(runs, axis=0))
+        row(name, table[-1])
+    row("mean", np.mean(table, axis=0))
 
 
 def plan(seeds):
@@ -182,10 +168,10 @@ def speed(seeds):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (batch, share, review, audit, plan, speed)}
+    parts = {part.__name__: part for part in (batch, review, audit, plan, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     for part in arguments.parts or parts:
         parts[part](arguments.seeds)

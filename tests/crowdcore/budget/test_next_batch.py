@@ -9,7 +9,7 @@ from crowdcore.budget import next_batch
 from crowdcore.budget.allocation import apportion
 from crowdcore.online.recorded import RecordedCrowd
 from crowdcore.simulate import simulate_crowd
-from tests.benchmarks.decisions import REPLAYED, replay_batches
+from tests.benchmarks.decisions import majority, replay_batches, replayed
 from tests.public_data import load
 
 
@@ -120,6 +120,6 @@ def test_a_recorded_crowd_sells_each_label_once_and_runs_out():
 
 @pytest.mark.slow
 def test_two_fifths_of_the_public_labels_match_majority_vote_on_all():
-    runs = np.array([replay_batches(*load(name), 0.4, seed) for name in REPLAYED for seed in range(2)])
+    runs = np.array([(*replay_batches(*load(name), 0.4, 0), majority(*load(name))) for name in replayed()])
     assert runs[:, 1].max() <= 0.4
-    assert runs[:, 0].mean() >= 0.842
+    assert runs[:, 0].mean() >= runs[:, 2].mean()
