@@ -102,6 +102,9 @@ class Stream:
             self._outcomes.update(self.sweep([MAJORITY_VOTE], progress))
         return learned.finish(progress)
 
+    def replay(self, policy: Policy, progress: Progress) -> Replay:
+        return self.finish(self.learn(policy, progress), progress)
+
     def lacks(self, policies: list[Policy]) -> list[Policy]:
         return [policy for policy in policies if policy not in self._outcomes]
 
