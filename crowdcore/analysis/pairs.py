@@ -157,7 +157,7 @@ class PairAnalysis(ScaleAnalysis):
         bounds = [
             bound - fit.expected_ties / n if fit.tie_odds else tie_bias for bound in wilson_interval(counts[:, TIE], n)
         ]
-        columns = {}
+        columns: dict[str, FloatArray] = {}
         for name, value, error in (
             ("reliability", fit.reliability, fit.reliability_error),
             ("side_bias", fit.side_bias, fit.side_error),
@@ -184,7 +184,10 @@ class PairAnalysis(ScaleAnalysis):
             "score": fit.score,
             "score_low": fit.low,
             "score_high": fit.high,
-            **{name: np.where(unranked, None, rank) if unranked.any() else rank for name, rank in ranks.items()},
+            **{
+                name: np.where(unranked, np.array(None), rank) if unranked.any() else rank
+                for name, rank in ranks.items()
+            },
             "group": fit.graph.group + 1,
             **{name: totals[:, code] for code, name in enumerate(("wins", "losses", "ties"))},
         }

@@ -147,7 +147,7 @@ class RatingAnalysis(ScaleAnalysis):
             "score_low": fit.low,
             "score_high": fit.high,
             "mean": self.mean,
-            "label": np.where(np.isnan(fit.score), None, as_array(self.data.classes)[self.answer]),
+            "label": as_array((*self.data.classes, None))[np.where(np.isnan(fit.score), -1, self.answer)],
             "n_labels": self.data.labels_per_item,
             "basis": basis_column(self),
         }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.wording import count
 
@@ -42,7 +42,7 @@ def find_off_scale(data: Annotations, scale: FloatArray) -> tuple[BoolArray, lis
         [11]
     """
     values, position = np.unique(scale, return_inverse=True)
-    given = np.bincount(position, np.bincount(data.label, minlength=len(scale)))
+    given = np.bincount(position[data.label], minlength=len(values))
     values, given = values[given > 0], given[given > 0]
     below = np.cumsum(given)
     spare = max(OFF_SCALE.rare * below[-1], 1)
@@ -65,7 +65,7 @@ def find_off_scale(data: Annotations, scale: FloatArray) -> tuple[BoolArray, lis
     return off, [_sentence(data, rows, low, high, what, ending) for rows, what, ending in endings if rows.any()]
 
 
-def _end(values: FloatArray, given: FloatArray, first: int, last: int, step: float) -> tuple[int, bool]:
+def _end(values: FloatArray, given: IntArray, first: int, last: int, step: float) -> tuple[int, bool]:
     """Going up from `last`: where the scale ends, and whether enough of it was seen to be sure."""
     gaps, spans = np.diff(values[last:]), values[last:-1] - values[first]
     widest = np.maximum.accumulate(np.append(step, gaps))[:-1]

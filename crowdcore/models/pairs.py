@@ -139,6 +139,18 @@ def fit_pairs(
     return model.result(Stop.of_stages([Stop("converged", sum(one.iterations for one in stops)), stop]), anonymous)
 
 
+class _Fitted(NamedTuple):
+    """Per answer, how it fits the latest scores."""
+
+    miss: FloatArray
+    information: FloatArray
+    tie: FloatArray
+    push: FloatArray
+    """Its part in the gradient of its first thing's score."""
+    hold: FloatArray
+    """Its part in the precision of both scores."""
+
+
 class _Measures(NamedTuple):
     rest: RestCorrelation
     of_others: FloatArray
@@ -154,6 +166,8 @@ class _Model:
 
     measures: _Measures
     graph: Graph
+    fitted: _Fitted
+    gap_variance: FloatArray
 
     def __init__(
         self,
@@ -225,21 +239,22 @@ class _Model:
         side, tie_odds = self.side[self.who] * self.facing, self.own_tie_odds[self.who]
         # Averaging each chance over the doubt in its gap gives the posterior's mean. Its mode is too modest.
         hedge = _hedged(1.0, self.gap_variance)[self.edge]
+        slope, side = slope * hedge, side * hedge
 
         def advance(score: FloatArray) -> Step:
             gap = score[self.ends[0]] - score[self.ends[1]]
-            mean, information, _ = davidson((slope * gap[self.edge] + side) * hedge, tie_odds)
-            self.push, self.hold = pull * (self.y - mean) / 2, pull * slope * hedge * information
-            push, hold = sum_by(self.edge, self.push, n_edges), sum_by(self.edge, self.hold, n_edges)
+            mean, information, tie = davidson(slope * gap[self.edge] + side, tie_odds)
+            miss, response = self.y - mean, slope * information
+            push, hold = sum_by(self.edge, pull * miss, n_edges) / 2, sum_by(self.edge, pull * response, n_edges)
             if len(self.gold_edge):
-                mean, information, _ = davidson(gap[self.gold_edge], self.tie_odds)
+                mean, of_gold, _ = davidson(gap[self.gold_edge], self.tie_odds)
                 push += PAIRS.gold_weight * sum_by(self.gold_edge, (self.gold_y - mean) / 2, n_edges)
-                hold += PAIRS.gold_weight * sum_by(self.gold_edge, information, n_edges)
+                hold += PAIRS.gold_weight * sum_by(self.gold_edge, of_gold, n_edges)
             self.graph = Graph(*self.ends, hold, 1 / self.score_variance, self.group)
             step = self.graph.newton_step(self.graph.at_both_ends(push, -push) - score / self.score_variance)
             moved = score + step / max(1.0, np.abs(step).max() / 2)
-            # What each answer would push at the new scores, to first order.
-            self.push -= self.hold * (moved[self.ends[0]] - moved[self.ends[1]] - gap)[self.edge]
+            miss -= 2 * response * (moved[self.ends[0]] - moved[self.ends[1]] - gap)[self.edge]
+            self.fitted = _Fitted(miss, information, tie, pull * miss / 2, pull * response)
             return Step(moved, moved)
 
         step, stop = maximise(advance, self.score, options, _DOING, until=EVERY_SCORE)
@@ -248,8 +263,8 @@ class _Model:
 
     def _gap_without_own(self) -> tuple[FloatArray, BoolArray]:
         """Per answer, the gap without its annotator's answers, and whether any others bear on it."""
-        push = sum_by(self.cell, np.concatenate([self.push, -self.push]), 0)[self.cell]
-        hold = self.graph.diagonal[self.thing] - sum_by(self.cell, np.tile(self.hold, 2), 0)[self.cell]
+        push = sum_by(self.cell, np.concatenate([self.fitted.push, -self.fitted.push]), 0)[self.cell]
+        hold = self.graph.diagonal[self.thing] - sum_by(self.cell, np.tile(self.fitted.hold, 2), 0)[self.cell]
         variance = 1 / np.maximum(hold, self.graph.prior)
         (first, second), variance = (self.score[self.thing] - push * variance).reshape(2, -1), variance.reshape(2, -1)
         total = variance[0] + variance[1]
@@ -261,7 +276,7 @@ class _Model:
         gap, compared = self._gap_without_own()
         typical, _, typical_tie = davidson(gap, self.tie_odds)
         z = self.reliability[self.who] * gap + self.side[self.who] * self.facing
-        mean, information, tie = davidson(z, self.own_tie_odds[self.who])
+        mean, information, _ = davidson(z, self.own_tie_odds[self.who])
         miss, trust = self.y - mean, self.trust[self.who]
         others_miss, n_others = self._of_the_others(trust * miss), self._of_the_others(trust)
         shared = (trust * miss) @ others_miss / ((trust * miss**2) @ n_others + 10)
@@ -274,9 +289,9 @@ class _Model:
 
         hold, prior = self._per_annotator(information * gap * gap), PAIRS.reliability_spread**-2
         estimate = (self._per_annotator(miss * gap) / 2 + hold * self.reliability + prior) / (hold + prior)
-        side_error, crowd_error = self._update_sides(miss, information, anonymous)
+        side_error, crowd_error = self._update_sides(anonymous)
         if self.tie_odds:
-            chances = self._per_annotator(tie) / self.own_tie_odds
+            chances = self._per_annotator(self.fitted.tie) / self.own_tie_odds
             self.tie_odds = (self.trust @ self.ties + 1e-3) / (self.trust @ chances)
         if not anonymous:
             self._trust(rest.attention())
@@ -302,12 +317,12 @@ class _Model:
         change = self.n @ np.abs(self.trust * self.reliability - before) / (self.n @ before)
         return max(change, np.abs(np.log([self.score_variance, self.tie_odds**2 + 1e-9] / spreads)).max())
 
-    def _update_sides(self, miss: FloatArray, information: FloatArray, anonymous: bool) -> tuple[FloatArray, float]:
+    def _update_sides(self, anonymous: bool) -> tuple[FloatArray, float]:
         """One Newton step for the side biases. Returns their standard errors, and that of the crowd's."""
         if not self.sides_known:
             return np.full(len(self.votes), np.nan), np.nan
-        hold, prior = self._per_annotator(information), (1e-3 if anonymous else PAIRS.side_spread) ** -2
-        evidence = self._per_annotator(miss * self.facing) / 2 + hold * self.side
+        hold, prior = self._per_annotator(self.fitted.information), (1e-3 if anonymous else PAIRS.side_spread) ** -2
+        evidence = self._per_annotator(self.fitted.miss * self.facing) / 2 + hold * self.side
         say = self.trust * prior / (hold + prior)
         crowd_hold = say @ hold + PAIRS.side_spread**-2
         self.crowd_side = float(say @ evidence / crowd_hold)

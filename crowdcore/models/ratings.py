@@ -123,6 +123,9 @@ class _Residuals(NamedTuple):
 class _Model:
     """The state of a fit, on ratings standardised to a mean of 0 and a variance of 1."""
 
+    bias: FloatArray
+    variance: FloatArray
+
     def __init__(
         self, data: Annotations, scale: FloatArray, gold: IntArray | None, votes: BoolArray, kept: BoolArray | None
     ) -> None:

@@ -115,8 +115,8 @@ def correlate_with_rest(
     # What is typical is learned from the attentive, and who is attentive from what is typical.
     for _ in range(3):
         say, real = weight * found.chance_attentive(), np.maximum(signal, 0)
-        slope = max(say @ together, 0) / max(say @ signal, 0.1 * (say @ theirs), 1e-12)
-        noise = max(say @ (own - slope**2 * real), 0.01 * (say @ own)) / max(say @ (size - 1), 1e-12)
+        slope = np.maximum(say @ together, 0) / np.max([say @ signal, 0.1 * (say @ theirs), 1e-12])
+        noise = np.maximum(say @ (own - slope**2 * real), 0.01 * (say @ own)) / (say @ (size - 1) + 1e-12)
         typical = slope * real / np.sqrt(theirs * (slope**2 * real + noise * (size - 1)) + 1e-24)
         found = replace(found, expected=np.arctanh(np.minimum(typical, 0.999)))
     return found

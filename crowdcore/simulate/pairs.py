@@ -9,8 +9,8 @@ from crowdcore.data.ids import as_array
 from crowdcore.data.question import PAIR_CLASSES
 from crowdcore.engine.checks import check_number, check_whole
 from crowdcore.models.pairs import davidson
-from crowdcore.simulate.crowd import numbered
-from crowdcore.simulate.ratings import ScaleCrowd, assign, draw_kinds
+from crowdcore.simulate.crowd import assign, numbered
+from crowdcore.simulate.ratings import ScaleCrowd, draw_kinds
 
 
 def simulate_pairs(

@@ -102,6 +102,17 @@ def test_a_file_that_lists_the_winner_first_gives_the_same_ranking():
     assert "a liking for one side cannot be measured" in analysis.warnings[0]
 
 
+def test_a_better_thing_that_is_mostly_on_the_left_is_no_liking_for_the_left():
+    question = simulate_pairs(10, 3000, ordinary=1, side_bias=0, ties=0).question
+    left, right, who, label = columns_of(question)
+    worse_first = question.true_scores[question.pairs.left] < question.true_scores[question.pairs.right]
+    swap = worse_first & (np.arange(3000) % 4 > 0)
+    shown = np.where(swap, right, left), np.where(swap, left, right)
+    analysis = analyze(pair_question(*shown, who, np.where(label == 0, left, right)).question)
+    assert abs(analysis.consensus.crowd_side[0]) < 0.15
+    assert scores(analysis) == pytest.approx(scores(analyze(question)), abs=0.15)
+
+
 def test_two_things_on_fixed_sides_are_told_apart_as_a_binomial_test_would():
     assert compared(*["xyx"] * 180, *["xyy"] * 120).ranking_table()["rank_worst"].tolist() == [1, 2]
     close = compared(*["xyx"] * 16, *["xyy"] * 14)

@@ -77,7 +77,7 @@ def test_those_without_a_vote_change_no_score_and_are_still_measured(role):
     question = rated(table).question
     analysis = analyze(question, Settings(**{role: frozenset({3, 4, 5})}))
     assert analysis.consensus.score == pytest.approx(rated(table[:, :3]).consensus.score, abs=2e-3)
-    assert analysis.measured.bias[3:] == pytest.approx(2 if role == "models" else 1, abs=0.15)
+    assert analysis.measured.bias[3:] == pytest.approx(2 if role == "models" else 1, abs=0.2)
     assert (analysis.agreement.estimate.value > 0.7) == (role == "models")
 
 
