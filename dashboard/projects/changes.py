@@ -11,6 +11,7 @@ from crowdcore.wording import count
 from dashboard.projects.rereading import new_class_names, new_ids, successor
 from dashboard.reading.dataset import Dataset
 from dashboard.reading.doubt import listed
+from dashboard.reading.merging import REPLACED
 from dashboard.reading.votes import REPEATED
 
 MOST_LISTED = 1_000
@@ -178,7 +179,7 @@ def _of_question(
     changed = stays & (now.label[row] != label)
     n_stay, n_changed = int(stays.sum()), int(changed.sum())
     before, after = _left_out(old, question), _left_out(new, heir)
-    n_repeats = after.pop(REPEATED, 0) - before.pop(REPEATED, 0)
+    n_repeats = sum(after.pop(reason, 0) - before.pop(reason, 0) for reason in (REPEATED, REPLACED))
     return QuestionChange(
         name=heir.name,
         before=was.n_labels,

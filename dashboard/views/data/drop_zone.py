@@ -1,6 +1,7 @@
 """Where files are dropped."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import panel as pn
@@ -52,7 +53,8 @@ class DropZone(pn.viewable.Viewer):
     ) -> None:
         super().__init__()
         self._job, self._on_files, self._on_problem = job, on_files, on_problem
-        self._files: list[tuple[str, list[bytes]]] | None = None
+        self._files: list[tuple[str, dict[int, bytes]]] = []
+        self._is_cancelled = False
         upload = Upload(
             self.receive,
             label=label,
@@ -69,41 +71,41 @@ class DropZone(pn.viewable.Viewer):
         job.param.watch(self._cancel, "cancelled")
 
     def receive(self, message: dict[str, Any]) -> None:
-        if message["status"] == "initializing":
-            self._files = []
-        elif message["status"] == "error":
-            self._end()
+        """Panel puts a message off while the page is changing, so a later one can overtake it."""
+        if message["status"] == "upload_event" and not self._is_cancelled:
+            self._take_chunk(str(message["name"]), message["chunk"], message["total_chunks"], bytes(message["data"]))
+        elif message["status"] in ("finished", "error"):
+            pn.state.execute(partial(self._finish, message.get("error")), schedule=True)
+
+    def _take_chunk(self, name: str, number: int, n_chunks: int, content: bytes) -> None:
+        # Two folders' files can have one name.
+        chunks = next((own for other, own in self._files if other == name and own.get(number) == b""), None)
+        if chunks is None:
+            self._files.append((name, chunks := dict.fromkeys(range(1, n_chunks + 1), b"")))
+        chunks[number] = content
+        if n_chunks > 1:
+            self._job.param.update(running=True, share=number / n_chunks, doing=name)
+
+    def _finish(self, error: str | None) -> None:
+        files, was_cancelled, self._files, self._is_cancelled = self._files, self._is_cancelled, [], False
+        self._job.param.update(running=False, share=None, cancelled=False)
+        if was_cancelled:
+            return
+        if error is not None or not all(all(chunks.values()) for _, chunks in files):
             self._on_problem(
                 InputError(
-                    f"The browser could not send that ({message['error']}). The limit is {MAX_BYTES >> 30} GB. "
-                    "If it is a folder, drop the files in it, or a zip of it."
+                    f"The browser could not send that ({error or 'a part was lost'}). The limit is "
+                    f"{MAX_BYTES >> 30} GB. If it is a folder, drop the files in it, or a zip of it."
                 )
             )
-        elif self._files is None:
-            return
-        elif message["status"] == "upload_event":
-            self._take_chunk(self._files, message)
-        elif files := self._end():
-            self._on_files([Source(name, b"".join(chunks)) for name, chunks in files])
+        elif files:
+            self._on_files([Source(name, b"".join(chunks.values())) for name, chunks in files])
         else:
             self._on_problem(InputError("That file is empty. Check that the export finished."))
 
-    def _take_chunk(self, files: list[tuple[str, list[bytes]]], message: dict[str, Any]) -> None:
-        if message["chunk"] == 1 or not files:
-            files.append((str(message["name"]), []))
-        name, chunks = files[-1]
-        chunks.append(bytes(message["data"]))
-        if message["total_chunks"] > 1:
-            self._job.param.update(running=True, share=len(chunks) / message["total_chunks"], doing=name)
-
-    def _end(self) -> list[tuple[str, list[bytes]]] | None:
-        files, self._files = self._files, None
-        self._job.param.update(running=False, share=None, cancelled=False)
-        return files
-
     def _cancel(self, event: Any) -> None:
-        if event.new:
-            self._end()
+        if event.new and self._files:
+            self._files, self._is_cancelled = [], True
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

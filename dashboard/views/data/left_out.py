@@ -26,6 +26,7 @@ _WHY = {
     "blank row": "The row is empty.",
     "header": "The row is a further row of the header.",
     "unknown answer label": "The export could not look the answer up, as happens to an older version of a workflow.",
+    "replaced by a later file": "The annotator's later file has the item too, and that label counts.",
     "title": "The row stands above the header. Set the header row if it is data.",
     "repeated header": "The header comes again, as where two files were pasted together.",
     "footer": "The row is a total or a remark below the table.",
