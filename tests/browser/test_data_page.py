@@ -2,11 +2,16 @@ import json
 
 import pytest
 
-from tests.browser.dropping import MAIN_ZONE, drop, zone
+from tests.browser.driver import ROOT
 from tests.label_files import LONG, delimited
 from tests.public_data import folder
 
 MARKUP = "<img src=x onerror=alert(1)>"
+MAIN_ZONE = "Drop label files here, or browse"
+
+
+def drop(tab, name, content, zone=MAIN_ZONE):
+    tab.control(zone).set_input_files({"name": name, "mimeType": "text/plain", "buffer": content.encode()})
 
 
 @pytest.mark.slow
@@ -17,7 +22,7 @@ def test_real_exports_upload_as_they_are(open_tab):
     assert len(cases) == len(wanted)
     tab = open_tab(page="data", sample="mixed")
     for case in cases:
-        zone(tab).set_input_files([exports / name for name in case["files"]])
+        tab.control(MAIN_ZONE).set_input_files([exports / name for name in case["files"]])
         tab.see(f"{case['labels']:,} labels on {case['items']:,} items by {case['annotators']} annotators, in")
 
 
@@ -50,6 +55,15 @@ def test_bad_files_gold_and_batches_from_the_drop_to_their_removal(open_tab):
     tab.see("7 labels become 6")
     tab.press("Remove this file")
     tab.see("pets.csv has 6 labels on 3 items by 2 annotators, in 2 classes, with gold for 3 items.")
+
+
+def test_rival_readings_stand_side_by_side_and_one_is_chosen(open_tab):
+    tab = open_tab(page="data", sample="mixed")
+    tab.control(MAIN_ZONE).set_input_files(ROOT / "tests" / "cases" / "sheet" / "one_judge_four_criteria.csv")
+    first, second = (tab.see(f"Read it this way ({number})").bounding_box() for number in (1, 2))
+    assert first["y"] == second["y"] and first["x"] < second["x"]
+    tab.press("Read it this way (1)")
+    tab.see("one_judge_four_criteria.csv has")
 
 
 @pytest.mark.slow
@@ -88,5 +102,5 @@ def test_a_file_of_several_chunks_arrives_whole(open_tab, tmp_path):
         "item,rater,label,notes\n" + "".join(f"{n // 3},{n % 3},{n % 2},{padding}\n" for n in range(12_000))
     )
     tab = open_tab(page="data", sample="mixed")
-    zone(tab, MAIN_ZONE).set_input_files(path)
+    tab.control(MAIN_ZONE).set_input_files(path)
     tab.see("has 12,000 labels")

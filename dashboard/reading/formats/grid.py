@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,10 @@ from dashboard.reading.source import Source
 from dashboard.reading.table import Table
 
 HEAD_ROWS = 200
-_TOTALS = r"^(grand |sub)?(totals?|sum|average|mean|count)\s*:?$"
+_TOTALS = (
+    r"^((grand |sub)?(totals?|sum|average|mean|count)|median|sd|std\.?( dev\.?)?|(% |percent |raw )?agreement( ?\(?%\)?)?"
+    r"|((cohen|fleiss|weighted)(['’]s?)? )?(kappa|κ)|(krippendorff|cronbach)(['’]s)? (alpha|α)|icc)\s*[:=]?$"
+)
 
 
 class Empty(InputError):
@@ -141,10 +144,16 @@ def _footer(table: Table, n_filled: np.ndarray, header_row: int) -> BoolArray:
     """Rows of totals at the end, and lone remarks below the last blank row."""
     footer = np.zeros(len(table), dtype=bool)
     tail = np.flatnonzero(n_filled[header_row:])[-10:] + header_row
-    first = table[next(iter(table.columns))].cells(tail)
+    named = [table[name] for name in islice(table.columns, 2)]
+    leading = zip(*(column.cells(tail) for column in named), strict=True)
+    first = [cells[0] or cells[-1] for cells in leading]
     for row, cell in zip(tail[:0:-1], first[:0:-1], strict=True):
         set_apart = (n_filled[tail[0] : row] == 0).any() and n_filled[row] == 1 and " " in cell
-        if not (set_apart or re.match(_TOTALS, cell, re.IGNORECASE) or (n_filled[row] == 1 and cell[:2] == "# ")):
+        # A word that the rows above hold too, such as the label "average", starts no row of totals.
+        is_total = (
+            re.match(_TOTALS, cell, re.IGNORECASE) and sum(one.equals(cell)[: tail[0] + 1].sum() for one in named) < 2
+        )
+        if not (set_apart or is_total or (n_filled[row] == 1 and cell[:2] == "# ")):
             break
         footer[row] = True
     return footer

@@ -58,14 +58,15 @@ class DataView(View):
         self._guide = guide()
         self._contents = section(self._credit, self.notes, self.files, self.questions, self.known)
         self._of_question = section(self.labels, self.left_out)
+        top = (self.headline, self._zones, self.asking, self.preview, self._beside)
+        self._layout = section(*top, self._guide, self._contents, self.columns, self._of_question)
         waiting = (intake.param.problem, intake.param.proposal)
         self.follow(self._refresh, workspace.param.dataset, workspace.param.question, *waiting)
         self.follow(self.known.show, workspace.param.dataset, workspace.param.decisions)
         self.follow(intake.take_offered, workspace.param.offered)
 
     def __panel__(self) -> pn.viewable.Viewable:
-        top = (self.headline, self._zones, self.asking, self.preview, self._beside)
-        return section(*top, self._guide, self._contents, self.columns, self._of_question)
+        return self._layout
 
     def controls(self) -> list[Any]:
         return self.sidebar.controls()

@@ -36,6 +36,7 @@ SAME_LABELS = {
     "blank rows": f"\n{HEADER}\n\n{FIRST_HALF},,\n  \n{SECOND_HALF}\n,,\n",
     "empty columns": "".join(f",{line},,\n" for line in LONG.splitlines()),
     "footer": LONG + "Total,,6\n\nExported by the lab",
+    "statistics below": LONG + ",Cohen's kappa,0.4\n% agreement,,67\nSD,,0.5\n",
     "pasted": f"{HEADER}\n{FIRST_HALF}{HEADER}\n{SECOND_HALF}",
     "pasted with marks": f'\ufeff{HEADER}\n{FIRST_HALF}\ufeff"item","annotator","label"\n{SECOND_HALF}',
     "pasted with titles": f"Batch one\n{HEADER}\n{FIRST_HALF}Batch two\n{HEADER}\n{SECOND_HALF}",

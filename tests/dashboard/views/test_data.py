@@ -287,14 +287,12 @@ def test_an_upload_shows_its_progress_and_can_be_cancelled(view):
                 {"status": "upload_event", "name": "b.csv", "chunk": number, "total_chunks": 2, "data": part}
             )
 
-    view.open_zone.receive({"status": "initializing"})
     send(1)
     assert (job.running, job.share) == (True, 0.5)
     job.cancel()
     send(2)
     view.open_zone.receive({"status": "finished"})
     assert (votes(view.workspace.dataset), view.intake.problem) == (VOTES, None)
-    view.open_zone.receive({"status": "initializing"})
-    send(1, 2)
+    send(2, 1)
     view.open_zone.receive({"status": "finished"})
     assert (view.workspace.question.data.classes, job.running) == (("cat", "fox"), False)
