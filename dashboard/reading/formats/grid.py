@@ -18,7 +18,8 @@ from dashboard.reading.table import Table
 
 HEAD_ROWS = 200
 _TOTALS = (
-    r"^((grand |sub)?(totals?|sum|average|mean|count)|median|sd|std\.?( dev\.?)?|(% |percent |raw )?agreement( ?\(?%\)?)?"
+    r"^((grand |sub)?(totals?|sum|average|mean|count)|median|sd|std\.?( dev\.?)?"
+    r"|(% |percent |raw )?agreement( ?\(?%\)?)?"
     r"|((cohen|fleiss|weighted)(['’]s?)? )?(kappa|κ)|(krippendorff|cronbach)(['’]s)? (alpha|α)|icc)\s*[:=]?$"
 )
 

@@ -2,15 +2,19 @@
 
 import copy
 import gzip
+import io
 import json
 import os
 import random
+import zipfile
 
 import pandas as pd
 import pytest
 
 from crowdcore import InputError
-from tests.label_files import LONG, ROWS, delimited, read, workbook, zipped
+from dashboard.projects import Project, project_bytes, read_project, with_reading
+from dashboard.projects.changes import compare
+from tests.label_files import LONG, ROWS, delimited, read, source, workbook, zipped
 
 ROUNDS = int(os.environ.get("CROWDCORE_FUZZ_ROUNDS", "25"))
 ODD_CELLS = ["", " ", "NA", "1", "1.0", "-", '"', "[", "{}", "[1, [2]]", '{"a": true}', "\n", "\0", "\x1f", "\x1e", "é"]
@@ -21,6 +25,13 @@ TABLES = [
     ROWS,
     [["id", "r1", "r2", "gold", "time"], ["a", 1, 2, 1, "2024-01-01"], ["b", 2, "", 2, "2024-01-02"]],
     [["label1", "rater1", "label2", "rater2"], ["x", "Ann", "y", "Bob"], ["x", "Bob", "x", "Ann"]],
+    [["id", "Ann", "", "Bob", ""], ["", "size", "fur", "size", "fur"], ["a", 1, 2, 1, 2], ["b", 2, 2, 1, 1]],
+    [
+        ["StartDate", "ResponseId", "Q1", "Q2"],
+        ["Start Date", "Response ID", "a?", "b?"],
+        [1, "R", "x", "y"],
+        [2, "S", "x", "x"],
+    ],
     [[0, "", 1], ["", 1, 1], [0, 0, ""]],
     [
         [
@@ -52,6 +63,7 @@ TABLES = [
     ],
 ]
 RESULT = {"from_name": "q", "type": "choices", "value": {"choices": ["x"]}}
+PAIRWISE = {"from_name": "q", "type": "pairwise", "value": {"selected": "left"}}
 RECORDS = [
     {"id": 1, "annotations": [{"worker": "Ann", "label": "x"}], "meta": {"text": "t"}},
     {"id": 1, "data": {"text": "t"}, "annotations": [{"completed_by": {"id": 1}, "result": [RESULT]}], "drafts": []},
@@ -61,7 +73,13 @@ RECORDS = [
     {"id": 1, "responses": [{"user_id": "Ann", "values": {"q": {"value": "x"}}, "status": "submitted"}]},
     {"dataObject": {"content": "t"}, "annotations": [{"workerId": "Ann", "annotationData": {"content": '{"q": "x"}'}}]},
     {"id": 1, "results": {"judgments": [{"worker_id": 1, "data": {"q": "x"}}]}},
-    {"id": 1, "text": "t", "label": ["x", "y"]},
+    {"id": 1, "text": "t", "label": ["x", "y"], "user_id": 2, "Comments": []},
+    {"_input_hash": 1, "accept": ["x"], "versions": [{"sessions": ["Ann"], "accept": [], "spans": [{"start": 0}]}]},
+    {"id": 1, "data": {"p": ["a"]}, "annotations": [{"completed_by": 1, "result": [RESULT | {"item_index": 0}]}]},
+    {"id": 1, "data": {"a1": "x", "a2": "y"}, "annotations": [{"completed_by": 1, "result": [PAIRWISE]}]},
+    {"answers": [{"workerId": "Ann", "answerContent": {"q": {"label": "x"}}}]},
+    {"Ann": {"a": "x", "b": "y"}, "Bob": {"a": "x", "b": ["x"]}},
+    {"Ann": [{"item": "a", "label": "x"}], "Bob": [{"item": "a", "label": "y"}]},
 ]
 PACKED = [
     LONG.encode(),
@@ -70,6 +88,7 @@ PACKED = [
     gzip.compress(LONG.encode(), mtime=0),
     zipped({"a.csv": LONG, "b.csv": LONG}),
     workbook({"S": ROWS}),
+    b"",
     pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_parquet(),
 ]
 
@@ -142,3 +161,34 @@ def test_files_with_damaged_bytes(which):
             at = rng.randrange(len(content) + 1)
             content[at : at + rng.choice([0, 1, 1, 1, len(content)])] = rng.randbytes(rng.choice([0, 1, 1]))
         check(rng, bytes(content), LONG)
+
+
+def with_a_damaged_member(rng, packed):
+    """Damage to a zip's own bytes stops at its checksums, and never reaches what reads the members."""
+    archive = zipfile.ZipFile(io.BytesIO(packed))
+    members = {name: bytearray(archive.read(name)) for name in archive.namelist()}
+    content = members[rng.choice(list(members))]
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(content) + 1)
+        content[at : at + rng.choice([0, 1, 1, 1, 8])] = rng.choice([b"", b"9", b"Z", b'"', b"99999", rng.randbytes(1)])
+    return zipped({name: bytes(content) for name, content in members.items()})
+
+
+def test_workbooks_with_a_damaged_part():
+    rng, sound = random.Random(0), workbook({"S": ROWS})
+    for _ in range(4 * ROUNDS):
+        check(rng, with_a_damaged_member(rng, sound), LONG)
+
+
+def test_projects_with_a_damaged_part():
+    rng, dataset = random.Random(0), read(LONG, gold="item,answer\na,cat\n", rename=(("dog", "hound"),))
+    sound, n_opened = project_bytes(Project(dataset)), 0
+    for _ in range(4 * ROUNDS):
+        try:
+            opened = with_reading(read_project(source("fuzzed.crowdcore", with_a_damaged_member(rng, sound)))).dataset
+        except InputError as error:
+            assert "fuzzed" in str(error)
+        else:
+            n_opened += 1
+            assert compare(opened, dataset).total("after") == dataset.n_labels
+    assert 0 < n_opened < 4 * ROUNDS
