@@ -135,6 +135,7 @@ class Table(JSComponent):
         value = pd.DataFrame(cells, dtype=object)
         if columns == self._columns and self.grid is not None:
             if not value.equals(self.grid.value):
+                self.grid.selection = []
                 self.grid.value = value
                 self._send_msg("rows")
         else:

@@ -1,5 +1,6 @@
 """Slow work off the event loop, where the last request wins."""
 
+import asyncio
 import logging
 import threading
 import time
@@ -140,27 +141,23 @@ class Job(param.Parameterized):
             with pn.io.hold(document, freeze=True):
                 callback()
 
-        def when_safe() -> None:
+        async def when_safe(_document: Any) -> None:
             with set_curdoc(document):
                 # A browser that is still fetching scripts will find the result in its first page. One that is drawing
-                # that page must finish first, as Panel throws on changes to panes that are half drawn.
+                # that page must finish first, as Panel drops changes until then.
                 if pn.state.loaded or not _is_connected(document):
                     in_one_message()
                 else:
                     pn.state.onload(in_one_message)
 
-        def queue() -> None:
-            if getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
-                document.add_next_tick_callback(when_safe)
+        async def in_turn() -> None:
+            if not _is_connected(document):
+                await asyncio.sleep(_SCRIPTS_FIRST_SECONDS)
+            if context := getattr(document, "session_context", None):  # A closed tab has nobody left to tell.
+                # Not `add_next_tick_callback`: that is a change to the document, which a hold can catch and lose.
+                await context.with_locked_document(when_safe)
 
-        def schedule() -> None:
-            if _is_connected(document):
-                queue()
-            else:
-                self._event_loop.call_later(_SCRIPTS_FIRST_SECONDS, queue)
-
-        # Queued from this thread, a callback could be caught in the page's hold, and run after a later one.
-        self._event_loop.add_callback(schedule)
+        self._event_loop.add_callback(in_turn)
 
 
 def _is_connected(document: Any) -> bool:

@@ -26,7 +26,7 @@ def test_back_returns_to_the_last_page_and_plots_grow_with_the_window(open_tab):
     tab.page.set_viewport_size({"width": 1280, "height": 720})
 
     tab.go("Export")
-    tab.page.wait_for_url("**page=export")
+    tab.card("Report").wait_for()
     tab.page.go_back()
     for share, phi in ((0, "1e-05"), (1, "1")):
         tab.slide("Spammer threshold φ", share)

@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from bokeh.document import Document
 
 from dashboard.components.table import ROWS_SENT, Table
 
@@ -77,6 +78,8 @@ def test_each_verdict_has_a_shape_of_its_own():
 def test_a_click_reaches_the_row_that_was_seen_wherever_it_has_gone():
     picked = []
     table = showing(on_select=picked.append)
+    table.get_root(Document())
+    table.highlight(4)
     table.show(FRAME[2:])
     for message in ({"row": 0, "name": "bo"}, {"row": 4, "name": "di"}, {"clear": True}):
         table._handle_msg(message)
