@@ -131,7 +131,7 @@ class App:
         for view in self._shown:
             view.shown = False
         self._shown, self._shown_controls = self._views_of(name)
-        with pn.io.hold(freeze=True):
+        with pn.io.hold():
             for view in self._shown:
                 view.shown = True
             self._pages.current = tabs[0].name

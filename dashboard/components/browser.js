@@ -60,9 +60,10 @@ export function render({model, view}) {
   keepKey(model)
   if (!model.address) { return }
   const session = view.model.document, page = view.root.el
-  // Panel drops the answer to anything that is done before the whole page has been drawn.
-  page.inert = !session.is_idle
-  session.on_event("document_ready", () => { page.inert = false })
+  // Panel drops or reorders what is done before it knows that the whole page has been drawn.
+  const admit = () => { document.body.ariaBusy = page.inert = !model.admitted }
+  model.on("admitted", admit)
+  admit()
   changeOnlyWhatIsDrawn(session, view.root)
   keepHistory(model, view)
   watchConnection(session, page)

@@ -27,6 +27,7 @@ class Browser(JSComponent):
 
     cookie = param.String(_COOKIE)
     key = param.String()
+    admitted = param.Boolean(doc="Whether the page takes clicks and keys yet.")
     address = param.Dict(
         None,
         doc="The `query` to show. A new `place` makes it a step in the history, and going back to another `source` "
@@ -41,6 +42,7 @@ class Browser(JSComponent):
         self._on_key = on_key
         self.on_back: Callable[[str], None] = lambda query: None
         on_key(self.key)
+        pn.state.onload(lambda: self.param.update(admitted=True))
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if is_token(message.get("key")):

@@ -138,7 +138,7 @@ class Job(param.Parameterized):
             return
 
         def in_one_message() -> None:
-            with pn.io.hold(document, freeze=True):
+            with pn.io.hold(document):
                 callback()
 
         async def when_safe(_document: Any) -> None:

@@ -117,7 +117,7 @@ class Tab:
             self.problems.append(f"outside request: {request.url}")
 
     def wait_until_drawn(self):
-        self.page.wait_for_function("() => window.Bokeh?.documents[0]?.is_idle")
+        self.page.locator("body[aria-busy=false]").wait_for(state="attached")
 
     def go(self, page, part=None):
         """Click a page's name in the bar, and then the name of one of its parts."""
