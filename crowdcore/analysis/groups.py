@@ -85,10 +85,10 @@ class Groups:
             low, high = means.interval() if measure == MEAN else means.share_interval()
             higher = means.value[:, None] > means.value
             parts.append(
-                {"group": names, "measure": as_array([measure] * n), **sizes}
+                {"group": names, "measure": as_array((measure,) * n), **sizes}
                 | {"mean": means.value, "mean_low": low, "mean_high": high, "differs": differ.any(axis=1)}
-                | {"above": as_array(["; ".join(names[row]) for row in differ & higher])}
-                | {"below": as_array(["; ".join(names[row]) for row in differ & ~higher])}
+                | {"above": as_array(tuple("; ".join(names[row]) for row in differ & higher))}
+                | {"below": as_array(tuple("; ".join(names[row]) for row in differ & ~higher))}
                 | {"p_value": np.fmin.reduce(p_values, axis=1)}
             )
         return Table({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
@@ -219,8 +219,8 @@ def _by_annotator(labels: Annotations, member: IntArray, worth: FloatArray) -> t
     value, n = worth[mixed.label], mixed.labels_per_annotator
     level = np.zeros(labels.n_annotators)
     for _ in range(_LIMITS.rounds):
-        of_item = np.bincount(mixed.item, value - level[mixed.annotator], labels.n_items)
-        of_item = of_item / np.maximum(mixed.labels_per_item, 1)
+        sums = np.bincount(mixed.item, value - level[mixed.annotator], labels.n_items)
+        of_item = sums / np.maximum(mixed.labels_per_item, 1)
         level = np.bincount(mixed.annotator, value - of_item[mixed.item], labels.n_annotators) / np.maximum(n, 1)
     centre = np.sum(value - level[mixed.annotator]) / max(mixed.n_labels, 1)
     return np.where(n > 0, centre + level, np.nan), n / (n + _LIMITS.half_weight)

@@ -146,7 +146,7 @@ def _share(part: FloatArray, whole: FloatArray | IntArray) -> Estimate:
     value = part.sum() / whole.sum()
     variance = np.sum((part - value * whole) ** 2) / whole.sum() ** 2
     trials = value * (1 - value) / variance if variance > 1e-12 else np.count_nonzero(whole)
-    trials = min(trials, max(whole.sum(), 1))
+    trials = min(float(trials), max(float(whole.sum()), 1))
     return Estimate.of_share(value * trials, trials)
 
 

@@ -177,8 +177,8 @@ class Timeline:
         """A step shows against the period before, and a slow drift against all the earlier ones together."""
         means, period, values = self._of_study
         n, total, squares = (np.cumsum(np.bincount(period, values**power, len(means.value))) for power in (0, 1, 2))
-        n = np.where(n > 1, n, np.nan)
-        so_far = Means(total / n, np.maximum(squares - total**2 / n, 0) / (n - 1), n)
+        size = np.where(n > 1, n, np.nan)
+        so_far = Means(total / size, np.maximum(squares - total**2 / size, 0) / (size - 1), size)
         p_values = np.full((2, len(n)), np.nan)
         p_values[0, 1:], p_values[1, 2:] = means[1:].p_value(means[:-1]), means[2:].p_value(so_far[1:-1])
         by_step, by_drift = holm(p_values) <= LEVEL

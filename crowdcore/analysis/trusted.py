@@ -11,7 +11,7 @@ def on_scale(analysis: Analysis) -> Analysis:
     """The analysis without the ratings that its fit left out for being off the scale."""
     if not isinstance(analysis, RatingAnalysis) or analysis.on_scale.n_labels == analysis.data.n_labels:
         return analysis
-    is_used = analysis.on_scale.class_counts.any(axis=0)
+    is_used = analysis.on_scale.class_counts.sum(axis=0) > 0
     return replace(analysis, question=analysis.question.where(is_used[analysis.data.label]))
 
 

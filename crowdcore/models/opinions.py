@@ -128,7 +128,7 @@ def fit_spread(data: Annotations, scale: FloatArray | None = None, *, progress: 
     prior_votes = np.maximum(concentration - data.labels_per_item, min(prior.smoothing, 1))
     counts = share * (prior_votes + data.labels_per_item)[:, None]
     exposure = np.broadcast_to(data.labels_per_item[:, None], share.shape).astype(float)
-    tendency = np.ones((data.n_annotators, data.n_classes))
+    tendency: FloatArray = np.ones((data.n_annotators, data.n_classes))
     for done in range(_PRIORS.rounds):
         progress((done + 1) / (_PRIORS.rounds + 1), "Allowing for each annotator's tendency")
         tendency = _tendency(data, counts, prior_votes[:, None] + exposure, tendency)

@@ -135,7 +135,7 @@ def _nominal_alpha(data: Annotations) -> tuple[float, float]:
 def _interval_alpha(data: Annotations, scale: FloatArray) -> float:
     value, n = scale[data.label], data.labels_per_item[data.item]
     within = (value - np.bincount(data.item, value)[data.item] / n) ** 2 * n / (n - 1)
-    return float(1 - within.mean() / max(value.var(), 1e-12))
+    return float(1 - within.mean() / np.maximum(value.var(), 1e-12))
 
 
 def _neighbours_are_closest(data: Annotations, scale: FloatArray) -> bool:

@@ -242,7 +242,8 @@ def _compare_with_others(question: Question, scale: FloatArray | None) -> tuple[
 
     classes, matches = range(data.n_classes), others_for(shared.label)
     shuffled = sum(shared.class_counts[:, code] * total(others_for(code)) for code in classes) / np.maximum(n, 1)
-    n_repeats = n_contradictions = np.zeros(data.n_annotators)
+    n_repeats: FloatArray = np.zeros(data.n_annotators)
+    n_contradictions = n_repeats
     if (repeats := question.repeats) is not None:
         changed = _contradictory(data.n_classes, scale)[data.label[repeats.row], repeats.label]
         n_repeats, n_contradictions = (

@@ -10,7 +10,7 @@ import param
 
 from crowdcore import Analysis
 from crowdcore.analysis.instructions import Confusions, find_confusions
-from crowdcore.arrays import IntArray, normalise
+from crowdcore.arrays import IntArray
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import FileSaver
 from dashboard.components.item_list import ItemList, headed
@@ -82,7 +82,7 @@ class InstructionsView(View):
         codes = dict.fromkeys([*confusions.pairs.ravel().tolist(), *classes.index])
         self._drawn = np.sort(list(codes)[:MOST_COLUMNS])
         names = [confusions.labels.classes[code] for code in self._drawn]
-        shares = (normalise(confusions.matrix) * confusions.matrix.any(axis=1)[:, None])[
+        shares = (confusions.matrix / confusions.matrix.sum(axis=1, keepdims=True).clip(1))[
             np.ix_(self._drawn, self._drawn)
         ]
         self._matrix.show(share_grid(shares, names, names, down="Consensus", across="Answer given"), fresh=True)

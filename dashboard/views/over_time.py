@@ -119,10 +119,10 @@ class OverTimeView(View):
         timeline = self._found.timeline
         changes, code = timeline.annotator_changes, self.workspace.selected
         listed = changes.codes.tolist()
-        code = next(iter(listed), None) if code is None else code
-        rows = pd.DataFrame() if code is None else as_frame(timeline.of_annotator(code))
+        code = next(iter(listed), -1) if code is None else code
+        rows = as_frame(timeline.of_annotator(code))
         self.changes.highlight(listed.index(code) if code in listed else None)
-        if code is None or rows.empty:
+        if rows.empty:
             self.person.show("No annotator with shared items is selected")
             self._person_plot.hide()
             return
@@ -151,4 +151,4 @@ class OverTimeView(View):
 def _find(analysis: Analysis, unit: str) -> _Found | None:
     units = period_units(analysis.question)
     timeline = follow_over_time(analysis, unit if unit in units else None)
-    return timeline and _Found(timeline, units, timeline.since_last, as_frame(timeline.table()))
+    return None if timeline is None else _Found(timeline, units, timeline.since_last, as_frame(timeline.table()))
