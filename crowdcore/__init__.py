@@ -10,6 +10,7 @@ from crowdcore.analysis.judges import compare_models
 from crowdcore.analysis.over_time import follow_over_time
 from crowdcore.budget import next_batch
 from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.data.comparisons import pair_question
 from crowdcore.data.decisions import Decisions
 from crowdcore.data.question import Question
 from crowdcore.data.study import Study
@@ -61,6 +62,7 @@ __all__ = [
     "follow_over_time",
     "measure_agreement",
     "next_batch",
+    "pair_question",
     "replay",
     "simulate_crowd",
     "suggest_models",

@@ -25,6 +25,9 @@ from crowdcore.rings import Rings
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table
 
+_MOST_LISTED_CLASSES = 1000
+"""Ratings with decimals have a class for each value, and may have as many as they have labels."""
+
 
 class Measure(NamedTuple):
     """How good each annotator is, by the one figure that suits the kind. Higher is better, and 1 is perfect."""
@@ -138,7 +141,7 @@ class Analysis(ABC):
             "items": int(np.count_nonzero(data.labels_per_item)),
             "annotators": 0 if self.question.anonymous else int(np.count_nonzero(data.labels_per_annotator)),
             "labels": data.n_labels,
-            "classes": list(data.classes),
+            "classes": list(data.classes) if data.n_classes <= _MOST_LISTED_CLASSES else None,
             "question": self.question.name,
             "kind": self.question.kind,
             "method": fit.method,

@@ -30,7 +30,13 @@ _LONG_LIST = 200
 _MOST_IN_HEATMAP = 40
 _MOST_WITH_PLOTS = 12
 _MACHINE_COLUMNS = r"^(p_|verdict: |tied$|basis$|used$|override$|ring$)"
-_TITLES = {"suspect_labels": "The single labels most likely to be wrong"}
+_TITLES = {
+    "suspect_labels": "The single labels most likely to be wrong",
+    "outlying_ratings": "The ratings that stand out most",
+    "divided_items": "The items that divide people most",
+    "head_to_head": "Who beats whom",
+}
+"""The long tables, of which the report shows the start."""
 
 
 def report_html(project: Project, layout: Layout, progress: Progress = silent) -> str:

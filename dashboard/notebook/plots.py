@@ -4,6 +4,7 @@ from typing import Any
 
 import holoviews as hv
 import numpy as np
+import panel as pn
 
 from crowdcore import UNKNOWN, Analysis, InputError, Policy, StudyAnalysis
 from crowdcore.analysis import known_answers
@@ -16,8 +17,9 @@ from dashboard.plots.figures import entropy_figure, figures, verdict_map
 _WIDTH = 640
 _MOST_IN_HEATMAP = 60
 
-# In a notebook this loads Bokeh's scripts from the installed package, and so asks no server for them.
+# In a notebook, the scripts then come from the installed packages and not from the internet.
 hv.extension("bokeh", logo=False, inline=True)
+pn.config.inline = True
 
 
 def plot(analysis: Analysis | StudyAnalysis) -> hv.core.Dimensioned:

@@ -42,6 +42,9 @@ _TABLES = {
     "questions": ("Questions", "A row for each question, with its counts and its agreement."),
     "options": ("Ticked options", "The result for each item on each option of the question."),
     "divided_items": ("Items that divide people", "Those on which opinion is split beyond chance."),
+    "reliability": ("Reliability", "The coefficients of agreement that journals ask for, with intervals."),
+    "outlying_ratings": ("Ratings that stand out", "Single ratings far from the others' on the same item."),
+    "head_to_head": ("Who beats whom", "Wins, ties and losses for each pair that was compared."),
     "models": ("Models", "Whether each model may replace the people."),
 }
 _MOST_WANTED = ("ranking", "items")
