@@ -121,6 +121,11 @@ class PairAnalysis(ScaleAnalysis):
     def ranking_sentence(self) -> str:
         ranking, group = self.ranking, self.consensus.graph.group
         leader, n_things = clipped(str(self.pairs.thing_ids[ranking.order[0]]), 60), int(np.count_nonzero(group == 0))
+        if 2 * n_things < len(group) and n_things < FEWEST_THINGS:
+            return (
+                f"The {len(group):,} things meet only in {ranking.n_groups:,} small groups, so there is no one "
+                f"ranking. Each of the {count(self.data.n_items, 'comparison')} has its likely winner."
+            )
         among = f"Of {count(n_things, 'thing')}" + " in the largest connected group" * (ranking.n_groups > 1)
         if n_rivals := int(np.count_nonzero((ranking.best == 1) & (group == 0))) - 1:
             return f"{among}, '{leader}' ranks first, and {count(n_rivals, 'other')} cannot be told apart from it."
@@ -284,8 +289,8 @@ def _limits(fit: PairFit, pairs: Pairs) -> list[str]:
         limits.append(f"{count(n_alone, 'thing has', 'things have')} no comparison that counts, and so no rank.")
     if np.isnan(fit.crowd_side[0]) and fit.data.n_labels >= 20:
         limits.append(
-            "Nearly always, each thing is on the same side or the same side wins, so a liking for one side cannot be "
-            "measured or allowed for. If people saw them in this order, show them in random order next time."
+            "Nearly always, each thing is on the same side or the same side wins, so the crowd's liking for one side "
+            "cannot be measured or allowed for. If people saw them in this order, show them in random order next time."
         )
     if np.count_nonzero(fit.data.labels_per_annotator) == 1:
         limits.append("There is one annotator, so the ranking is theirs, and nothing can tell how reliable they are.")

@@ -148,7 +148,7 @@ def _verdicts(
 ) -> tuple[NDArray[np.str_], NDArray[np.str_]]:
     """The verdicts, and per annotator the reason for taking a bad one back."""
     n = people.labels_per_annotator
-    verdict = np.where(n > 0, rest_verdicts(measured.rest), "undecided")
+    verdict = np.where(n > 0, rest_verdicts(measured), "undecided")
     careless, in_reverse, camp = verdict == "spammer", verdict == "adversary", np.zeros(len(n), dtype=bool)
     if np.count_nonzero(careless) > 1:
         among = fit(people.where(careless[people.annotator]), votes=careless, progress=progress).rest
@@ -180,6 +180,6 @@ def _rings(
     if not found.rings:
         return found
     once = found.counted_once(data)
-    rest = fit(once, votes=once.labels_per_annotator > 0, progress=stage(progress, 0.6, 1)).rest
-    is_bad = np.isin(rest_verdicts(rest), BAD_VERDICTS) & ~rest.is_flat
+    merged = fit(once, votes=once.labels_per_annotator > 0, progress=stage(progress, 0.6, 1))
+    is_bad = np.isin(rest_verdicts(merged), BAD_VERDICTS) & ~merged.rest.is_flat
     return found.only(bands, [number for number, ring in enumerate(found.rings) if is_bad[ring.members].any()])

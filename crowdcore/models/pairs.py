@@ -44,6 +44,8 @@ class _Constants:
     """A known answer counts as this many answers by a typical annotator."""
     both_sides: float = 0.1
     """Side bias is measured only if things, and winners, are on their rarer side at least this often."""
+    many_things: int = 20
+    """From this many things, annotators' side biases are compared even if each thing keeps to its side."""
     rounds: int = 10
     """The most times that the annotators are measured."""
     settled: float = 0.04
@@ -196,7 +198,7 @@ class _Model:
         self.is_gold = ~np.isnan(self.known_y)
         linked = np.bincount(np.append(self.edge[self.counts], self.gold_edge), minlength=len(edges)) > 0
         self.group = connected_groups(self.n_things, self.ends[0][linked], self.ends[1][linked])
-        self.sides_known = self._sides_known(pairs)
+        self.sides_known, self.crowd_side_known = self._sides_known(pairs)
         # Correlating the answers as they were shown takes out a liking for one side. Any mixed turning does without.
         self.turn = self.facing if self.sides_known else np.where(self.comparison % 2, 1.0, -1.0)
         self.n, self.ties = data.labels_per_annotator, self._per_annotator(data.label == TIE)
@@ -214,14 +216,18 @@ class _Model:
             )
             self._trust(self.on_gold.attention(ATTENTION.typical_on_gold))
 
-    def _sides_known(self, pairs: Pairs) -> bool:
-        """Not where each thing keeps to one side, nor where the file lists the winner first."""
+    def _sides_known(self, pairs: Pairs) -> tuple[bool, bool]:
+        """Whether annotators' side biases can be measured, and whether the whole crowd's can.
+
+        Neither can where the file lists the winner first. Where each thing keeps to one side, the crowd's cannot be
+        told from a real difference; but among many things, one annotator's can be told from another's.
+        """
         item = self.data.item[self.counts]
         shown = np.array([np.bincount(side[item], minlength=self.n_things) for side in (pairs.left, pairs.right)])
         wins = np.bincount(self.data.label[self.counts], minlength=3)[:TIE]
-        return bool(
-            shown.min(axis=0).sum() > PAIRS.both_sides * shown.sum() and wins.min() > PAIRS.both_sides * wins.sum()
-        )
+        both_win = bool(wins.min() > PAIRS.both_sides * wins.sum())
+        swapped = bool(shown.min(axis=0).sum() > PAIRS.both_sides * shown.sum())
+        return both_win and (swapped or self.n_things >= PAIRS.many_things), both_win and swapped
 
     def _trust(self, attention: FloatArray) -> None:
         self.trust = np.where(self.kept, 1.0, attention) * self.votes
@@ -327,6 +333,8 @@ class _Model:
         crowd_hold = say @ hold + PAIRS.side_spread**-2
         self.crowd_side = float(say @ evidence / crowd_hold)
         self.side = np.clip((evidence + prior * self.crowd_side) / (hold + prior), self.side - 2, self.side + 2)
+        if not self.crowd_side_known:
+            self.side -= self.crowd_side
         return (hold + prior) ** -0.5, float(crowd_hold**-0.5)
 
     def result(self, stop: Stop, anonymous: bool) -> PairFit:
@@ -351,7 +359,7 @@ class _Model:
             side_error=found.side_error,
             expected_ties=found.expected_ties,
             tie_odds=float(self.tie_odds),
-            crowd_side=(self.crowd_side if self.sides_known else np.nan, found.crowd_side_error),
+            crowd_side=(self.crowd_side if self.crowd_side_known else np.nan, found.crowd_side_error),
             overlap=self.overlap,
             of_others=found.of_others,
         )

@@ -18,7 +18,14 @@ from crowdcore.engine.linear import sum_by
 from crowdcore.engine.loop import EVERY_SCORE, FitOptions, Step, maximise, within_reach
 from crowdcore.engine.stop import Stop
 from crowdcore.estimate import Z_95
-from crowdcore.models.rest import ATTENTION, RestCorrelation, ScaleFit, connected_groups, correlate_with_rest
+from crowdcore.models.rest import (
+    ATTENTION,
+    RestCorrelation,
+    ScaleFit,
+    connected_groups,
+    correlate_with_rest,
+    typical_variance,
+)
 from crowdcore.progress import Progress, silent, stage
 
 
@@ -40,6 +47,8 @@ class _Constants:
     """The rounds end once the average rating's weight changes by less than this share."""
     end_of_scale: int = 20
     """The lowest or highest rating bounds the intervals once it was given this often."""
+    most_cells: int = 1_000_000
+    """Up to this many items × raters, the whole covariance of the biases is worked out."""
     least_freedom: float = 2.0
     """With fewer spare ratings than this, the noise is unknown and there are no intervals."""
 
@@ -60,6 +69,10 @@ class RatingFit(ScaleFit):
     noise_factor: FloatArray
     """`noise` divided and multiplied by this is its interval."""
     typical_noise: float
+
+    @property
+    def least_noise(self) -> FloatArray:
+        return self.noise / self.noise_factor / self.typical_noise
 
 
 def fit_ratings(
@@ -255,7 +268,8 @@ class _Model:
     def _pooled(self, squares: FloatArray, n: FloatArray, say: FloatArray) -> float:
         """One made-up miss of half a step keeps a few ratings that all agree from proving that there is no noise."""
         step = np.diff(self.values).min(initial=2 * self.unit) / self.unit
-        return float((max(say @ squares, 0) + step**2 / 4) / (say @ n + 1))
+        pooled = typical_variance(np.maximum(squares, 0) / np.maximum(n, 1e-9), n, say)
+        return float((pooled * (say @ n) + step**2 / 4) / (say @ n + 1))
 
     def _shrunk(self, squares: FloatArray, n: FloatArray, prior: FloatArray | float) -> FloatArray:
         return (np.maximum(squares, 0) + prior * self.typical) / (n + prior)
@@ -291,6 +305,23 @@ class _Model:
         prior = _prior_freedom(ratio, freedom)
         return (prior + freedom * ratio) / (prior + freedom), prior + freedom + 2
 
+    def _from_biases(self, found: _Residuals) -> tuple[FloatArray, FloatArray]:
+        """The variance that doubt about the biases adds to each score, and that of each bias.
+
+        With very many raters, their biases are taken as independent but for the level that each group shares.
+        """
+        own, n_items, n_raters = self._bias_error(found), self.data.n_items, len(self.votes)
+        if n_items * n_raters > RATINGS.most_cells or n_raters**2 > RATINGS.most_cells / 4:
+            anchor = sum_by(self.group, self.trust * (1 / self.bias_variance + self.n_gold / self.variance), n_raters)
+            level = np.sqrt(1 / (anchor[self.group] + 1e-300)) * (1 - own / self.bias_variance) * self.votes
+            shared = self._per_item(found.share * level[self.rater]) ** 2
+            return self._per_item(found.share**2 * own[self.rater]) + shared, own + level**2
+        weight, shares, weights = self.trust / self.variance, *np.zeros((2, n_items, n_raters))
+        shares[self.item, self.rater], weights[self.item, self.rater] = found.share, weight[self.rater] * ~self.is_gold
+        precision = np.diag(weight * self.n + (self.trust + ~self.votes) / self.bias_variance)
+        covariance = np.linalg.inv(precision - weights.T @ (weights / (weights.sum(axis=1, keepdims=True) + 1e-300)))
+        return np.sum(shares @ covariance * shares, axis=1), np.where(self.trust == 1, covariance.diagonal(), own)
+
     def _ends(self) -> tuple[float, float]:
         """The ends of the scale. The extreme ratings are taken for them only if they were given often."""
         low, high = (self.given[end] >= RATINGS.end_of_scale for end in (0, -1))
@@ -308,13 +339,8 @@ class _Model:
             prior = _prior_freedom(squares / np.maximum(n, 1e-9) / self.typical, n * (self.trust == 1))
             self.variance = self._shrunk(squares, n, min(prior, RATINGS.noise_prior + RATINGS.variance_prior))
             found = self.measure()
-        bias_error = self._bias_error(found)
         dispersion, item_freedom = self._item_dispersion(found)
-        anchor = sum_by(self.group, self.trust * (1 / self.bias_variance + self.n_gold / self.variance), len(n))
-        level = (np.sqrt(1 / (anchor[self.group] + 1e-300)) * (1 - bias_error / self.bias_variance)) * self.votes
-        of_noise = found.score_variance * dispersion
-        of_bias = self._per_item(found.share**2 * bias_error[self.rater])
-        of_bias += self._per_item(found.share * level[self.rater]) ** 2
+        of_noise, (of_bias, bias_error) = found.score_variance * dispersion, self._from_biases(found)
         spare = float(self.trust @ self._per_rater((1 - found.share) * found.compared))
         variance = of_noise + of_bias
         # Satterthwaite's freedom. The dispersion is a posterior mean, so it already holds its own t's extra variance.
@@ -340,7 +366,7 @@ class _Model:
             rest=self._rest(found),
             on_gold=self.on_gold,
             bias=unit * self.bias,
-            bias_error=unit * np.sqrt(bias_error + level**2),
+            bias_error=unit * np.sqrt(bias_error),
             noise=unit * np.sqrt(self._shrunk(squares, n, RATINGS.noise_prior)),
             noise_factor=np.exp(Z_95 / np.sqrt(2 * (n + 1))),
             typical_noise=self.unit * np.sqrt(self.typical) if measurable else np.nan,

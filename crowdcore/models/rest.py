@@ -19,8 +19,10 @@ from crowdcore.rings.pairs import linked_groups
 
 @dataclass(frozen=True)
 class _Attention:
-    prior_odds: float = 9.0
-    """The odds that an annotator looks at the items, before any of their answers is seen."""
+    share: float = 0.9
+    """The share of annotators who look at the items, before any answer is seen."""
+    share_prior: float = 5.0
+    """How many annotators that first guess is worth."""
     spread: float = 0.3
     """How much attentive annotators differ in Fisher's z, as a share of the typical value."""
     benefit_of_doubt: float = 0.2
@@ -49,6 +51,8 @@ class RestCorrelation:
     """What a typical attentive annotator of this crowd would reach on the same items."""
     is_flat: BoolArray
     """Whether those answers are all the same."""
+    share_attentive: float = ATTENTION.share
+    """Of the whole crowd."""
 
     @property
     def error(self) -> FloatArray:
@@ -75,7 +79,7 @@ class RestCorrelation:
         # Far below zero the wider curve wins again, though nobody attentive is found there.
         reversed_ = np.minimum(self.z / self.error + 2, 0) ** 2
         evidence = np.where(self.z < 0, np.minimum(evidence, 0) - reversed_ * (typical > 0), evidence)
-        return sigmoid(evidence / 2 + np.log(ATTENTION.prior_odds))
+        return sigmoid(evidence / 2 + np.log(self.share_attentive / (1 - self.share_attentive)))
 
 
 def correlate_with_rest(
@@ -116,10 +120,23 @@ def correlate_with_rest(
     for _ in range(3):
         say, real = weight * found.chance_attentive(), np.maximum(signal, 0)
         slope = np.maximum(say @ together, 0) / np.max([say @ signal, 0.1 * (say @ theirs), 1e-12])
-        noise = np.maximum(say @ (own - slope**2 * real), 0.01 * (say @ own)) / (say @ (size - 1) + 1e-12)
+        left = np.maximum(own - slope**2 * real, 0.01 * own) / np.maximum(size - 1, 1)
+        noise = typical_variance(left, size - 1, say)
         typical = slope * real / np.sqrt(theirs * (slope**2 * real + noise * (size - 1)) + 1e-24)
         found = replace(found, expected=np.arctanh(np.minimum(typical, 0.999)))
+        chances, prior = found.chance_attentive()[weight > 0], ATTENTION.share_prior
+        share = (chances.sum() + prior * ATTENTION.share) / (len(chances) + prior)
+        found = replace(found, share_attentive=min(float(share), ATTENTION.share))
     return found
+
+
+def typical_variance(variance: FloatArray, freedom: FloatArray, say: FloatArray) -> float:
+    """The annotators' pooled variance, in which a few very noisy ones count as only somewhat noisy."""
+    weight = say * freedom + 1e-12
+    pooled = np.average(variance, weights=weight)
+    for _ in range(5):
+        pooled = np.average(np.minimum(variance, pooled * (2 + 10 / np.maximum(freedom, 1))), weights=weight)
+    return float(pooled)
 
 
 def connected_groups(n_nodes: int, first: IntArray, second: IntArray) -> IntArray:
@@ -145,3 +162,8 @@ class ScaleFit(Fit):
     rest: RestCorrelation
     on_gold: RestCorrelation | None
     """The correlation with the known answers alone, where there are any."""
+
+    @property
+    def least_noise(self) -> FloatArray:
+        """Per annotator, the low end of their noise's interval as a multiple of the typical, if the kind has one."""
+        return np.full(len(self.weight), np.nan)

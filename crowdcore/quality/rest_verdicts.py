@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdcore.arrays import BoolArray, FloatArray
-from crowdcore.models.rest import RestCorrelation
+from crowdcore.models.rest import RestCorrelation, ScaleFit
 from crowdcore.quality.judgement import Judgement
 from crowdcore.quality.speed import Speed, in_seconds, measure_speed
 from crowdcore.rings import Rings
@@ -34,7 +34,9 @@ class _Rules:
     no_relation: float = 0.3
     """Their own ratio must also be under this."""
     useless: float = 0.4
-    """Someone who shows some relation is a spammer only once this ratio is ruled out."""
+    """Someone who shows some relation is a spammer only once this ratio is ruled out, or is their own and..."""
+    noisy: float = 2.0
+    """...their noise is surely this many times the typical."""
     never_spammer: float = 0.6
     """Nobody is a spammer whose correlation may be as high as this, however good the others are."""
     fewest_answers: int = 15
@@ -47,8 +49,9 @@ class _Rules:
 RULES = _Rules()
 
 
-def rest_verdicts(rest: RestCorrelation) -> NDArray[np.str_]:
+def rest_verdicts(fit: ScaleFit) -> NDArray[np.str_]:
     """Every verdict but colluder."""
+    rest = fit.rest
     # Fisher's z overstates a few answers that all go the wrong way, so below zero the correlation itself is used.
     z, error, typical = np.maximum(rest.z, np.tanh(rest.z)), rest.error, np.sinh(rest.expected)
     high, low = z + RULES.sure * error, z - RULES.sure * error
@@ -60,6 +63,7 @@ def rest_verdicts(rest: RestCorrelation) -> NDArray[np.str_]:
     careless = (
         (under(high, RULES.attentive) & under(z, RULES.no_relation) & ~follows)
         | under(high, RULES.useless)
+        | (under(z, RULES.useless) & (fit.least_noise >= RULES.noisy))
         | rest.is_flat
     ) & (rest.n_effective >= RULES.fewest_answers)
     in_reverse = (z < -RULES.very_sure * error) & (z < -np.arcsinh(RULES.no_relation * typical)) & ~rest.is_flat
@@ -113,7 +117,7 @@ class RestJudgement(Judgement):
         verdict = self.verdict[annotator]
         value, low, high, typical = (values[annotator] for values in self._correlations)
         if verdict == "spammer":
-            meaning = "the answers say next to nothing about the items"
+            meaning = f"the answers say {'far less than usual' if low > 0.1 else 'next to nothing'} about the items"
         elif verdict == "adversary":
             meaning = "the answers follow the items, but in reverse"
         elif verdict != "undecided":

@@ -57,7 +57,7 @@ def rmse(_clock):
         found = analyze(scale_studies.ratings(name)).against_truth
         ratios.append(found.rmse.value / found.rmse_of_mean)
         print(f"{name:16} {found.rmse.value:7.3f} / {found.rmse_of_mean:7.3f} = {ratios[-1]:.3f}  {found.coverage:.0%}")
-    print(f"mean {np.mean(ratios):.3f}, worst {max(ratios):.3f}")
+    print(f"mean {np.mean(ratios):.4f}, worst {max(ratios):.3f}")
 
 
 def coverage(_clock):

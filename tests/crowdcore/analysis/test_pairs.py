@@ -99,7 +99,7 @@ def test_a_file_that_lists_the_winner_first_gives_the_same_ranking():
     analysis = analyze(pair_question(winner, loser, who, winner).question)
     assert scores(analysis) == pytest.approx(scores(analyze(question)), abs=0.2)
     assert not analysis.assessment.is_bad.any() and np.isnan(analysis.measured.side_bias).all()
-    assert "a liking for one side cannot be measured" in analysis.warnings[0]
+    assert "liking for one side cannot be measured" in analysis.warnings[0]
 
 
 def test_a_better_thing_that_is_mostly_on_the_left_is_no_liking_for_the_left():
@@ -111,6 +111,17 @@ def test_a_better_thing_that_is_mostly_on_the_left_is_no_liking_for_the_left():
     analysis = analyze(pair_question(*shown, who, np.where(label == 0, left, right)).question)
     assert abs(analysis.consensus.crowd_side[0]) < 0.15
     assert scores(analysis) == pytest.approx(scores(analyze(question)), abs=0.15)
+
+
+def test_where_each_thing_appears_once_annotators_are_still_measured():
+    rng = np.random.default_rng(0)
+    item, who = np.repeat(np.arange(800), 3), np.argsort(rng.random((800, 8)))[:, :3].ravel()
+    z = rng.normal(0, 3, 800)[item] * (who != 0) + 2 * (who == 1) + rng.logistic(size=2400)
+    analysis = analyze(pair_question(2 * item, 2 * item + 1, who, np.where(z > 0, "A", "B")).question)
+    table = analysis.annotator_table()
+    assert table["annotator"][analysis.assessment.is_bad].tolist() == [0]
+    assert table["annotator"][table["side_bias_low"] > 0.2].tolist() == [1]
+    assert "there is no one ranking" in analysis.findings()[0]
 
 
 def test_two_things_on_fixed_sides_are_told_apart_as_a_binomial_test_would():

@@ -5,6 +5,7 @@ import pytest
 
 from crowdcore import Annotations, Question, Settings, analyze
 from crowdcore.data.scale import find_off_scale
+from crowdcore.models import ratings
 from crowdcore.models.ratings import fit_ratings
 from crowdcore.simulate import simulate_ratings
 from tests import scale_studies
@@ -118,6 +119,21 @@ def test_nobody_is_accused_where_nothing_shows_who_is_right():
     rng, _, table = panel(4)
     for unclear in (rng.integers(1, 8, (120, 6)), np.hstack([table[:, :2], 8 - table[:, 2:]]), table[:, :2] * [1, -1]):
         assert not rated(unclear).assessment.is_bad.any()
+
+
+def test_a_very_noisy_rater_is_careless_though_they_follow_the_items():
+    rng, _, table = panel(6, 200)
+    table[:, 5] += rng.normal(0, 2.5, 200).round()
+    analysis = rated(table)
+    assert analysis.assessment.is_bad.tolist() == [False] * 5 + [True]
+    assert analysis.skill.low[5] > 0.1 and "far less than usual" in analysis.evidence(5)
+
+
+def test_intervals_for_very_many_raters_are_close_to_the_exact_ones(monkeypatch):
+    question = simulate_ratings(ordinary=40, ratings_per_item=3, bias=0.1).question
+    exact = fit_ratings(question.data, question.scale)
+    monkeypatch.setattr(ratings, "RATINGS", replace(ratings.RATINGS, most_cells=0))
+    assert fit_ratings(question.data, question.scale).error == pytest.approx(exact.error, rel=0.05)
 
 
 def test_a_rater_who_uses_a_tenth_of_the_scale_is_not_careless():
