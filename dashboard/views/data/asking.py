@@ -71,8 +71,7 @@ def _rival(rival: Rival, choose: Buttons) -> pn.Column:
         Text(f"{rival.size}."),
         sample(headings, rows),
         Text(f"{rival.detail} The labels are {listed(rival.classes)}.", "hint"),
-        pn.VSpacer(),
-        choose,
+        pn.Row(choose, styles={"margin-top": "auto"}, sizing_mode="stretch_width"),
         styles={**FRAMED, "align-self": "stretch"},
     )
 
