@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from crowdcore import InputError
+from crowdcore import UNKNOWN, InputError
 from dashboard.projects.changes import Change, compare
 from dashboard.reading import Doubt
 from dashboard.reading.dataset import Dataset
@@ -40,7 +40,7 @@ def check_batch(old: Dataset, new: Dataset, batch: Sequence[Source]) -> Change:
     change, files = compare(old, new), listed(source.name for source in batch)
     _ask_about_renamed_question(old, new, change, files)
     touched = [question for question in change.questions if question.is_touched]
-    if not touched and change.total("other_rows") <= 0:
+    if not touched and change.total("other_rows") <= 0 and _n_known(new) == _n_known(old):
         news = (warning for warning in new.all_warnings if warning not in old.all_warnings)
         raise InputError(" ".join([f"{files} was not added, as it gives no label to this project.", *news]))
     if _is_unrelated(old, new, change):
@@ -50,6 +50,12 @@ def check_batch(old: Dataset, new: Dataset, batch: Sequence[Source]) -> Change:
             "classes under other names, rename them (--rename)."
         )
     return change
+
+
+def _n_known(dataset: Dataset) -> int:
+    """A key can come among the label files."""
+    answers = (codes for one in dataset.questions for codes in (one.gold, one.truth) if codes is not None)
+    return sum(np.count_nonzero(codes != UNKNOWN) for codes in answers)
 
 
 def _ask_about_renamed_question(old: Dataset, new: Dataset, change: Change, files: str) -> None:

@@ -70,9 +70,9 @@ def _rival(rival: Rival, choose: Buttons) -> pn.Column:
         Text(rival.title[:1].upper() + rival.title[1:], "heading"),
         Text(f"{rival.size}."),
         sample(headings, rows),
-        Text(f"{rival.detail} The labels are {listed(rival.classes)}.", "hint"),
+        Text(f"{rival.detail} The answers include {listed(rival.classes)}.", "hint"),
         pn.Row(choose, styles={"margin-top": "auto"}, sizing_mode="stretch_width"),
-        styles={**FRAMED, "align-self": "stretch"},
+        styles={**FRAMED, "height": "100%"},
     )
 
 

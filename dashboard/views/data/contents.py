@@ -174,7 +174,7 @@ class KnownAnswers(pn.viewable.Viewer):
         else:
             self.table.hide()
         self.unmatched = pd.DataFrame(_unmatched(dataset), columns=["role", "file", "id", "answer"])
-        self._about_unmatched.show(f"No labelled item matches {count(len(self.unmatched), 'known answer')}.")
+        self._about_unmatched.show(f"Known answers that match no labelled item: {len(self.unmatched):,}.")
         self._conflicts.visible, self._strays.visible = bool(n_items), bool(len(self.unmatched))
         self._layout.visible = bool(self.cautions.text or n_items or len(self.unmatched))
 

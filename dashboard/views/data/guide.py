@@ -33,6 +33,6 @@ def guide() -> pn.Column:
     cards = []
     for title, *lines in _SHAPES:
         headings, *rows = (line.split(",") for line in lines)
-        cards.append(section(Text(title), sample(headings, rows), styles={**FRAMED, "align-self": "stretch"}))
+        cards.append(section(Text(title), sample(headings, rows), styles={**FRAMED, "height": "100%"}))
     heading = Text("What you can drop", "heading")
     return section(heading, Text(_PLATFORMS), side_by_side(*cards, least_width=290), Text(_NEXT, "hint"))

@@ -64,3 +64,7 @@ def test_a_file_that_the_project_has_is_passed_over(run):
 
 def test_gold_that_contradicts_a_ruling_is_reported(run):
     assert "conflicts with your ruling on 1 item" in run({"key.csv": "item,answer\na,cat\n"}, "--gold", "key.csv").err
+
+
+def test_a_key_among_the_files_is_no_empty_batch(run):
+    assert "conflicts with your ruling" in run({"gold.csv": "item,gold\na,cat\n"}).err
