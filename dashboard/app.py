@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 
 import panel as pn
@@ -83,12 +83,24 @@ def _keep_address(workspace: Workspace, browser: Browser, page: pmui.Page) -> No
     show()
 
 
+class _Built(NamedTuple):
+    """A view with its layouts, which are asked for once: a layout that is made anew is drawn anew."""
+
+    view: View
+    body: Any
+    controls: list[Any]
+
+
+def _fill(column: pn.Column, objects: list[Any]) -> None:
+    if list(column) != objects:
+        column.objects = objects
+
+
 class App:
     def __init__(self, workspace: Workspace, browser: Browser) -> None:
         self._workspace = workspace
-        self._built: dict[type[View], tuple[View, list[Any]]] = {}
-        self._shown: list[View] = []
-        self._shown_controls: list[Any] = []
+        self._built: dict[type[View], _Built] = {}
+        self._shown: list[_Built] = []
         self._is_drawn = False
         self._pages = Navigation("Pages", entries=[[tabs[0].name, page] for page, tabs in PAGES.items()])
         self._tabs = Navigation("Parts", secondary=True)
@@ -128,34 +140,34 @@ class App:
     def _turn_page(self, *_events: Any) -> None:
         name = self._workspace.page
         tabs = PAGES[PAGE_OF[name]]
-        for view in self._shown:
-            view.shown = False
-        self._shown, self._shown_controls = self._views_of(name)
+        for built in self._shown:
+            built.view.shown = False
+        self._shown = self._views_of(name)
         with pn.io.hold():
-            for view in self._shown:
-                view.shown = True
+            for built in self._shown:
+                built.view.shown = True
             self._pages.current = tabs[0].name
             self._tabs.param.update(entries=[[tab.name, tab.title] for tab in tabs], current=name)
             self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
             if not self._is_drawn:
-                self._content.objects = self._shown[:1]
+                _fill(self._content, [built.body for built in self._shown[:1]])
             # What the eye goes to first is drawn first. Once the page is up, this is called at once.
             pn.state.onload(self._show_all)
 
     def _show_all(self) -> None:
         self._is_drawn = True
-        self._controls.objects = self._shown_controls
-        self._content.objects = self._shown or [self._why_not(self._workspace.page)]
+        _fill(self._controls, [control for built in self._shown for control in built.controls])
+        _fill(self._content, [built.body for built in self._shown] or [self._why_not(self._workspace.page)])
 
-    def _views_of(self, name: str) -> tuple[list[View], list[Any]]:
+    def _views_of(self, name: str) -> list[_Built]:
         kind = self._workspace.question.kind
         wanted = [view for view in view_classes() if view.tab == name and kind in view.kinds]
         for view_class in wanted:
             if view_class not in self._built:
                 view = view_class(self._workspace)
-                self._built[view_class] = view, view.controls()
-        built = [self._built[view_class] for view_class in wanted]
-        return [view for view, _ in built], [control for _, controls in built for control in controls]
+                controls = [pn.panel(control) for control in view.controls()]
+                self._built[view_class] = _Built(view, pn.panel(view), controls)
+        return [self._built[view_class] for view_class in wanted]
 
     def _why_not(self, name: str) -> Text:
         kind = KIND_TITLES[self._workspace.question.kind]

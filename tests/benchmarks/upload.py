@@ -35,7 +35,7 @@ def write_labels(path):
 
 def reading(path, clock):
     ours, dataset = timed(clock, 2, load_dataset, [path])
-    assert dataset.data.n_labels == N_LABELS
+    assert dataset.n_labels == N_LABELS
     del dataset
     theirs, _ = timed(clock, 2, pd.read_csv, path, dtype="category")
     print(f"Reading: {ours:.1f} s, {ours / theirs:.2f} times pandas.read_csv into text categories ({theirs:.1f} s)")
@@ -48,8 +48,7 @@ def upload(path, _clock):
         tab.control(ZONE).wait_for(state="attached")
         start = time.perf_counter()
         tab.control(ZONE).set_input_files(path)
-        tab.see("Uploading:")
-        tab.page.get_by_label(f"Upload: {ZONE}").wait_for(state="hidden")
+        tab.see("Uploading").wait_for(state="hidden")
         sent = time.perf_counter() - start
         tab.see(f"has {N_LABELS:,} labels")
         assert not tab.problems, tab.problems

@@ -49,6 +49,7 @@ def test_annotators_opens_after_a_block_and_a_batch_and_the_tab_outlives_its_ser
         tab.see("blocked by you")
         tab.go("Data")
         upload(tab, "Add a batch", "second.csv", "item,annotator,label\n0,new,a\n1,new,b\n")
+        tab.press("Add this batch")
         tab.see("122 labels on 30 items by 5 annotators")
         tab.go("Annotators")
         tab.pick_row("new")
@@ -78,6 +79,8 @@ def test_a_link_works_under_the_name_that_the_server_was_told_to_allow(open_tab,
         reader.goto(tab.page.url)
         assert reader.get_by_label("Question", exact=True).input_value() == "urgent"
         assert reader.get_by_label("Kind of question").input_value() == "A matter of opinion"
+        refusals = []
+        reader.on("websocket", lambda socket: socket.on("socketerror", lambda error: refusals.append(error)))
         reader.goto(tab.page.url.replace("class.", "other."))
-        tab.until(lambda: "Refusing websocket connection from Origin 'http://other.localhost" in server.log)
+        assert "403" in tab.until(lambda: refusals)[-1]
         reader.context.close()
