@@ -2,7 +2,7 @@
 
 from crowdcore import simulate_crowd
 
-CLASSES = {"tone": ("calm", "rude"), "topic/../x": ("art", "law", "sport")}
+CLASSES = {"tone": ("calm", "curt"), "topic/../x": ("art", "law", "sport")}
 
 
 def study_rows():

@@ -65,7 +65,7 @@ def test_read_takes_the_commands_flags_as_keywords(tmp_path):
         str(labels), question="tone", rename={"calm": "polite"}, gold=tmp_path / "key.csv", block="sim-6"
     )
     (question,) = study.questions
-    assert (question.data.classes, question.gold[0]) == (("polite", "rude"), 0)
+    assert (question.data.classes, question.gold[0]) == (("curt", "polite"), 1)
     assert crowdcore.analyze(study).block_list()["status"].tolist() == ["blocked"]
     with pytest.raises(crowdcore.InputError, match="no option 'colour'"):
         dashboard.read(labels, colour="red")

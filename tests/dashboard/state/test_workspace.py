@@ -88,13 +88,13 @@ def test_switching_question_fits_nothing_again_and_loses_nothing(tmp_path):
     workspace.show_question("tone")
     other, item = workspace.results["topic/../x"], workspace.question.data.item_ids[0]
     workspace.selected = workspace.question.data.annotator_index["sim-6"]
-    workspace.record(Review((Step(item, "rude"),)))
+    workspace.record(Review((Step(item, "curt"),)))
     workspace.show_question("topic/../x")
     assert (workspace.analysis, workspace.rulings) == (other, {})
     assert workspace.question.data.annotator_ids[workspace.selected] == "sim-6"
     workspace.decisions = replace(workspace.decisions, blocked=frozenset({"sim-6"}))
     workspace.show_question("tone")
-    assert workspace.rulings == {item: "rude"}
+    assert workspace.rulings == {item: "curt"}
     assert [one.settings.blocked for one in workspace.results.values()] == [{"sim-6"}] * 2
 
 
