@@ -67,11 +67,10 @@ class Control(pn.viewable.Viewer):
 
     def _show(self, *_events: Any) -> None:
         setting = getattr(self._owner, self._name)
+        words = {"label": self.label} | ({"description": self.help} if self.help else {})
         self._showing = True
         try:
-            self.widget.param.update(
-                label=self.label, description=self.help or None, disabled=self.disabled, **self._to_widget(setting)
-            )
+            self.widget.param.update(words, disabled=self.disabled, **self._to_widget(setting))
         finally:
             self._showing = False
         self._reset.param.update(label=f"Reset: {self.label}", disabled=self.disabled or not self._can_reset(setting))
