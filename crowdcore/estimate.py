@@ -35,3 +35,11 @@ def wilson_interval(hits: ArrayLike, trials: ArrayLike, z: float = Z_95) -> tupl
     centre = (successes + z**2 / 2) / (n + z**2)
     half_width = z * np.sqrt(variance + z**2 / 4) / (n + z**2)
     return np.clip(centre - half_width, 0, 1), np.clip(centre + half_width, 0, 1)
+
+
+def with_chance(share: ArrayLike, low: ArrayLike, high: ArrayLike, n: ArrayLike) -> tuple[FloatArray, FloatArray]:
+    """An interval for a rate, widened to hold the share among `n` trials (Zou and Donner's MOVER)."""
+    centre = np.asarray(share, dtype=float)
+    least, most = wilson_interval(centre * n, n)
+    below, above = np.hypot(centre - low, centre - least), np.hypot(high - centre, most - centre)
+    return np.maximum(centre - below, 0), np.minimum(centre + above, 1)

@@ -81,6 +81,24 @@ def plant_ring(data, truth, kind, rng, *, ratio=1.5, noise=0.0, share=1.0):
     return _with_newcomers(data, items, with_mistakes(sheet[items].ravel(), noise, data.n_classes, rng))
 
 
+def panel(n_annotators, n_items, accuracy, n_classes, rng):
+    """Everyone labels everything, independently and equally well. Returns the labels and the truth."""
+    truth, (item, annotator) = rng.integers(n_classes, size=n_items), np.indices((n_items, n_annotators)).reshape(2, -1)
+    label = with_mistakes(truth[item], 1 - accuracy, n_classes, rng)
+    return Annotations(item, annotator, label, *(tuple(range(n)) for n in (n_items, n_annotators, n_classes))), truth
+
+
+def deep_panel_with_a_rare_class(rng, n_items=350, n_annotators=123):
+    """People of different strictness answer no (0) or yes (1), and some say "unsure" (2) on the close calls."""
+    item, annotator = np.indices((n_items, n_annotators)).reshape(2, -1)
+    degree = rng.normal(-0.6, 1.2, n_items)
+    seen = degree[item] * rng.uniform(0.4, 1.5, n_annotators)[annotator] + rng.normal(0, 0.9, n_annotators)[annotator]
+    unsure = rng.beta(0.8, 8, n_annotators)[annotator] * np.exp(rng.normal(0, 0.6, n_items) - 0.3 * degree**2)[item]
+    label = np.where(rng.random(len(item)) < unsure, 2, seen + rng.logistic(size=len(item)) > 0)
+    ids = (tuple(range(n)) for n in (n_items, n_annotators, 3))
+    return Annotations(item, annotator, label, *ids), (degree > 0).astype(int)
+
+
 def random_gold(truth, count, rng):
     gold = np.full(len(truth), UNKNOWN)
     chosen = rng.choice(np.flatnonzero(truth != UNKNOWN), count, replace=False)

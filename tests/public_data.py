@@ -5,6 +5,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from crowdcore import Annotations
@@ -49,6 +50,14 @@ def load(name):
     items, annotators, labels = zip(*_rows(home / "label.csv"), strict=True)
     data = Annotations.from_columns(items, annotators, labels)
     return data, data.encode_answers(dict(_rows(home / "truth.csv")))
+
+
+def classifier_probabilities():
+    """labelme's model-labelled probabilities, as items × classes."""
+    data = load("labelme")[0]
+    with (folder() / "studies/classes/labelme/probabilities.csv").open(newline="", encoding="utf-8") as file:
+        rows = {row["item"]: row for row in csv.DictReader(file)}
+    return np.array([[float(rows[item][name]) for name in data.classes] for item in data.item_ids])
 
 
 def reference():

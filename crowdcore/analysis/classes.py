@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from crowdcore.analysis.findings import consensus_sentence, score_sentence, verdict_sentence
+from crowdcore.analysis.findings import accuracy_sentence, consensus_sentence, verdict_sentence
 from crowdcore.analysis.result import Analysis, Measure
 from crowdcore.analysis.voters import (
     annotator_mask,
@@ -16,32 +16,43 @@ from crowdcore.analysis.voters import (
     counted_labels,
     has_no_vote,
     is_known,
-    known_answers,
     people_only,
 )
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import Annotations, Answers
 from crowdcore.data.ids import as_array
 from crowdcore.data.question import Question
+from crowdcore.engine.loop import pin_gold
 from crowdcore.estimate import Estimate
+from crowdcore.models.classes.auto import AutoFit
+from crowdcore.models.classes.auto.explanation import chance_warnings
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.accuracy import KnownAnswers
 from crowdcore.quality.agreement import Coefficient, measure_agreement
+from crowdcore.quality.calibration import Coverage, coverage_curve
 from crowdcore.quality.held_out import Score, cross_validate, score_on_truth
 from crowdcore.quality.limits import what_cannot_be_known
-from crowdcore.quality.shared_error import SharedError
-from crowdcore.quality.verdicts import Assessment, assess_annotators
-from crowdcore.rings import find_rings
+from crowdcore.quality.shared_error import LabelChances, SharedError, with_shifted_confidence
+from crowdcore.quality.verdicts import Assessment, assess_annotators, without_annotators
+from crowdcore.quality.votes import votes_for
+from crowdcore.rings.merging import ALONE
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table, basis_column, text_column
+
+_UNUSED_PROBABILITIES = "Only the method auto uses a classifier's probabilities, so they did not change these labels."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ClassAnalysis(Analysis):
     consensus: Consensus
     assessment: Assessment
+    model: AutoFit
+    """The annotator model on the labels that count. It is behind every estimate, whatever the method."""
     shared_error: SharedError
+    audit: Score | None = None
+    """How the labels fared on the audited items, before these were given their audited answers."""
 
     @property
     def estimated_accuracy(self) -> Estimate:
@@ -52,6 +63,17 @@ class ClassAnalysis(Analysis):
     def audit_to_halve(self) -> int:
         """How many more items, drawn at random and checked, would halve the interval of `estimated_accuracy`."""
         return self.shared_error.audit_to_halve
+
+    def coverage(self) -> Coverage | None:
+        """How many labels are right if only the surest are accepted. None where every answer is known."""
+        fit, crowd = self.consensus, self.model.crowd
+        is_open = (self.data.labels_per_item > 0) & ~is_known(self.data, self.gold)
+        if crowd is None or not len(items := np.flatnonzero(is_open)):
+            return None
+        confidences = self.shared_error.confidences(crowd, is_open)[:, items]
+        return coverage_curve(
+            fit.confidence[items], LabelChances.of(crowd, items, fit.winner[items]).given(confidences)
+        )
 
     @cached_property
     def agreement(self) -> Coefficient:
@@ -68,26 +90,36 @@ class ClassAnalysis(Analysis):
 
     @property
     def doubt(self) -> FloatArray:
-        return 1 - self.consensus.confidence
+        """The chance of a wrong label, raised where a sure classifier and the votes differ."""
+        confidence, crowd = self.consensus.confidence, self.model.crowd
+        if crowd is None or (classifier := crowd.parameters.classifier) is None:
+            return 1 - confidence
+        conflict = classifier.conflict_with(self.consensus.data.votes, crowd.parameters.prevalence)
+        return 1 - confidence * (1 - conflict * ~is_known(self.data, self.gold) / 2)
 
     def findings(self) -> list[str]:
-        return [consensus_sentence(self), score_sentence(self.score), verdict_sentence(self)]
+        return [consensus_sentence(self), accuracy_sentence(self), verdict_sentence(self)]
 
     def item_columns(self) -> Columns:
         fit = self.consensus
+        left_out = self.data.labels_per_item - fit.data.labels_per_item
         return {
             "label": fit.labels,
             "confidence": fit.confidence,
-            "n_labels": self.data.labels_per_item,
-            "n_agreeing": self.data.votes[np.arange(self.data.n_items), fit.winner],
+            "n_labels": fit.data.labels_per_item,
+            "n_agreeing": votes_for(fit.data, np.arange(self.data.n_items), fit.winner).astype(int),
             "tied": fit.tied,
             "basis": basis_column(self),
+            **({"n_not_counted": left_out} if left_out.any() else {}),
             **{f"p_{name}": fit.posterior[:, code] for code, name in enumerate(self.data.classes)},
         }
 
     def annotator_columns(self) -> Columns:
-        assessment = self.assessment
-        return {"accuracy": assessment.accuracy, "accuracy_low": assessment.low, "accuracy_high": assessment.high}
+        found, repeats = self.assessment, self.assessment.self_agreement
+        columns = {"accuracy": found.accuracy, "accuracy_low": found.low, "accuracy_high": found.high}
+        if repeats.n_repeats.any():
+            columns |= {"n_repeats": repeats.n_repeats.astype(int), "self_agreement": repeats.share}
+        return columns
 
     def more_tables(self) -> dict[str, Callable[[], Table]]:
         return {"suspect_labels": self.suspect_table}
@@ -114,6 +146,7 @@ class ClassAnalysis(Analysis):
         entries: dict[str, Any] = {
             "estimated_accuracy": share.value,
             "estimated_accuracy_interval": [share.low, share.high],
+            "audited_items": self.audit.n_items if self.audit else 0,
             "audit_to_halve": self.audit_to_halve,
         }
         if score is None:
@@ -131,57 +164,102 @@ def analyze_question(
     question: Question, settings: Settings, rulings: IntArray | None, progress: Progress
 ) -> ClassAnalysis:
     data, people = question.data, people_only(question, settings)
-    known = known_answers(data, question.gold, rulings)
-    consensus, score = fit_and_score(
-        data, settings, gold=question.gold, truth=question.truth, rulings=rulings, progress=stage(progress, 0, 0.7)
-    )
-    # The default method searches for rings itself, and the search is worth sharing.
-    rings = getattr(consensus, "rings", None) if consensus.data is people.data else None
-    if rings is None:
-        rings = find_rings(people.data, gold=known, seed=settings.seed, progress=stage(progress, 0.7, 0.8))
-    assessment = assess_annotators(
-        people.data,
-        gold=known,
-        rings=rings,
-        seconds=people.seconds,
-        seed=settings.seed,
-        progress=stage(progress, 0.8, 1),
-    )
+    known = KnownAnswers.of(data, question.gold, rulings, question.audit)
+    # Methods that weigh annotators have nothing to go on in anonymous votes.
+    chosen = replace(settings, method="auto") if question.anonymous and settings.method != "majority" else settings
+    given: dict[str, Any] = {"probabilities": question.probabilities, "anonymous": question.anonymous}
+    answers: dict[str, Any] = {"gold": known.gold, "truth": question.truth, "rulings": known.rulings}
+    consensus, score = fit_and_score(data, chosen, **answers, progress=stage(progress, 0, 0.6), **given)
+    model = consensus
+    if not isinstance(model, AutoFit):
+        as_auto, span = replace(settings, method="auto"), stage(progress, 0.6, 0.8)
+        model = cast(
+            AutoFit, fit_consensus(data, as_auto, gold=known.for_fit, progress=span, ruled=known.ruled, **given)
+        )
+    assessment = _assess(people, settings, known, model, stage(progress, 0.8, 1))
+    error = SharedError.of(model.crowd, consensus.winner, known.for_fit, known.audit, data.labels_per_item > 0)
+    audit = score_on_truth(consensus, known.audit, seen=is_known(data, known.for_fit))
     warnings = (
         *what_cannot_be_known(people.data),
+        *(chance_warnings(model.crowd) if model.crowd else ()),
         *blocking_warnings(data, consensus.data),
         *consensus.warnings,
-        *rings.warnings,
+        *assessment.rings.warnings,
+        *([_UNUSED_PROBABILITIES] if question.probabilities is not None and consensus is not model else ()),
     )
     return ClassAnalysis(
         question=question,
         settings=settings,
-        gold=known,
-        consensus=consensus,
-        rings=rings,
+        gold=answer_codes(data, known.all),
+        consensus=_after_audit(consensus, known, error),
+        model=model,
+        rings=assessment.rings,
         assessment=assessment,
-        shared_error=_shared_error(consensus, known, question.audit, settings),
+        shared_error=error,
         score=score,
+        audit=audit and replace(audit, basis="audit"),
         warnings=tuple(dict.fromkeys(warnings)),
     )
 
 
-def _shared_error(fit: Consensus, known: IntArray | None, audit: IntArray | None, settings: Settings) -> SharedError:
-    model = fit if fit.method == "auto" else aggregate(fit.data, gold=known, seed=settings.seed)
-    chance = model.posterior[np.arange(fit.data.n_items), fit.winner]
-    labelled, given = fit.data.labels_per_item > 0, is_known(fit.data, known)
-    audited = labelled & ~given & is_known(fit.data, audit)
-    right = (fit.winner == audit)[audited]
-    return SharedError.of(chance[labelled & ~given], int((labelled & given).sum()), chance[audited], right)
+def _assess(
+    people: Question, settings: Settings, known: KnownAnswers, model: AutoFit, progress: Progress
+) -> Assessment:
+    """Verdicts rest on all the people and on nothing else, so the model is fitted again only if it had other votes."""
+    same_voters = not (settings.blocked or (settings.models and settings.models_vote))
+    is_kept_apart = (people.data.annotators_among(settings.kept) & (model.rings.merged != ALONE)).any()
+    same_fit = same_voters and not is_kept_apart and people.probabilities is None
+    assessment = assess_annotators(
+        people.data,
+        gold=known.gold,
+        rulings=known.rulings,
+        audit=known.audit,
+        repeats=people.repeats,
+        seconds=people.seconds,
+        rings=model.rings if same_voters or people.anonymous else None,
+        fit=model if same_fit else None,
+        seed=settings.seed,
+        progress=progress,
+    )
+    return without_annotators(assessment) if people.anonymous else assessment
+
+
+def _after_audit(fit: Consensus, known: KnownAnswers, error: SharedError) -> Consensus:
+    """Audited items get their answers, and `auto`'s confidence in the others follows what the audit found."""
+    if not is_known(fit.data, known.audit).any():
+        return fit
+    posterior = np.array(fit.posterior)
+    if isinstance(fit, AutoFit) and fit.crowd:
+        is_open = (fit.data.labels_per_item > 0) & ~is_known(fit.data, known.all)
+        shift = error.shifts(fit.confidence[is_open]).value
+        posterior[is_open & ~fit.tied] = with_shifted_confidence(posterior[is_open & ~fit.tied], shift)
+    return replace(fit, posterior=pin_gold(posterior, known.audit))
 
 
 def fit_consensus(
-    data: Annotations, settings: Settings, *, gold: Answers | None = None, progress: Progress = silent
+    data: Annotations, settings: Settings, *, gold: Answers | None = None, progress: Progress = silent, **offered: Any
 ) -> Consensus:
-    """The consensus alone, with the settings' blocking and keeping applied."""
+    """The consensus alone, with the settings' blocking and keeping applied.
+
+    Args:
+        data: The labels.
+        settings: The method, its options, and who is blocked or kept.
+        gold: Known answers that the fit may use.
+        progress: Called as `progress(share, doing)`.
+        **offered: Keywords for the methods that take them, such as `auto`'s `probabilities`.
+
+    Returns:
+        The method's result.
+
+    Example:
+        >>> data = Annotations.from_columns([1, 1, 1], ["ann", "bob", "cy"], ["cat", "dog", "dog"])
+        >>> fit_consensus(data, Settings(method="majority", blocked=frozenset({"bob", "cy"}))).labels.tolist()
+        ['cat']
+    """
     counted, options = counted_labels(data, settings), settings.method_options()
-    if settings.kept and settings.offers("keep"):
-        options["keep"] = annotator_mask(data, settings.kept, "kept")
+    if settings.kept:
+        offered["keep"] = annotator_mask(data, settings.kept, "kept")
+    options |= {name: value for name, value in offered.items() if settings.offers(name)}
     fit = aggregate(counted, settings.method, gold=gold, seed=settings.seed, progress=progress, **options)
     return fit if counted is data else replace(fit, used=fit.used & ~has_no_vote(data, settings))
 
@@ -194,22 +272,18 @@ def fit_and_score(
     truth: Answers | None = None,
     rulings: Answers | None = None,
     progress: Progress = silent,
+    **offered: Any,
 ) -> tuple[Consensus, Score | None]:
-    """The consensus and its score: on truth that it did not see, or else on gold, by cross-validation."""
-    gold_codes, truth_codes, ruling_codes = (answer_codes(data, answers) for answers in (gold, truth, rulings))
-    known = known_answers(data, gold_codes, ruling_codes)
-    may_need_folds = gold_codes is not None
-    fit = fit_consensus(data, settings, gold=known, progress=stage(progress, 0, 0.2 if may_need_folds else 1))
-    score = None if truth_codes is None else score_on_truth(fit, truth_codes, seen=is_known(data, known))
-    if score is not None or known is None:
+    """`fit_consensus` and its score: on truth that it did not see, or else on gold, by cross-validation."""
+    known, truth_codes = KnownAnswers.of(data, gold, rulings, None), answer_codes(data, truth)
+
+    def fit_with(answers: IntArray | None, report: Progress) -> Consensus:
+        return fit_consensus(data, settings, gold=answers, progress=report, ruled=known.ruled, **offered)
+
+    is_gold = is_known(data, known.gold)
+    fit = fit_with(known.for_fit, stage(progress, 0, 0.2 if is_gold.any() else 1))
+    score = None if truth_codes is None else score_on_truth(fit, truth_codes, seen=is_known(data, known.for_fit))
+    scorable = np.flatnonzero(is_gold & (fit.data.labels_per_item > 0))
+    if score is not None or not len(scorable):
         return fit, score
-    scorable = is_known(data, gold_codes) & ~is_known(data, ruling_codes) & (fit.data.labels_per_item > 0)
-    if not scorable.any():
-        return fit, None
-    return fit, cross_validate(
-        lambda rest, report: fit_consensus(data, settings, gold=rest, progress=report),
-        known,
-        np.flatnonzero(scorable),
-        settings.seed,
-        stage(progress, 0.2, 1),
-    )
+    return fit, cross_validate(fit_with, known.all, scorable, settings.seed, stage(progress, 0.2, 1))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from crowdcore.models.classes.registry import METHODS
+from crowdcore.quality.evidence import ANONYMOUS
 from crowdcore.quality.held_out import Score
 from crowdcore.wording import count, decimal, percent
 
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
 
 SURE = 0.9
 """The confidence from which a label is called sure."""
-FEWEST_AUDITS = 10
 
 _NAMES = {
     "expert": ("expert", "experts"),
@@ -28,6 +29,8 @@ _NAMES = {
 
 
 def verdict_sentence(analysis: Analysis | StudyAnalysis) -> str:
+    if not isinstance(analysis, Mapping) and analysis.question.anonymous:
+        return ANONYMOUS
     tally = Counter(analysis.verdict.tolist())
     found = [count(tally[verdict], *names) for verdict, names in _NAMES.items() if tally[verdict]]
     if not found:
@@ -49,10 +52,19 @@ def consensus_sentence(analysis: ClassAnalysis) -> str:
     )
 
 
+def accuracy_sentence(analysis: ClassAnalysis) -> str:
+    """The estimated share of right labels, what would narrow it, and the score where there is one."""
+    basis = f"After an audit of {count(analysis.audit.n_items, 'item')}, an" if analysis.audit else "An"
+    more = count(analysis.audit_to_halve, "more item" if analysis.audit else "item")
+    halving = f" A random audit of {more} would halve that interval." if analysis.audit_to_halve else ""
+    measured = f" {score_sentence(analysis.score)}" if analysis.score else ""
+    return f"{basis} estimated {percent(analysis.estimated_accuracy)} of the labels are right.{halving}{measured}"
+
+
 def score_sentence(score: Score | None) -> str:
     if score is None:
         return "Its accuracy can be measured only with true answers, or with a random audit on the Review page."
     answers = count(score.n_items, "known answer")
     basis = f"{answers} that the fit never saw" if score.basis == "truth" else f"{answers}, each hidden in its turn"
     area = f" The area under the ROC curve (AUC) is {decimal(score.auc)}." if score.auc else ""
-    return f"It is right on {percent(score.accuracy)} of {basis}.{area}"
+    return f"The consensus is right on {percent(score.accuracy)} of {basis}.{area}"

@@ -1,4 +1,4 @@
-"""Whether confidence can be believed, and what follows from it.
+"""Whether confidence comes true, and what follows from it.
 
 `confidence` is the probability of each item's winning class, and `right` says whether that class is the true one.
 """
@@ -10,11 +10,9 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.errors import InputError
-from crowdcore.estimate import Z_95, Estimate, wilson_interval
+from crowdcore.estimate import Z_95, wilson_interval, with_chance
 
 N_BINS = 10
-# How far off the default method's log-odds are on real crowds without gold, as a factor either way.
-_MISJUDGEMENT = 2.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,7 +45,7 @@ class Coverage:
     """The least confidence that is accepted. Items of equal confidence are accepted together."""
     n_accepted: IntArray
     expected: FloatArray
-    """The accuracy that the accepted items' confidence promises, and its interval."""
+    """The accuracy to expect of the accepted items, and its interval."""
     low: FloatArray
     high: FloatArray
 
@@ -75,19 +73,16 @@ def calibration_error(confidence: FloatArray, right: BoolArray) -> float:
     return reliability(confidence, right).error
 
 
-def expected_wrong(confidence: FloatArray) -> Estimate:
-    """The number of wrong labels. The interval allows for chance, and for confidence that is itself misjudged."""
+def coverage_curve(confidence: FloatArray, chances: FloatArray, n_points: int = 100) -> Coverage:
+    """`chances` has three rows: each label's chance of being right, and that at either end of the shared error."""
     _check(confidence)
-    return Estimate(*(float(counts[-1]) for counts in _wrong_so_far(confidence)))
-
-
-def coverage_curve(confidence: FloatArray, n_points: int = 100) -> Coverage:
-    _check(confidence)
-    surest_first = -np.sort(-confidence)
+    order = np.argsort(-confidence, kind="stable")
+    surest_first = confidence[order]
     positions = np.ceil(np.arange(1, n_points + 1) * len(confidence) / n_points).astype(int) - 1
     last = np.unique(np.searchsorted(-surest_first, -surest_first[positions], side="right") - 1)
-    expected, high, low = (1 - counts[last] / (last + 1) for counts in _wrong_so_far(surest_first))
-    return Coverage(threshold=surest_first[last], n_accepted=last + 1, expected=expected, low=low, high=high)
+    means = np.cumsum(chances[:, order], axis=1)[:, last] / (last + 1)
+    low, high = with_chance(means[0], means.min(axis=0), means.max(axis=0), last + 1)
+    return Coverage(threshold=surest_first[last], n_accepted=last + 1, expected=means[0], low=low, high=high)
 
 
 def right_above(thresholds: FloatArray, confidence: FloatArray, right: BoolArray) -> tuple[IntArray, IntArray]:
@@ -109,20 +104,6 @@ def audit_size(n_items: int, margin: float, accuracy: float = 0.5) -> int:
     share = min(max(accuracy, 0.5), 1 - margin)
     unlimited = Z_95**2 * share * (1 - share) / margin**2
     return min(n_items, math.ceil(unlimited * n_items / (unlimited + n_items - 1)))
-
-
-def _wrong_so_far(confidence: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """The expected, fewest and most wrong labels among the first item, the first two, and so on."""
-    doubt = np.clip(1 - confidence, 0, 1)
-
-    def bound(factor: float, side: int) -> FloatArray:
-        rescaled = doubt**factor / (doubt**factor + confidence**factor)
-        # Below even odds the scaling works the other way round.
-        chance = side * np.maximum(side * rescaled, side * doubt)
-        return np.cumsum(chance) + side * Z_95 * np.sqrt(np.cumsum(chance * (1 - chance)))
-
-    fewest, most = bound(_MISJUDGEMENT, -1), bound(1 / _MISJUDGEMENT, 1)
-    return np.cumsum(doubt), np.maximum(fewest, 0), np.minimum(most, np.arange(1, len(doubt) + 1))
 
 
 def _check(confidence: FloatArray, right: BoolArray | None = None) -> None:

@@ -5,18 +5,20 @@ from typing import Literal
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray
+from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN
 from crowdcore.errors import InputError
 from crowdcore.estimate import Estimate, wilson_interval
 from crowdcore.quality.verdicts import Assessment, SuspectLabels
+from crowdcore.quality.votes import votes_for
 
 _MOST_SPELLS, _SHORTEST_SPELL = 10, 10
+_Z_TREND = 2.576
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Drift:
-    """Agreement with the rest of the crowd in consecutive spells of equally many labels."""
+    """The mean share of the others' votes that a label matches, in consecutive spells of equally many labels."""
 
     n_labels: IntArray
     start: FloatArray
@@ -33,9 +35,11 @@ class Drift:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AnnotatorCard:
     confusion: IntArray
-    """Counts of the others' answer (or gold) × the class that they gave."""
+    """Counts of the votes that others gave to their items, by the class of that vote × the class that they gave."""
     mistakes: SuspectLabels
     gold_accuracy: Estimate | None
+    audit_accuracy: Estimate | None
+    self_agreement: Estimate | None
     drift: Drift | None
     """None without enough labels of known time."""
 
@@ -46,19 +50,31 @@ def annotator_card(assessment: Assessment, annotator: int, *, timestamps: FloatA
     if not 0 <= annotator < data.n_annotators:
         raise InputError(f"The annotator must be a code from 0 to {data.n_annotators - 1}, and it is {annotator}.")
     rows = np.flatnonzero(data.annotator == annotator)
-    rows = rows[opinions.answer[rows] != UNKNOWN]
-    answer, label = opinions.answer[rows], data.label[rows]
-    confusion = np.bincount(answer * data.n_classes + label, minlength=data.n_classes**2)
-    n_gold, n_right = assessment.on_gold.n_labels[annotator], assessment.on_gold.n_right[annotator]
+    rows = rows[data.labels_per_item[data.item[rows]] > 1]
+    item, label = data.item[rows], data.label[rows]
+    theirs = np.full(data.n_items, UNKNOWN)
+    theirs[item] = label
+    others = (theirs != UNKNOWN)[data.item] & (data.annotator != annotator)
+    confusion = np.bincount(
+        data.label[others] * data.n_classes + theirs[data.item[others]], minlength=data.n_classes**2
+    )
+    matched = (votes_for(data, item, label) - 1) / (data.labels_per_item[item] - 1)
+    on_gold, on_audit, repeats = assessment.on_gold, assessment.on_audit, assessment.self_agreement
     return AnnotatorCard(
         confusion=confusion.reshape(data.n_classes, -1),
         mistakes=assessment.suspect_labels(annotator=annotator),
-        gold_accuracy=Estimate.of_share(float(n_right), float(n_gold)) if n_gold else None,
-        drift=None if timestamps is None else _drift(timestamps[rows], answer == label, opinions.sure[rows]),
+        gold_accuracy=_share(on_gold.n_right[annotator], on_gold.n_labels[annotator]),
+        audit_accuracy=_share(on_audit.n_right[annotator], on_audit.n_labels[annotator]),
+        self_agreement=_share(repeats.n_same[annotator], repeats.n_repeats[annotator]),
+        drift=None if timestamps is None else _drift(timestamps[rows], matched, opinions.sure[rows]),
     )
 
 
-def _drift(times: FloatArray, agreed: BoolArray, ease: FloatArray) -> Drift | None:
+def _share(hits: float, trials: float) -> Estimate | None:
+    return Estimate.of_share(float(hits), float(trials)) if trials else None
+
+
+def _drift(times: FloatArray, agreed: FloatArray, ease: FloatArray) -> Drift | None:
     order = np.argsort(times, kind="stable")[: np.count_nonzero(~np.isnan(times))]
     times, hits, n = times[order], agreed[order].astype(float), len(order)
     if n < 2 * _SHORTEST_SPELL or times[0] == times[-1]:
@@ -76,7 +92,7 @@ def _drift(times: FloatArray, agreed: BoolArray, ease: FloatArray) -> Drift | No
         high=high,
         first_half=float(hits[: n // 2].mean()),
         second_half=float(hits[n // 2 :].mean()),
-        trend="falling" if max(slopes) < -2.576 else "rising" if min(slopes) > 2.576 else "steady",
+        trend="falling" if max(slopes) < -_Z_TREND else "rising" if min(slopes) > _Z_TREND else "steady",
     )
 
 

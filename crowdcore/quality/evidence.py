@@ -1,64 +1,109 @@
-"""The one sentence behind each verdict, in counts that anyone can check against the labels."""
+"""The words behind each verdict. Every count can be recounted from the labels, and an estimate is called one."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from crowdcore.quality.skill import COMPETENT_SKILL
+import numpy as np
+
+from crowdcore.models.classes.auto.record import COMPETENT_SKILL
 from crowdcore.quality.speed import in_seconds
+from crowdcore.quality.votes import count_others_votes
+from crowdcore.wording import count
 
 if TYPE_CHECKING:
     from crowdcore.quality.verdicts import Assessment
 
+ANONYMOUS = "The votes came without annotators, so nobody's record can be followed and there are no verdicts."
+# The share of one class from which an annotator is quoted as saying nothing else.
+_ONE_NOTE = 0.8
+# With this many shared items, a missing verdict is not for want of labels.
+_MANY_ITEMS = 100
+_CONCLUSIONS = {
+    "spammer": "The labels say next to nothing about the items.",
+    "adversary": "The labels follow the items, but to the wrong class.",
+}
 
-def evidence_for(assessment: Assessment, annotator: int) -> str:
-    clauses = [_finding(assessment, annotator)]
-    if n_gold := assessment.on_gold.n_labels[annotator]:
-        clauses.append(f"right on {assessment.on_gold.n_right[annotator]:,.0f} of {_count(n_gold, 'gold item')}")
-    speed = assessment.speed
-    if speed is not None and assessment.is_bad[annotator] and speed.is_hasty(annotator):
-        clauses.append(f"takes {in_seconds(speed.median[annotator])} a label against a usual {in_seconds(speed.usual)}")
-    return "; ".join(clauses) + "."
 
+class Evidence:
+    """Counts the votes once, for all the annotators."""
 
-def _finding(assessment: Assessment, annotator: int) -> str:
-    data, skill, verdict = assessment.data, assessment.skill, assessment.verdict[annotator]
-    n = skill.n_compared[annotator]
-    if verdict == "colluder":
-        return f"One of {assessment.rings.rings[assessment.rings.group[annotator]].evidence}"
-    if not data.labels_per_annotator[annotator]:
-        return "Has no labels to judge"
-    if not n:
-        return "Shares no item with anyone else, so there is nothing to compare with"
-    if data.n_classes == 1:
-        return "All labels are of one class, so careful work cannot be told from guessing"
-    if assessment.depends_on_camp[annotator]:
-        return "Looks good if one of the crowd's two camps is right and bad if the other is, which gold would settle"
+    def __init__(self, assessment: Assessment) -> None:
+        self._found, self._votes = assessment, count_others_votes(assessment.data)
 
-    agrees = f"Agrees with the rest of the crowd on {skill.n_agreed[annotator]:,.0f} of {_count(n, 'item')}"
-    against_chance = f"{agrees}, where guessing would match {skill.n_by_chance[annotator]:,.0f}"
-    if verdict == "spammer" and skill.favourite_given[annotator] >= 0.8 * n:
-        return (
-            f"Says '{data.classes[skill.favourite[annotator]]}' on {skill.favourite_given[annotator] / n:.0%} of "
-            f"{_count(n, 'item')}, whatever they show (the rest of the crowd says it on "
-            f"{skill.favourite_due[annotator] / n:.0%})"
+    def of(self, annotator: int) -> str:
+        found = self._found
+        if found.anonymous:
+            return ANONYMOUS
+        if not found.data.labels_per_annotator[annotator]:
+            return "Has no labels to judge."
+        counted = "; ".join([self._against_others(annotator), *self._other_counts(annotator)])
+        return " ".join(filter(None, (f"{counted}.", self._estimate(annotator), self._conclusion(annotator))))
+
+    def _against_others(self, annotator: int) -> str:
+        found, votes = self._found, self._votes
+        n_items, n_votes = int(votes.n_items[annotator]), int(votes.n_votes[annotator])
+        if found.verdict[annotator] == "colluder":
+            return f"One of {found.rings.rings[found.rings.group[annotator]].evidence}"
+        if not n_items:
+            return "Shares no item with anyone else"
+        shared = count(n_items, "shared item")
+        if found.verdict[annotator] == "spammer" and votes.n_favourite[annotator] >= _ONE_NOTE * n_items:
+            return (
+                f"Says '{found.data.classes[votes.favourite[annotator]]}' on {votes.n_favourite[annotator]:,.0f} of "
+                f"{shared}, where the others said it in {votes.n_favourite_votes[annotator]:,.0f} of their "
+                f"{count(n_votes, 'vote')}"
+            )
+        return f"Matches {votes.n_matching[annotator]:,.0f} of the others' {count(n_votes, 'vote')} on {shared}"
+
+    def _other_counts(self, annotator: int) -> list[str]:
+        found, repeats = self._found, self._found.self_agreement
+        clauses = [
+            f"right on {record.n_right[annotator]:,.0f} of {count(int(record.n_labels[annotator]), noun)}"
+            for record, noun in ((found.on_gold, "gold item"), (found.on_audit, "audited item"))
+            if record.n_labels[annotator]
+        ]
+        if n_repeated := int(repeats.n_items[annotator]):
+            repeated = count(n_repeated, "repeated item")
+            clauses.append(f"contradicts themselves on {repeats.n_contradicted[annotator]:,.0f} of {repeated}")
+        if found.is_bad[annotator] and (speed := found.speed) is not None and speed.is_hasty(annotator):
+            clauses.append(
+                f"takes {in_seconds(speed.median[annotator])} a label against a usual {in_seconds(speed.usual)}"
+            )
+        return clauses
+
+    def _estimate(self, annotator: int) -> str:
+        found = self._found
+        if np.isnan(accuracy := found.accuracy[annotator]):
+            return ""
+        return f"Estimated accuracy {accuracy:.0%} ({100 * found.low[annotator]:.0f}–{found.high[annotator]:.0%})."
+
+    def _conclusion(self, annotator: int) -> str:
+        found, skill, verdict = self._found, self._found.skill, str(self._found.verdict[annotator])
+        if verdict == "spammer" and found.self_agreement.is_random[annotator]:
+            return "The repeated answers agree with each other little more than guesses would."
+        if verdict != "undecided":
+            return _CONCLUSIONS.get(verdict, "")
+        is_weak = (
+            skill.above_guessing[annotator] > 1
+            and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL
         )
-    if verdict == "spammer":
-        return f"{against_chance}: the labels say next to nothing about the items"
-    if verdict == "adversary":
-        return f"{against_chance}: the labels follow the items, but to the wrong class"
-    if verdict != "undecided":
-        accuracy = assessment.accuracy[annotator]
-        differs = bool(accuracy - skill.n_agreed[annotator] / n >= 0.03)
-        return against_chance + f"; allowing for the crowd's own mistakes, they are {accuracy:.0%} right" * differs
-    if assessment.on_gold.convincing[annotator]:
-        return f"{against_chance}, but gold speaks for them"
-    if skill.above_guessing[annotator] > 1 and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL:
-        return f"{against_chance}: weak work, but perhaps more than guessing"
-    if n >= 100:
-        return f"{against_chance}: the rest of the crowd is too unsure of these items to judge by"
-    return f"{against_chance}: too little to tell skill from luck"
-
-
-def _count(n: float, noun: str) -> str:
-    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+        reasons = (
+            (not skill.n_compared[annotator], "There is nothing to compare with."),
+            (found.data.n_classes == 1, "All labels are of one class, so careful work cannot be told from guessing."),
+            (
+                found.depends_on_camp[annotator],
+                "Looks good if one of the crowd's two camps is right and bad if the other is, which gold would settle.",
+            ),
+            (not found.is_beyond_chance, "The crowd is not shown to beat chance, so it cannot judge anybody."),
+            (
+                found.on_gold.convincing[annotator] or found.on_audit.convincing[annotator],
+                "Known answers speak for them.",
+            ),
+            (is_weak, "Weak work, but perhaps more than guessing."),
+            (
+                skill.n_compared[annotator] >= _MANY_ITEMS,
+                "The rest of the crowd is too unsure of these items to judge by.",
+            ),
+        )
+        return next((words for holds, words in reasons if holds), "Too little to tell skill from luck.")

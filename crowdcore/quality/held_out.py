@@ -9,6 +9,7 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN
+from crowdcore.engine.ties import credit
 from crowdcore.estimate import Estimate
 from crowdcore.models.consensus import Consensus
 from crowdcore.progress import Progress, silent, stage
@@ -25,7 +26,7 @@ class Score:
     posterior: FloatArray
     winner: IntArray
     truth: IntArray
-    basis: Literal["truth", "cross-validation"]
+    basis: Literal["truth", "cross-validation", "audit"]
 
     @property
     def n_items(self) -> int:
@@ -33,7 +34,8 @@ class Score:
 
     @cached_property
     def accuracy(self) -> Estimate:
-        return Estimate.of_share(int(np.count_nonzero(self.winner == self.truth)), self.n_items)
+        """A tie earns its share of a hit, so that the order of the classes does not matter."""
+        return Estimate.of_share(float(credit(self.posterior, self.truth).sum()), self.n_items)
 
     @cached_property
     def auc(self) -> Estimate | None:

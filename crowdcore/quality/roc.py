@@ -7,9 +7,9 @@ import numpy as np
 from crowdcore.arrays import FloatArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.cells import blocks
-from crowdcore.engine.opinions import Opinions
 from crowdcore.errors import InputError
 from crowdcore.estimate import wilson_interval
+from crowdcore.models.classes.auto.others import Opinions
 
 
 @dataclass(frozen=True, eq=False)

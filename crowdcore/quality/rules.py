@@ -10,14 +10,50 @@ from numpy.typing import NDArray
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.engine.opinions import Opinions
 from crowdcore.estimate import wilson_interval
-from crowdcore.quality.skill import COMPETENT_SKILL, Skill
-from crowdcore.rings.correlation import coherence
+from crowdcore.models.classes.auto.others import Opinions
+from crowdcore.models.classes.auto.record import COMPETENT_SKILL, Skill
 
-Z_99 = 2.326
-"""One-sided."""
-EXPERT_ACCURACY, _EXPERT_SKILL = 0.8, 0.5
+
+@dataclass(frozen=True)
+class VerdictRules:
+    """Names that start with z are standard errors. The *bar* is the skill that a bad verdict must rule out."""
+
+    expert_accuracy: float = 0.8
+    expert_skill: float = 0.5
+    """An expert's intervals lie above these."""
+    bar_of_typical: float = 0.9
+    """On a task that everyone finds hard, the bar comes down to this share of the crowd's typical skill."""
+    least_bar: float = 0.1
+    """With a lower bar the task is too hard to fault anybody."""
+    typical_error: float = 0.2
+    """A skill with this standard error counts half toward the typical one."""
+    z_below_bar: float = 2.15
+    """What it takes to be below the bar."""
+    z_sure: float = 2.576
+    """What it takes to be better than guessing."""
+    z_below_constant: float = 2.0
+    z_with_constant: float = 1.55
+    """One who is less accurate than a constant guess by the first need be below the bar by only the second."""
+    z_far_below_constant: float = 3.0
+    poor_accuracy: float = 0.75
+    """One who is this far below both a constant guess and this accuracy is ruled out whatever their skill."""
+    trace_of_bar: float = 1 / 3
+    """With thousands of labels even a useless skill is significant. Under this share of the bar it is none."""
+    z_hint: float = 1.3
+    """Where one class is very common, an accurate annotator may show no more skill than this."""
+    z_weak: float = 3.1
+    """One who is below the bar and this far above guessing is ordinary."""
+    z_inverted: float = 3.3
+    inverted_skill: float = 0.15
+    """An adversary is this far below guessing, with at least this share of the most negative skill."""
+    swap_labels: int = 30
+    swap_strength: float = 0.3
+    z_swap: float = 8.0
+    """Swapped classes take this many labels, this Cramér's V², and this far a χ² from chance."""
+
+
+RULES = VerdictRules()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +63,7 @@ class GoldRecord:
     n_labels: FloatArray
     n_right: FloatArray
     convincing: BoolArray
-    """Whether they are right on 80%, and clearly beat a constant guess."""
+    """Whether they are right as often as an expert, and clearly beat a constant guess."""
 
 
 def gold_record(data: Annotations, gold: IntArray | None) -> GoldRecord:
@@ -41,36 +77,31 @@ def gold_record(data: Annotations, gold: IntArray | None) -> GoldRecord:
     constant = np.zeros(data.n_annotators, dtype=met.dtype)
     np.maximum.at(constant, cells // data.n_classes, met)
     beats_constant = wilson_interval(right, n)[0] * n > constant
-    return GoldRecord(n, right, beats_constant & (right >= EXPERT_ACCURACY * n))
+    return GoldRecord(n, right, beats_constant & (right >= RULES.expert_accuracy * n))
 
 
 def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArray[np.str_]:
-    """Every verdict but colluder."""
-    # In pure noise a fit still finds somebody to believe, and those who happen to agree with them.
-    if np.abs(skill.above_guessing).max() < 6 and coherence(data) < 2.5:
-        return np.full(data.n_annotators, "undecided")
-    # On a task that everyone finds hard, the bar comes down with the crowd.
-    bar = min(COMPETENT_SKILL, 0.85 * _typical_skill(skill))
-    below_constant = skill.accuracy_bounds(2)[1] < skill.constant_accuracy
-    ruled_out = (bar > 0.1) & (
-        (skill.bounds(Z_99)[1] < bar)
-        | (below_constant & (skill.bounds(1.645)[1] < bar))
-        | (skill.accuracy_bounds(3)[1] < np.minimum(skill.constant_accuracy, 0.75))
+    """Every verdict but colluder, in a crowd that is better than chance."""
+    bar, z = min(COMPETENT_SKILL, RULES.bar_of_typical * _typical_skill(skill)), skill.above_guessing
+    below_constant = skill.accuracy_bounds(RULES.z_below_constant)[1] < skill.constant_accuracy
+    poor = np.minimum(skill.constant_accuracy, RULES.poor_accuracy)
+    ruled_out = (bar > RULES.least_bar) & (
+        (skill.bounds(RULES.z_below_bar)[1] < bar)
+        | (below_constant & (skill.bounds(RULES.z_with_constant)[1] < bar))
+        | (skill.accuracy_bounds(RULES.z_far_below_constant)[1] < poor)
     )
     low, high = skill.bounds()
-    # With thousands of labels even a useless trace of skill is significant.
-    trace = (np.maximum(high, -low) < bar / 3) & (skill.accuracy < np.maximum(skill.constant_accuracy, 0.8))
-    better = skill.above_guessing >= Z_99
-    worse = (skill.above_guessing < -3.3) & (skill.value < -0.15 / max(data.n_classes - 1, 1))
-    # Where one class is very common, a useful annotator may show little more than a hint of skill.
-    hint = (skill.above_guessing > 1.3) & (skill.accuracy >= np.maximum(skill.constant_accuracy, EXPERT_ACCURACY))
+    accurate = skill.accuracy >= np.maximum(skill.constant_accuracy, RULES.expert_accuracy)
+    trace = (np.maximum(high, -low) < RULES.trace_of_bar * bar) & ~accurate
+    better, hint = z >= RULES.z_sure, (z > RULES.z_hint) & accurate
+    worse = (z < -RULES.z_inverted) & (skill.value < -RULES.inverted_skill / max(data.n_classes - 1, 1))
     guessing = ruled_out & (trace | ~(better | hint))
     return np.select(
         [
             (ruled_out & worse) | _swap_classes(data, opinions, guessing),
             guessing,
-            better & (skill.accuracy_bounds()[0] >= EXPERT_ACCURACY) & (low >= _EXPERT_SKILL),
-            better & (~ruled_out | (skill.above_guessing > 3.1)),
+            better & (skill.accuracy_bounds()[0] >= RULES.expert_accuracy) & (low >= RULES.expert_skill),
+            better & (~ruled_out | (z > RULES.z_weak)),
         ],
         ["adversary", "spammer", "expert", "ordinary"],
         "undecided",
@@ -81,7 +112,7 @@ def _typical_skill(skill: Skill) -> float:
     """The mean skill behind the labels that carry information."""
     measured = np.isfinite(skill.error) & (skill.n_compared > 1)
     value, error = np.clip(skill.value[measured], 0, 1), np.minimum(skill.error[measured], 1)
-    weight = skill.n_compared[measured] * (value > 0) / (1 + (error / 0.2) ** 4)
+    weight = skill.n_compared[measured] * (value > 0) / (1 + (error / RULES.typical_error) ** 4)
     return float(weight @ (value**2 - error**2 / 2) / (weight @ value + 1e-9))
 
 
@@ -91,7 +122,7 @@ def _swap_classes(data: Annotations, opinions: Opinions, among: BoolArray) -> Bo
     With two classes they would be below the diagonal. With more, a fixed swap can be right exactly as often as chance.
     """
     n_classes = data.n_classes
-    among = among & (data.labels_per_annotator >= 30)
+    among = among & (data.labels_per_annotator >= RULES.swap_labels)
     if n_classes < 3 or not among.any():
         return np.zeros(data.n_annotators, dtype=bool)
     rows = np.flatnonzero(among[data.annotator] & (opinions.answer != UNKNOWN))
@@ -110,5 +141,5 @@ def _swap_classes(data: Annotations, opinions: Opinions, among: BoolArray) -> Bo
     n, n_answers, n_given = total(counts), total(counts / by_answer), total(counts / by_label)
     freedom = (n_answers - 1) * (n_given - 1) * n / np.maximum(n - 1, 1)
     excess = n * (total(counts**2 / (by_answer * by_label)) - 1) - freedom
-    strong = excess > 0.3 * n * (np.minimum(n_answers, n_given) - 1)
-    return among & strong & (excess > 8 * np.sqrt(2 * np.maximum(freedom, 1)))
+    strong = excess > RULES.swap_strength * n * (np.minimum(n_answers, n_given) - 1)
+    return among & strong & (excess > RULES.z_swap * np.sqrt(2 * np.maximum(freedom, 1)))

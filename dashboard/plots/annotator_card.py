@@ -14,7 +14,7 @@ MOST_CLASSES = 8
 
 
 def confusion_matrix(counts: IntArray, classes: Sequence[object]) -> hv.Overlay:
-    """`counts` is the others' answer × the class given. Only the classes that they meet or use most are drawn."""
+    """`counts` is the others' votes × the class given. Only the classes that they meet or use most are drawn."""
     shown = np.sort(np.argsort(-counts.sum(axis=0) - counts.sum(axis=1), kind="stable")[:MOST_CLASSES])
     row, column = np.indices((len(shown), len(shown))).reshape(2, -1)
     n = counts[shown[row], shown[column]]
@@ -24,7 +24,7 @@ def confusion_matrix(counts: IntArray, classes: Sequence[object]) -> hv.Overlay:
         (column - 0.49, -row - 0.48, column + 0.49, -row + 0.48, share, n, names[row], names[column]),
         vdims=["share", "n", "answer", "given"],
     )
-    hover = HoverTool(tooltips=[("The others say", "@answer"), ("They say", "@given"), ("Items", "@n (@share{0%})")])
+    hover = HoverTool(tooltips=[("The others say", "@answer"), ("They say", "@given"), ("Votes", "@n (@share{0%})")])
     texts = hv.Labels(
         (column, -row, [f"{value:,}" for value in n], np.where(share > 0.55, "white", "black")), vdims=["text", "ink"]
     )
@@ -38,7 +38,7 @@ def confusion_matrix(counts: IntArray, classes: Sequence[object]) -> hv.Overlay:
         yticks=[(-place, tick) for place, tick in enumerate(ticks)],
         xrotation=40 if len(ticks) * max(map(len, ticks)) > 45 else 0,
         xlabel="This annotator's label",
-        ylabel="The others' answer, or gold",
+        ylabel="The others' votes",
         show_grid=False,
     )
 

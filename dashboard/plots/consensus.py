@@ -64,4 +64,4 @@ def method_estimates(table: pd.DataFrame, measure: str) -> hv.Overlay:
 
 
 def _ticks(rows: np.ndarray, names: pd.Series) -> list[tuple[int, str]]:
-    return [(int(row), as_tick(name, _LONGEST_NAME)) for row, name in zip(rows, names, strict=True)]
+    return [(int(row), as_tick(str(name), _LONGEST_NAME)) for row, name in zip(rows, names, strict=True)]

@@ -1,18 +1,24 @@
 """The selected annotator's card: the verdict, and everything needed to defend it."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import panel as pn
 
-from crowdcore import Estimate, Question
+from crowdcore import UNKNOWN, Estimate
+from crowdcore.analysis import ClassAnalysis
+from crowdcore.analysis.voters import people_only
 from crowdcore.quality.card import AnnotatorCard, Drift, annotator_card
+from crowdcore.quality.judgement import GOOD_VERDICTS
 from crowdcore.quality.speed import in_seconds
-from crowdcore.quality.verdicts import Assessment, SuspectLabels
+from crowdcore.quality.verdicts import SuspectLabels
+from crowdcore.quality.votes import votes_for
 from crowdcore.wording import count, percent
 from dashboard.components.item_columns import item_columns
-from dashboard.components.live_plot import LivePlot
+from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Style, Text
 from dashboard.components.view import View
@@ -21,7 +27,7 @@ from dashboard.state.workspace import Workspace
 
 _PLOT_HEIGHT = 290
 _MOST_MISTAKES = 200
-_TONES: dict[str, Style] = {"expert": "success", "ordinary": "success", "undecided": "info"}
+_TONES: dict[str, Style] = {"expert": "success", "ordinary": "success", "undecided": "info", "model": "info"}
 
 
 class AnnotatorCardView(View):
@@ -37,22 +43,22 @@ class AnnotatorCardView(View):
     @cached_property
     def _card(self) -> "_Card":
         """Built at the first selection, so that the first page need not wait for it."""
-        return _Card()
+        return _Card(self.workspace.open_in_review)
 
     def _refresh(self) -> None:
-        question, analysis, code = self.workspace.question, self.workspace.analysis, self.workspace.selected
+        analysis, code = self.workspace.analysis, self.workspace.selected
         if analysis is None or code is None:
             self._job.withdraw()
             self._layout.objects = []
             return
-        assessment = analysis.assessment
+        assessment, question = analysis.assessment, people_only(analysis.question, analysis.settings)
 
         def read(_progress: object) -> tuple[AnnotatorCard, str]:
             card = annotator_card(assessment, code, timestamps=question.timestamps)
-            return card, _facts(assessment, code, card)
+            return card, _facts(analysis, code, card)
 
         def show(found: tuple[AnnotatorCard, str]) -> None:
-            self._card.show(question, assessment, code, *found)
+            self._card.show(analysis, code, *found)
             if not self._layout.objects:
                 self._layout.objects = [self._card]
 
@@ -63,13 +69,14 @@ class AnnotatorCardView(View):
 
 
 class _Card(pn.viewable.Viewer):
-    def __init__(self) -> None:
+    def __init__(self, open_item: Callable[[Any], None]) -> None:
         super().__init__()
         self._name, self._verdict, self._facts = Text(style="heading"), Text(), Text()
-        self._confusion, self._confusion_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
-        self._drift, self._drift_note = LivePlot(_PLOT_HEIGHT), Text(style="hint")
+        self._confusion, self._confusion_note = Plot(_PLOT_HEIGHT), Text(style="hint")
+        self._drift, self._drift_note = Plot(_PLOT_HEIGHT), Text(style="hint")
         self._mistakes_note = Text(style="hint")
-        self._mistakes = Table(page_size=5, formats={"Chance it is wrong": ".0%"})
+        self._mistakes = Table(page_size=5, formats={"Chance it is wrong": ".0%"}, on_select=self._open)
+        self._open_item = open_item
         self._record = pn.Column(
             pn.Row(
                 _section("What they confuse", self._confusion, self._confusion_note),
@@ -81,10 +88,10 @@ class _Card(pn.viewable.Viewer):
         )
         self._layout = pn.Column(self._name, self._verdict, self._facts, self._record, sizing_mode="stretch_width")
 
-    def show(self, question: Question, assessment: Assessment, code: int, card: AnnotatorCard, facts: str) -> None:
-        data, verdict = question.data, str(assessment.verdict[code])
+    def show(self, analysis: ClassAnalysis, code: int, card: AnnotatorCard, facts: str) -> None:
+        question, data, verdict = analysis.question, analysis.data, str(analysis.verdict[code])
         self._name.show(f"Annotator {data.annotator_ids[code]}")
-        self._verdict.show(f"{verdict.capitalize()}. {assessment.evidence(code)}", _TONES.get(verdict, "warning"))
+        self._verdict.show(f"{_verdict(analysis, code)} {analysis.evidence(code)}", _TONES.get(verdict, "warning"))
         self._facts.show(facts)
         self._record.visible = bool(card.confusion.any())
         if not self._record.visible:
@@ -92,26 +99,31 @@ class _Card(pn.viewable.Viewer):
         self._confusion.show(confusion_matrix(card.confusion, data.classes), fresh=True)
         left_out = f" Only the {MOST_CLASSES} classes that they meet most are shown." * (data.n_classes > MOST_CLASSES)
         self._confusion_note.show(
-            f"Counts of items. Careful work fills the diagonal, and guessing makes the rows alike.{left_out}"
+            "Counts of the votes that others gave to their items. "
+            f"Careful work fills the diagonal, and guessing makes the rows alike.{left_out}"
         )
         if card.drift:
             self._drift.show(drift_plot(card.drift), fresh=True)
         else:
             self._drift.hide()
         self._drift_note.show(_about_drift(card.drift, question.timestamps is not None))
-        self._show_mistakes(question, card.mistakes)
+        self._show_mistakes(analysis, card.mistakes)
 
-    def _show_mistakes(self, question: Question, mistakes: SuspectLabels) -> None:
+    def _open(self, row: int | None) -> None:
+        if row is not None:
+            self._open_item(self._mistakes.frame["Item"][row])
+
+    def _show_mistakes(self, analysis: ClassAnalysis, mistakes: SuspectLabels) -> None:
         n = len(mistakes.row)
         if not n:
-            self._mistakes_note.show("The rest of the crowd contradicts none of their labels.")
+            self._mistakes_note.show("None of their labels is estimated to be wrong.")
             self._mistakes.hide()
             return
         listed = f" The first {_MOST_MISTAKES} are listed." * (n > _MOST_MISTAKES)
         self._mistakes_note.show(
-            f"{count(n, 'label')} that the others contradict, judged without this annotator's vote.{listed}"
+            f"{count(n, 'label')} estimated to be wrong, judged without this annotator's vote.{listed}"
         )
-        self._mistakes.show(_mistakes_table(question, mistakes))
+        self._mistakes.show(_mistakes_table(analysis, mistakes))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
@@ -121,14 +133,33 @@ def _section(title: str, *parts: pn.viewable.Viewer) -> pn.Column:
     return pn.Column(Text(title, "heading"), *parts, sizing_mode="stretch_width")
 
 
-def _facts(assessment: Assessment, code: int, card: AnnotatorCard) -> str:
-    lines = [f"Labels: {assessment.data.labels_per_annotator[code]:,}"]
+def _verdict(analysis: ClassAnalysis, code: int) -> str:
+    """The verdict, and beside it how good they are, since "ordinary" covers a wide range."""
+    found, verdict = analysis.assessment, str(analysis.verdict[code])
+    if verdict not in GOOD_VERDICTS:
+        return f"{verdict.capitalize()}."
+    own, usual = found.accuracy[code], found.crowd_accuracy
+    return f"{verdict.capitalize()}, an estimated {own:.0%} right where the crowd averages {usual:.0%}."
+
+
+def _said_by(n_votes: float, n_others: int, is_known: bool) -> str:
+    return "the known answer" if is_known else f"{n_votes:,.0f} of {count(n_others, 'other')}"
+
+
+def _facts(analysis: ClassAnalysis, code: int, card: AnnotatorCard) -> str:
+    assessment = analysis.assessment
+    lines = [f"Labels: {analysis.data.labels_per_annotator[code]:,}"]
     if not np.isnan(assessment.accuracy[code]):
         accuracy = Estimate(assessment.accuracy[code], assessment.low[code], assessment.high[code])
-        lines.append(f"Accuracy, as far as the rest of the crowd can tell: {percent(accuracy)}")
-    if card.gold_accuracy:
-        n_gold = count(int(assessment.on_gold.n_labels[code]), "item")
-        lines.append(f"Accuracy on gold: {percent(card.gold_accuracy)}, from {n_gold}")
+        lines.append(f"Estimated accuracy, allowing for mistakes that the whole crowd shares: {percent(accuracy)}")
+    measured = (
+        ("Accuracy on gold", card.gold_accuracy, assessment.on_gold.n_labels, "item"),
+        ("Accuracy in the random audit", card.audit_accuracy, assessment.on_audit.n_labels, "item"),
+        ("Same answer when an item came again", card.self_agreement, assessment.self_agreement.n_repeats, "repeat"),
+    )
+    lines += [
+        f"{what}: {percent(share)}, from {count(int(n[code]), noun)}" for what, share, n, noun in measured if share
+    ]
     speed = assessment.speed
     if speed is not None and speed.n_timed[code]:
         lines.append(
@@ -149,12 +180,17 @@ def _about_drift(drift: Drift | None, has_times: bool) -> str:
     )
 
 
-def _mistakes_table(question: Question, mistakes: SuspectLabels) -> pd.DataFrame:
-    data, rows = question.data, mistakes.row[:_MOST_MISTAKES]
-    return item_columns(question, data.item[rows]).assign(
+def _mistakes_table(analysis: ClassAnalysis, mistakes: SuspectLabels) -> pd.DataFrame:
+    question, data, rows = analysis.question, analysis.assessment.data, mistakes.row[:_MOST_MISTAKES]
+    items, suggested = data.item[rows], mistakes.suggested[: len(rows)]
+    n_votes, known = votes_for(data, items, suggested), analysis.assessment.known.all[items] != UNKNOWN
+    return item_columns(question, items).assign(
         **{
             "Their label": [data.classes[code] for code in data.label[rows]],
-            "The others, or gold": [data.classes[code] for code in mistakes.suggested[: len(rows)]],
+            "Likelier class": [data.classes[code] for code in suggested],
+            "Said by": [
+                _said_by(*counts) for counts in zip(n_votes, data.labels_per_item[items] - 1, known, strict=True)
+            ],
             "Chance it is wrong": mistakes.chance_wrong[: len(rows)],
         }
     )

@@ -1,4 +1,4 @@
-"""The How sure tab: how many labels are wrong, whether the confidence can be believed, and which labels to accept."""
+"""The How sure tab: how many labels are wrong, whether the confidence comes true, and which labels to accept."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,22 +7,17 @@ import numpy as np
 import pandas as pd
 import panel as pn
 
-from crowdcore import UNKNOWN, Estimate
+from crowdcore import Estimate
 from crowdcore.analysis import ClassAnalysis
+from crowdcore.analysis.findings import score_sentence
 from crowdcore.estimate import wilson_interval
-from crowdcore.quality.calibration import (
-    Coverage,
-    Reliability,
-    audit_size,
-    coverage_curve,
-    expected_wrong,
-    reliability,
-    right_above,
-)
+from crowdcore.models.classes.auto.explanation import chance_warnings
+from crowdcore.quality.calibration import Coverage, Reliability, audit_size, reliability, right_above
+from crowdcore.quality.limits import what_cannot_be_known
 from crowdcore.wording import count, percent
 from dashboard.components.controls import Slider
-from dashboard.components.layered_plot import LayeredPlot
 from dashboard.components.method_controls import method_controls
+from dashboard.components.plot import Plot
 from dashboard.components.text import Text
 from dashboard.components.view import View
 from dashboard.plots.confidence import coverage_layers, coverage_plot, reliability_plot
@@ -39,7 +34,6 @@ class _Findings:
     """About the open items: those with a label, and no answer that the fit was given."""
 
     analysis: ClassAnalysis
-    wrong: Estimate
     coverage: Coverage
     expected: pd.DataFrame
     measured: pd.DataFrame
@@ -59,18 +53,18 @@ class ConfidenceView(View):
         self._job = workspace.job("Checking the confidence")
         self._found: _Findings | None = None
         self._headline, self._caveat, self._audit = Text(style="headline"), Text(style="warning"), Text(style="info")
-        self._accepted, self._believed = Text(), Text()
+        self._basis, self._accepted, self._calibration = Text(), Text(), Text()
         self._coverage_key, self._reliability_key = Text(style="hint"), Text(style="hint")
-        self._coverage, self._reliability = LayeredPlot(_PLOT_HEIGHT), LayeredPlot(_PLOT_HEIGHT)
+        self._coverage, self._reliability = Plot(_PLOT_HEIGHT), Plot(_PLOT_HEIGHT)
         self._diagram = pn.Column(self._reliability, self._reliability_key, sizing_mode="stretch_width", margin=0)
         halves = (
             (Text("Accept fewer, and more are right", "heading"), self._coverage, self._coverage_key, self._accepted),
-            (Text("Can the confidence be believed?", "heading"), self._diagram, self._believed),
+            (Text("Does the confidence come true?", "heading"), self._diagram, self._calibration),
         )
         columns = pn.Row(
             *(pn.Column(*half, sizing_mode="stretch_width") for half in halves), sizing_mode="stretch_width"
         )
-        self._results = pn.Column(self._caveat, columns, self._audit, sizing_mode="stretch_width")
+        self._results = pn.Column(self._basis, self._caveat, columns, self._audit, sizing_mode="stretch_width")
         self._layout = pn.Column(self._headline, self._results, sizing_mode="stretch_width")
         self.follow(self._measure, workspace.param.analysis)
         self.follow(self._accept, workspace.confidence.param.coverage)
@@ -95,20 +89,21 @@ class ConfidenceView(View):
 
     def _show(self, found: _Findings | None) -> None:
         if found is None:
-            self._show_nothing("Every item has a known answer, so no label is in doubt.")
+            self._show_nothing("Every item has a known answer or the only class, so no label is in doubt.")
             return
         self._found, self._results.visible = found, True
-        self._headline.show(_wrong_sentence(found))
+        self._headline.show(_headline(found.analysis))
+        self._basis.show(_basis(found.analysis))
         self._caveat.show(_caveat(found.analysis))
         measured = " Orange: measured on the known answers." if len(found.measured) else ""
-        self._coverage_key.show(f"Blue: what the confidence promises.{measured} Bands show the uncertainty.")
+        self._coverage_key.show(f"Blue: the estimate.{measured} Bands are 95% intervals.")
         lowest = min([found.expected["low"].iloc[-1], *found.measured["accuracy"], 0.95])
         self._coverage.draw(coverage_plot(self._layers(found), floor=max(0.0, lowest - 0.05)))
         self._diagram.visible = found.bins is not None
         if found.bins is not None:
             self._reliability.draw(reliability_plot(found.bins))
             self._reliability_key.show("Dots below the dashed line were too sure. Larger dots hold more items.")
-        self._believed.show(_belief_sentence(found.bins, self.workspace.dataset.simulated))
+        self._calibration.show(_calibration_sentence(found.bins, self.workspace.dataset.simulated))
         self._accept()
         self._size_audit()
 
@@ -130,42 +125,53 @@ class ConfidenceView(View):
 
 
 def _findings(analysis: ClassAnalysis) -> _Findings | None:
-    is_open = analysis.data.labels_per_item > 0
-    if analysis.gold is not None:
-        is_open &= analysis.gold == UNKNOWN
-    if not is_open.any():
+    if (curve := analysis.coverage()) is None:
         return None
-    confidence = analysis.consensus.confidence[is_open]
-    curve = coverage_curve(confidence)
     expected = pd.DataFrame({"share": curve.share, "accuracy": curve.expected, "low": curve.low, "high": curve.high})
     measured, bins = expected[:0], None
-    if (score := analysis.score) is not None:
+    if (score := analysis.score or analysis.audit) is not None:
         scored, right = score.posterior.max(axis=1), score.winner == score.truth
         hits, n_known = right_above(curve.threshold, scored, right)
         low, high = wilson_interval(hits, n_known)
         measured = expected.assign(accuracy=hits / np.maximum(n_known, 1), low=low, high=high, n_known=n_known)
         measured, bins = measured[n_known >= _LEAST_MEASURED], reliability(scored, right)
-    return _Findings(analysis, expected_wrong(confidence), curve, expected, measured, bins)
+    return _Findings(analysis, curve, expected, measured, bins)
 
 
-def _wrong_sentence(found: _Findings) -> str:
-    wrong, score = found.wrong, found.analysis.score
-    which = "" if found.analysis.gold is None else " without gold"
-    sentence = (
-        f"By its own confidence, the consensus is wrong on about {wrong.value:,.0f} of the "
-        f"{count(found.n_items, 'item')}{which} ({wrong.low:,.0f} to {wrong.high:,.0f})."
+def _headline(analysis: ClassAnalysis) -> str:
+    share, n_items = analysis.estimated_accuracy, int(np.count_nonzero(analysis.data.labels_per_item))
+    wrong, fewest, most = (n_items * (1 - right) for right in (share.value, share.high, share.low))
+    return (
+        f"An estimated {percent(share)} of the labels are right: the consensus is wrong on about {wrong:,.0f} of the "
+        f"{count(n_items, 'item')} ({fewest:,.0f} to {most:,.0f})."
     )
-    if score is None:
-        return sentence
-    n_wrong = np.count_nonzero(score.winner != score.truth)
-    return f"{sentence} It is wrong on {n_wrong:,} of {count(score.n_items, 'known answer')}."
+
+
+def _basis(analysis: ClassAnalysis) -> str:
+    """What the headline rests on, and what known answers say beside it."""
+    audit, n_more = analysis.audit, analysis.audit_to_halve
+    if audit is None:
+        basis = "The interval is wide because a crowd that is wrong together cannot be seen in its own labels."
+    else:
+        n_right = np.count_nonzero(audit.winner == audit.truth)
+        basis = f"In the random audit the consensus was right on {n_right:,} of {count(audit.n_items, 'item')}."
+    halving = f" Auditing {count(n_more, 'more item' if audit else 'random item')} would halve the interval."
+    measured = f" {score_sentence(analysis.score)}" if analysis.score else ""
+    return basis + halving * bool(n_more) + measured
 
 
 def _caveat(analysis: ClassAnalysis) -> str:
+    if analysis.model.crowd and (at_chance := chance_warnings(analysis.model.crowd)):
+        return at_chance[0]
+    if limits := what_cannot_be_known(analysis.assessment.data):
+        return limits[0]
     if analysis.rings.camps is not None and not analysis.rings.camps.settled:
         return f"These figures hold only if the consensus follows the right camp. {analysis.rings.warnings[-1]}"
     if analysis.consensus.method != "auto":
-        return "Only the Automatic method calibrates its confidence. Most others are far too sure on real crowds."
+        return (
+            "Only the Automatic method calibrates its confidence. So this method's confidence only orders the labels "
+            "here, and the share that is right is the Automatic method's estimate of them."
+        )
     return ""
 
 
@@ -185,11 +191,11 @@ def _accepted_sentence(found: _Findings, share: float) -> str:
     return f"{sentence}; of {found.measured.loc[row, 'n_known']:,} with a known answer, {accuracy(found.measured)} are."
 
 
-def _belief_sentence(bins: Reliability | None, simulated: bool) -> str:
+def _calibration_sentence(bins: Reliability | None, simulated: bool) -> str:
     if bins is None:
         return (
-            "That cannot be checked without known answers. Add some on the Data page, and a diagram here will set "
-            "the confidence against how often it was right."
+            "That cannot be checked without known answers. Add some on the Data page or audit on the Review page, "
+            "and a diagram here will set the confidence against how often it was right."
         )
     promised, right = (np.average(shares, weights=bins.n_items) for shares in (bins.confidence, bins.accuracy))
     aside = " The confidence allows for shared mistakes, which simulated annotators seldom make."
@@ -202,9 +208,8 @@ def _belief_sentence(bins: Reliability | None, simulated: bool) -> str:
 
 
 def _audit_sentence(found: _Findings, margin: float) -> str:
-    size = audit_size(found.n_items, margin, accuracy=1 - found.wrong.high / found.n_items)
+    size = audit_size(found.n_items, margin, accuracy=found.coverage.low[-1])
     return (
-        "Without gold, a crowd that is wrong together cannot be seen: it looks just like one that is right. Checking "
-        f"{count(size, 'item')} drawn at random would settle the accuracy to within ±{100 * margin:.3g} points. "
-        "The Review page draws such an audit."
+        f"Checking {count(size, 'item')} drawn at random would settle the accuracy to within ±{100 * margin:.3g} "
+        "points, with no assumption about the crowd. The Review page draws such an audit."
     )

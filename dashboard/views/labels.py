@@ -9,13 +9,13 @@ import panel_material_ui as pmui
 import param
 
 from crowdcore import UNKNOWN, Question
-from crowdcore.analysis import ClassAnalysis
-from crowdcore.analysis.findings import consensus_sentence, score_sentence
+from crowdcore.analysis import ClassAnalysis, known_answers
+from crowdcore.analysis.findings import accuracy_sentence, consensus_sentence
 from crowdcore.data.ids import as_array
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.live_plot import LivePlot
 from dashboard.components.method_controls import method_controls
+from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
@@ -41,9 +41,9 @@ class LabelsView(View):
         self._job = workspace.job("Listing the items")
         self._headline, self._score = Text(style="headline"), Text()
         self._explanation, self._warnings = Text(style="hint"), Text(style="warning")
-        self._classes, self._confidence = LivePlot(230), LivePlot(230)
+        self._classes, self._confidence = Plot(230), Plot(230)
         self._count = Text(style="heading", align="center")
-        self._table = Table(formats={"Confidence": ".1%"})
+        self._table = Table(formats={"Confidence": ".1%"}, on_select=self._open)
         self._find = pmui.TextInput(label="Find an item", size="small", width=240, margin=(8, 10))
         download = CsvDownload(workspace, "items.csv", lambda: as_frame(workspace.analysis.item_table()))
         self._results = pn.Column(
@@ -66,9 +66,9 @@ class LabelsView(View):
         if analysis is None:
             self._headline.show("There is no consensus yet.")
             return
-        data, fit = analysis.data, analysis.consensus
+        data, fit = analysis.consensus.data, analysis.consensus
         self._headline.show(consensus_sentence(analysis))
-        self._score.show(score_sentence(analysis.score))
+        self._score.show(accuracy_sentence(analysis))
         self._explanation.show(fit.explanation)
         self._warnings.show("\n".join(analysis.warnings))
         labelled = data.labels_per_item > 0
@@ -79,6 +79,10 @@ class LabelsView(View):
         }
         self._classes.show(class_shares(pd.DataFrame(shares)), fresh=True)
         self._confidence.show(confidence_histogram(fit.confidence[labelled]), fresh=True)
+
+    def _open(self, row: int | None) -> None:
+        if row is not None:
+            self.workspace.open_in_review(self._table.frame["Item"][row])
 
     def _list(self) -> None:
         question, analysis = self.workspace.question, self.workspace.analysis
@@ -98,13 +102,15 @@ class LabelsView(View):
 
 
 def _item_list(question: Question, analysis: ClassAnalysis, listed: str, sought: str) -> pd.DataFrame:
-    data, fit = analysis.data, analysis.consensus
+    data, fit = analysis.consensus.data, analysis.consensus
+    left_out = analysis.data.labels_per_item - data.labels_per_item
     agreeing = data.votes[np.arange(data.n_items), fit.winner]
-    answers = question.gold if analysis.truth is None else analysis.truth
+    answers = known_answers(data, analysis.truth, analysis.gold)
     known = np.full(data.n_items, UNKNOWN) if answers is None else answers
     columns = {
         "Item": pd.Series(data.item_ids, dtype=object),
-        "Consensus": pd.Series(fit.labels, dtype=object) + np.where(fit.tied, " (tied)", "").astype(object),
+        "Consensus": as_array([str(name) for name in data.classes]).astype(object)[fit.winner]
+        + np.where(fit.tied, " (tied)", "").astype(object),
         "Confidence": fit.confidence,
     }
     if answers is not None:
@@ -113,12 +119,14 @@ def _item_list(question: Question, analysis: ClassAnalysis, listed: str, sought:
         columns |= {f"Votes: {name}": data.votes[:, code] for code, name in enumerate(data.classes)}
     else:
         columns |= {"Votes for it": agreeing, "Votes against": data.labels_per_item - agreeing}
+    if left_out.any():
+        columns["Not counted"] = left_out
     if question.item_text:
         columns["Text"] = pd.Series(question.item_text, dtype=object)
     frame = pd.DataFrame(columns)
     wanted = {
-        "all": data.labels_per_item > 0,
-        "tied": fit.tied,
+        "all": analysis.data.labels_per_item > 0,
+        "tied": fit.tied & (analysis.data.labels_per_item > 0),
         "overruled": agreeing < data.votes.max(axis=1),
         "wrong": (known != UNKNOWN) & (known != fit.winner),
     }[listed]

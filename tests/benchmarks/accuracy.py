@@ -1,4 +1,4 @@
-"""Accuracy and calibration of every method on the public datasets, beside crowd-kit's, then verdicts and rings.
+"""Accuracy and calibration of every method on the public datasets, beside crowd-kit's, then intervals and verdicts.
 
 python -m tests.benchmarks.accuracy [PART...] [--live] [--seeds N]
 """
@@ -11,10 +11,10 @@ from functools import cache
 import numpy as np
 
 from crowdcore import METHODS, UNKNOWN, aggregate
-from crowdcore.quality.calibration import calibration_error, expected_wrong
+from crowdcore.quality.calibration import calibration_error
 from tests.benchmarks.timing import parse_parts
 from tests.planted import random_gold
-from tests.public_data import BENCHMARK, QUIZZES, load, reference
+from tests.public_data import ALL_SETS, QUIZZES, load, reference
 
 PEERS = {"crowd-kit Dawid-Skene": "dawid_skene", "crowd-kit MACE": "mace", "crowd-kit GLAD": "glad"}
 N_GOLD = 50
@@ -72,7 +72,7 @@ def per_dataset(title, figure, live):
     columns += [lambda name, peer=peer: peer_figures(peer, name, live)[figure] for peer in PEERS.values()]
     print(f"\n{title}. The last three columns are crowd-kit's, {'run now' if live else 'as stored'}.")
     print_row("", [name[:10] for name in (*METHODS, *PEERS.values())])
-    for group, names in (("the benchmark", BENCHMARK), ("the quizzes", QUIZZES)):
+    for group, names in (("the benchmark", ALL_SETS), ("the quizzes", QUIZZES)):
         table = []
         for name in names:
             table.append([column(name) for column in columns])
@@ -86,12 +86,6 @@ def accuracy(chosen):
 
 def calibration(chosen):
     per_dataset("Calibration error without gold", 1, chosen.live)
-    covered = 0
-    for name in BENCHMARK + QUIZZES:
-        confidence, right = outcomes(posterior_of("auto", name), load(name)[1])
-        wrong = expected_wrong(confidence)
-        covered += wrong.low <= (1 - right).sum() <= wrong.high
-    print(f"The interval for auto's wrong labels holds their number on {covered} of {len(BENCHMARK + QUIZZES)} sets.")
 
 
 def pick_gold(how, name, rng):
@@ -116,7 +110,7 @@ def gold(chosen):
     print_row("", ["accuracy", "cal. error", "no gold:", "cal. error"])
     for how in ("random", "the least sure", "from the surer half", "evenly by class", "20 corrections"):
         rows = []
-        for name in BENCHMARK:
+        for name in ALL_SETS:
             data, truth = load(name)
             for seed in range(1 if how == "the least sure" else chosen.seeds):
                 given = pick_gold(how, name, np.random.default_rng(seed))
@@ -139,10 +133,14 @@ def thin(_chosen):
     print("\nThe benchmark's mean with fewer labels an item")
     print_row("", [method[:10] for method in methods])
     for most in (2, 3, 5):
-        sets = [(thinned(data, most, np.random.default_rng(0)), truth) for data, truth in map(load, BENCHMARK)]
+        sets = [(thinned(data, most, np.random.default_rng(0)), truth) for data, truth in map(load, ALL_SETS)]
         found = [[figures(aggregate(data, method).posterior, truth) for method in methods] for data, truth in sets]
         for title, row in zip(("accuracy", "calibration error"), np.mean(found, axis=0).T, strict=True):
             print_row(f"at most {most}, {title}", row)
+
+
+def intervals(_chosen):
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.intervals"], check=True)
 
 
 def verdicts(_chosen):
@@ -150,7 +148,7 @@ def verdicts(_chosen):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, calibration, gold, thin, verdicts)}
+    parts = {part.__name__: part for part in (accuracy, calibration, gold, thin, intervals, verdicts)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--live", action="store_true", help="run crowd-kit, which is slow, instead of quoting it")
     parser.add_argument("--seeds", type=int, default=5, help="draws of the gold")

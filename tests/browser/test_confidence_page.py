@@ -33,9 +33,9 @@ def test_the_sliders_trade_coverage_for_accuracy_and_size_the_audit(open_tab):
 @pytest.mark.slow
 def test_without_known_answers_it_says_what_cannot_be_seen(open_tab):
     tab = open_tab(page="confidence", sample="carcinoma")
-    tab.see("a crowd that is wrong together cannot be seen")
+    tab.see("a crowd that is wrong together cannot be seen in its own labels")
     tab.see("cannot be checked without known answers")
     assert "reliability" not in layers(tab)
 
-    tab.control("Consensus method").select_option(label="Dawid-Skene")
+    tab.choose("Consensus method", "Dawid-Skene")
     tab.see("Only the Automatic method calibrates")

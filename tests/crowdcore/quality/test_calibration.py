@@ -6,7 +6,6 @@ from crowdcore.quality.calibration import (
     audit_size,
     calibration_error,
     coverage_curve,
-    expected_wrong,
     reliability,
     right_above,
 )
@@ -37,29 +36,16 @@ def test_overconfidence_is_measured():
     assert calibration_error(np.ones_like(confidence), right) == pytest.approx(1 - right.mean())
 
 
-@pytest.mark.parametrize("misjudged_by", [0.6, 1, 1.7])
-def test_the_interval_holds_the_number_of_wrong_labels(misjudged_by):
-    true_chance, right = honest(5000, 1)
-    odds = (true_chance / (1 - true_chance)) ** misjudged_by
-    wrong = expected_wrong(odds / (1 + odds))
-    assert wrong.low < np.count_nonzero(~right) < wrong.high < 2500
-    assert wrong.low < wrong.value < wrong.high
-
-
-def test_certainty_expects_no_wrong_label():
-    wrong = expected_wrong(np.ones(7))
-    assert (wrong.low, wrong.value, wrong.high) == (0, 0, 0)
-
-
 def test_the_coverage_curve_matches_a_loop_and_keeps_ties_together():
     confidence, right = honest(500, 2)
     confidence = confidence.round(1)
-    curve = coverage_curve(confidence)
+    curve = coverage_curve(confidence, np.array([confidence, confidence**2, confidence**0.5]))
     hits, n_known = right_above(curve.threshold, confidence, right)
     for row, threshold in enumerate(curve.threshold):
         accepted = confidence >= threshold
         assert curve.n_accepted[row] == n_known[row] == accepted.sum()
         assert curve.expected[row] == pytest.approx(confidence[accepted].mean())
+        assert curve.low[row] < (confidence[accepted] ** 2).mean() <= curve.expected[row] <= curve.high[row]
         assert hits[row] == right[accepted].sum()
     assert (np.diff(curve.threshold) < 0).all()
     assert curve.n_accepted[curve.nearest(1)] == 500
@@ -76,9 +62,8 @@ def test_audit_sizes_match_the_survey_tables():
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: expected_wrong(np.array([])),
-        lambda: expected_wrong(np.array([0.5, np.nan])),
-        lambda: coverage_curve(np.full((3, 2), 0.5)),
+        lambda: coverage_curve(np.array([]), np.zeros((3, 0))),
+        lambda: coverage_curve(np.array([0.5, np.nan]), np.zeros((3, 2))),
         lambda: reliability(np.array([0.5, 0.6]), np.array([True])),
         lambda: audit_size(100, 5),
     ],

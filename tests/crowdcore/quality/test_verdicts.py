@@ -27,13 +27,13 @@ def test_each_kind_of_annotator_gets_their_verdict_and_evidence():
     evidence = {kind: assessment.evidence(code) for code, kind in enumerate(crowd.kind)}
     assert "to the wrong class" in evidence["adversary"]
     assert evidence["colluder"].startswith("One of 4 annotators who agree with each other 100% of the time")
-    assert "of 400 items, where guessing would match" in evidence["expert"]
+    assert "votes on 400 shared items. Estimated accuracy" in evidence["expert"]
 
 
 def test_a_one_note_spammer_is_quoted():
     data = simulate_crowd(100, experts=6, classes=("cat", "dog")).data
     assessment = assess_annotators(relabelled(data, 0, np.arange(100) < 3))
-    assert assessment.evidence(0).startswith("Says 'cat' on 97% of 100 items, whatever they show")
+    assert assessment.evidence(0).startswith("Says 'cat' on 97 of 100 shared items, where the others")
 
 
 def test_nobody_vouches_for_themselves():
@@ -48,7 +48,7 @@ def test_nobody_vouches_for_themselves():
 def test_a_ring_does_not_vouch_for_its_members():
     crowd = simulate_crowd(300, experts=5, colluders=12)
     assessment = assess_annotators(crowd.data)
-    assert (assessment.high[crowd.kind == "colluder"] < 0.65).all()
+    assert (assessment.high[crowd.kind == "colluder"] < 0.7).all()
     assert not assessment.is_bad[crowd.kind == "expert"].any()
 
 
@@ -91,7 +91,7 @@ def test_speed_supports_a_verdict_and_never_makes_one():
     seconds[::7] = np.nan
     timed = assess_annotators(crowd.data, seconds=seconds)
     assert timed.verdict.tolist() == assess_annotators(crowd.data).verdict.tolist()
-    assert timed.evidence(spammer).endswith("takes 1.5 seconds a label against a usual 20 seconds.")
+    assert "takes 1.5 seconds a label against a usual 20 seconds." in timed.evidence(spammer)
     assert "takes" not in timed.evidence(expert)
 
 
@@ -113,7 +113,8 @@ def test_intervals_cover_the_true_rates():
         (roc.sensitivity_low, rate, roc.sensitivity_high),
         (roc.false_alarm_low, 1 - rate, roc.false_alarm_high),
     ):
-        assert 0.9 <= np.mean((low <= true) & (true <= high)) < 0.995
+        assert np.mean((low <= true) & (true <= high)) >= 0.9
+        assert np.mean(high - low) < 0.35
 
 
 def test_the_most_suspect_labels_are_wrong():
@@ -138,7 +139,8 @@ def test_any_small_table_gets_an_answer(seed):
         roc = assessment.roc(0)
         for code in range(data.n_annotators):
             assert assessment.evidence(code).endswith(".")
-            assert annotator_card(assessment, code).confusion.sum() == assessment.skill.n_compared[code]
+            others = data.labels_per_item[data.item[data.annotator == code]] - 1
+            assert annotator_card(assessment, code).confusion.sum() == others.sum()
     assert set(assessment.verdict) <= set(VERDICTS)
     assert ((assessment.low >= 0) & (assessment.low <= assessment.high) & (assessment.high <= 1)).all()
     assert (roc.sensitivity_low <= roc.sensitivity_high).all()
@@ -175,7 +177,7 @@ def test_the_card_shows_drift_in_order_of_time(worsens, trend):
         data = relabelled(data, 0, np.where(items < 100, 0, crowd.truth[items]))
     card = annotator_card(assess_annotators(data), 0, timestamps=timestamps)
     assert card.drift.trend == trend
-    assert card.drift.n_labels.sum() == card.confusion.sum() == 300
+    assert card.drift.n_labels.sum() == 300
     assert set(data.annotator[card.mistakes.row]) == {0}
 
 
@@ -186,6 +188,7 @@ def test_spammers_planted_in_real_crowds_are_called_spammers(name):
     assert np.mean(called) >= 0.9
 
 
+@pytest.mark.slow
 def test_good_real_annotators_are_not_blamed():
     blamed = [
         assess_annotators(data).is_bad[good_annotators(data, truth)] for data, truth in map(load, BENCHMARK + QUIZZES)

@@ -1,35 +1,84 @@
-"""The numbers that `auto` does not learn from the labels. docs/auto.md says how each was chosen."""
+"""The numbers that `auto` does not learn from the labels. docs/auto.md says how they were chosen."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
 class Constants:
-    """One set serves every dataset. The benchmarks vary them to see what each is worth."""
+    """One set serves every dataset. Priors are counted in labels."""
 
-    obscure_signal: float = 0.2
-    """How much of its class an obscure item shows, beside a clear one. 1 means that no item is obscure."""
-    rival_signal: float = 1 / 3
-    """How much of a torn item looks like the rival class."""
-    most_rivals: int = 4
-    """With how many other classes an item of one class may be torn."""
-    skill_spread: float = 0.5
-    """The prior standard deviation of an annotator's skill, around the crowd's 1."""
-    lean_spread: float = 1.0
-    """The same for their leaning toward a class, in log-odds."""
-    quirk_spread: float = 0.75
-    """The same for each cell of their own confusion matrix."""
-    plainness: float = 0.1
-    """The pull on the crowd's confusion pattern toward treating all classes alike, as a share of the data's."""
-    vote_anchor: float = 0.5
-    """The power of the skill-weighted vote in each item's prior. It keeps a class's meaning tied to its name."""
-    thin_record: float = 10.0
-    """The labels per annotator and class at which the votes and the skill model have equal say in the start."""
-    caution: float = 1.9
-    """What the log-odds of a winning class are divided by, even where the errors look independent."""
-    self_support: float = 3.0
-    """How much more caution an item needs when its annotators are known by little else."""
+    # The annotators
+    knowing_prior: float = 2.5
+    """The pull of how often an annotator knows the class toward how often the crowd does."""
+    habit_prior: float = 0.7
+    """The pull of what they say when they guess toward all classes alike."""
+    confusion_prior: float = 8.0
+    """The pull of each row of their confusion matrix toward what their knowing and their habit imply."""
+    crowd_confusion: float = 0.5
+    """The power with which the whole crowd's confusions enter that prior."""
+    symmetry: float = 0.24
+    """The share of their log-likelihood that treats all classes alike. It keeps a class tied to its name."""
+
+    # Hard items
+    labels_for_hard_items: int = 8
+    """The labels that a typical item needs before hard items can be told from weak annotators."""
+    hard_signal: float = 0.5
+    """How much of its class a hard item shows, beside a clear one."""
+    hard_habit_prior: float = 20.0
+    """The pull of an annotator's habit on hard items toward their habit on clear ones."""
+    most_hard_share: float = 0.3
+    """The share of hard items that the fit starts from, and cannot exceed: the clear ones say what a class means."""
+
+    # From evidence to confidence
+    correlation: float = 0.12
+    """The correlation assumed between the errors on one item, so that n labels count as n / (1 + ρ(n − 1))."""
+    correlation_of_others: float = 0.03
+    """The same when a label is judged by the others, where doubt that is not there would excuse a guesser."""
+    deep_votes: float = 40.0
+    """Beyond this many votes on an item their shares are known well, and the model's misfit would outweigh them."""
+    vote_prior: float = 0.2
+    """The skill-weighted votes that every class starts with."""
+    least_vote_ratio: float = 0.5
+    least_votes_for_ratio: float = 20.0
+    """A class cannot win with under this share of the leading class's skill-weighted votes, once those are so many."""
+    temperature: float = 1.8
+    """What a winner's log-odds are divided by among weak annotators, whose errors are mostly their own."""
+    shared_by_skill: float = 2.1
+    """How the temperature grows with the crowd's skill squared: the errors of careful people come from the item."""
+    lone_label_lead: float = 0.55
+    """The confidence in an item's only label where nothing but the prevalence speaks against it."""
+
+    # Crowds that may be guessing
+    chance_level: float = 2.5
+    """The standard errors by which the labels must beat chance to be called more than guesses."""
+    trust_from: float = 1.5
+    trust_to: float = 4.5
+    """Between these standard errors, equal votes give way to the fitted weights."""
+    best_of_many: float = 4.5
+    """The standard errors by which the best annotator of a fitted crowd can seem to beat chance without doing so."""
+    agreement_prior: float = 0.25
+    """The standard errors of agreement that are presumed where none shows."""
+    unmeasured_skill: float = 0.6
+    """The skill presumed of annotators who cannot be compared with anybody."""
+    most_skill: float = 0.97
+    """The highest skill that is thought possible of them."""
+
+    # Other evidence
     gold_scale_spread: float = 0.45
     """The prior standard deviation of the log of the factor by which gold may rescale the log-odds."""
     gold_shift_spread: float = 0.4
     """The same for the log-odds by which gold may favour a class."""
+    classifier_floor: float = 1e-4
+    """The least probability that a classifier is taken to give any class."""
+    usual_boost: float = 0.75
+    """What a classifier's evidence is multiplied by where the crowd bears it out."""
+    boost_growth: float = 2.2
+    """How fast that grows as the crowd fails to."""
+    least_boost: float = 0.45
+    most_boost: float = 4.5
+    """Its limit rises from the first by up to the second, with the crowd's skill squared and its own sureness cubed."""
+    most_classifier_power: float = 8.0
+    """The most that a timid classifier's log-probabilities may be multiplied by."""
+
+
+CONSTANTS = Constants()

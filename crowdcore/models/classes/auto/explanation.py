@@ -1,4 +1,4 @@
-"""What `auto` chose and why, in the user's words."""
+"""What `auto` found and what followed from it, in the user's words."""
 
 from typing import Any
 
@@ -6,15 +6,43 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.models.classes.auto.difficulty import ItemKinds
+from crowdcore.models.classes.auto.classifier import Classifier
+from crowdcore.models.classes.auto.crowd import CrowdFit
 from crowdcore.models.classes.auto.gold import GoldCheck
 
-# With fewer labels an item, the kinds of item and the correlation are mostly the prior's.
-_TELLING_LABELS = 4
-_NOTABLE_CORRELATION, _NOTABLE_SCALE, _NOTABLE_SHIFT = 0.01, 1.1, 0.2
+_NOTABLE_SCALE, _NOTABLE_SHIFT, _NOTABLE_POWER = 1.1, 0.2, 0.1
+# Gold that the crowd was expected to get right less often than this says nothing by being contradicted.
+_FEWEST_EXPECTED = 5
 
 
-def about_rings(data: Annotations, counted: Annotations) -> str:
+def explain(data: Annotations, crowd: CrowdFit) -> str:
+    sentences = (
+        _about_rings(data, crowd.parameters.annotators.data),
+        _about_model(crowd),
+        _about_classifier(crowd.parameters.classifier),
+        _about_gold(crowd.gold_check, data.classes),
+    )
+    return " ".join(filter(None, sentences))
+
+
+def warnings(crowd: CrowdFit) -> tuple[str, ...]:
+    return (*chance_warnings(crowd), *_gold_warnings(crowd.gold_check))
+
+
+def chance_warnings(crowd: CrowdFit) -> tuple[str, ...]:
+    """They hold whatever the method. Where nobody can be compared, `what_cannot_be_known` says so instead."""
+    data = crowd.parameters.annotators.data
+    if crowd.signal.is_shown or data.labels_per_item.max() < 2 or np.count_nonzero(data.class_counts.sum(axis=0)) < 2:
+        return ()
+    if crowd.signal.highest_skill >= crowd.parameters.annotators.constants.most_skill:
+        return ("Too few labels share an item to show that the annotators agree more often than chance would have it.",)
+    return (
+        "The annotators agree no more often than chance could explain, so the labels may be no better than guesses. "
+        "Check the instructions and the columns that were read, or audit a random sample.",
+    )
+
+
+def _about_rings(data: Annotations, counted: Annotations) -> str:
     if counted.n_labels == data.n_labels:
         return ""
     return (
@@ -23,41 +51,40 @@ def about_rings(data: Annotations, counted: Annotations) -> str:
     )
 
 
-def about_model(data: Annotations, kinds: ItemKinds | None, thinness: float, correlation: float) -> str:
-    if data.labels_per_item.max() < 2:
-        return "No item has two labels, so nobody could be compared: the confidence is an assumption, not a finding."
-    if kinds is None:
-        return (
-            f"Confusion matrices for {data.n_classes:,} classes would be too large for this much data, so each "
-            "annotator was weighed by how often they know the class, and by what they say when they guess."
-        )
-    annotators = (
-        "Most annotators gave few labels for each class, so they were weighed mainly by their overall skill."
-        if thinness > 0.5
-        else "Annotators gave enough labels to be weighed by their skill, their leanings and the classes they confuse."
+def _about_model(crowd: CrowdFit) -> str:
+    model = crowd.parameters.annotators
+    if not crowd.signal.trust:
+        if model.data.labels_per_item.max() < 2:
+            return (
+                "No item has two labels, so nobody could be compared: the confidence is an assumption, not a finding."
+            )
+        return "The labels do not show who is better than whom, so every vote counts the same."
+    weighed = (
+        "Each annotator was weighed by how often they know the class, what they say when they guess, and the classes "
+        "that they confuse."
+        if model.has_confusions
+        else f"Confusion matrices for {model.data.n_classes:,} classes would be too large for this much data, so each "
+        "annotator was weighed by how often they know the class, and by what they say when they guess."
     )
-    if _typical_labels(data) < _TELLING_LABELS:
-        return f"{annotators} Most items have too few labels to tell the hard ones from the easy ones."
-    if correlation < _NOTABLE_CORRELATION:
-        return f"{annotators} There is little sign that they err on the same items."
+    hard = (
+        f" An estimated {crowd.parameters.hard_share:.0%} of the items are hard, and agreement there counts for less."
+    )
+    shared = " People tend to err on the same items, so the confidence was lowered by the margin that real crowds need."
+    return weighed + hard * model.has_hard_items + shared
+
+
+def _about_classifier(classifier: Classifier | None) -> str:
+    if classifier is None:
+        return ""
+    if classifier.power < _NOTABLE_POWER:
+        return "The classifier's probabilities hardly foretell the labels, so they count for next to nothing."
     return (
-        f"{annotators} About {kinds.clear:.0%} of the items look clear, {kinds.torn:.0%} torn between two classes and "
-        f"{kinds.obscure:.0%} obscure, and agreement on a hard item counts for less."
+        f"The classifier's probabilities foretell the labels, and count with a weight of {classifier.power:.2f}, where "
+        "1 takes them at their word."
     )
 
 
-def about_caution(data: Annotations, correlation: float) -> str:
-    typical = _typical_labels(data)
-    if correlation < _NOTABLE_CORRELATION or typical < _TELLING_LABELS:
-        return "Confidence was lowered by the margin that real crowds usually need."
-    worth = typical / (1 + correlation * (typical - 1))
-    return (
-        f"Annotators tend to err on the same items (correlation {correlation:.2f}), so {typical:,} labels are worth "
-        f"about {worth:.1f} independent ones. Confidence was lowered for that, and by the usual margin for real crowds."
-    )
-
-
-def about_gold(check: GoldCheck | None, classes: tuple[Any, ...]) -> str:
+def _about_gold(check: GoldCheck | None, classes: tuple[Any, ...]) -> str:
     if check is None:
         return "There is no gold to check the confidence against."
     outcome = (
@@ -74,18 +101,14 @@ def about_gold(check: GoldCheck | None, classes: tuple[Any, ...]) -> str:
     return f"{outcome} {consequence} {_about_shift(check.shift, classes)}".strip()
 
 
-def gold_warnings(check: GoldCheck | None) -> tuple[str, ...]:
-    if check is None or check.sample != "corrections" or check.expected_right < 5:
+def _gold_warnings(check: GoldCheck | None) -> tuple[str, ...]:
+    if check is None or check.sample != "corrections" or check.expected_right < _FEWEST_EXPECTED:
         return ()
     return (
         f"The crowd contradicts {check.n_items - check.n_right:,} of the {check.n_items:,} gold answers. That is to be "
         "expected if they are corrections. If they are a random sample, the consensus cannot be trusted: check that "
         "the gold and the labels mean the same by each class.",
     )
-
-
-def _typical_labels(data: Annotations) -> int:
-    return int(np.median(data.labels_per_item[data.labels_per_item > 0]))
 
 
 def _about_scale(scale: float) -> str:
@@ -97,4 +120,4 @@ def _about_scale(scale: float) -> str:
 def _about_shift(shift: FloatArray, classes: tuple[Any, ...]) -> str:
     if np.ptp(shift) < _NOTABLE_SHIFT:
         return ""
-    return f"Close calls now lean toward '{classes[shift.argmax()]}', which the crowd chose too seldom."
+    return f"Close calls now go to '{classes[shift.argmax()]}', which the crowd chose too seldom."

@@ -1,63 +1,99 @@
-"""The default method, from labels to calibrated probabilities. docs/auto.md has the model and its figures.
-
-Steps:
-    Count each ring of copiers once.
-    Fit the skill model, which needs few labels.
-    From it and the votes, fit the model with confusion matrices and hard items, where that is affordable.
-    Lower the confidence for errors that go together.
-    Correct it by the gold, as far as the gold is a fair sample.
-"""
+"""The default method, from labels to calibrated probabilities. docs/auto.md has the model and its figures."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
-from crowdcore.data.annotations import UNKNOWN, Annotations
+from crowdcore.arrays import BoolArray, FloatArray
+from crowdcore.data.annotations import Annotations
 from crowdcore.engine.kernels import LabelPasses
-from crowdcore.engine.loop import FitOptions, pin_gold
+from crowdcore.engine.loop import FitOptions
 from crowdcore.engine.stop import Stop
 from crowdcore.models.classes.auto import explanation
-from crowdcore.models.classes.auto.caution import divisors, error_correlation, soften
-from crowdcore.models.classes.auto.constants import Constants
-from crowdcore.models.classes.auto.difficulty import ItemKinds, affordable_rivals, fit_difficulty
-from crowdcore.models.classes.auto.gold import GoldCheck, check_gold
-from crowdcore.models.classes.auto.skill import fit_skill
+from crowdcore.models.classes.auto.crowd import CrowdFit, fit_crowd
+from crowdcore.models.classes.auto.gold import GoldCheck
 from crowdcore.models.consensus import Consensus
+from crowdcore.models.method import Method
 from crowdcore.progress import stage
 from crowdcore.rings import Rings, find_rings
+from crowdcore.rings.merging import ALONE
 
-# The skill model is mostly a starting point, and need not settle.
-_SKILL_ITERATIONS = 30
-_BARE_LEAD = 0.55
+# An item is torn when its second class is at least this likely.
+_TORN = 1 / 3
+
+
+@dataclass(frozen=True)
+class ItemKinds:
+    """The estimated shares of the items. Hard ones are torn between two classes, or else obscure."""
+
+    clear: float
+    obscure: float
+    torn: float
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class AutoFit(Consensus):
     rings: Rings
-    item_kinds: ItemKinds | None = None
-    """None where only the skill model was fitted."""
-    error_correlation: float = 0.0
-    """Between two annotators on one item. It cannot be measured with fewer than about four labels an item."""
-    gold_check: GoldCheck | None = None
+    crowd: CrowdFit | None = None
+    """The fitted annotator model. None where there is only one class."""
 
+    @property
+    def gold_check(self) -> GoldCheck | None:
+        return self.crowd.gold_check if self.crowd else None
 
-class Findings(NamedTuple):
-    """What the models make of labels in which each ring already counts once."""
+    @cached_property
+    def item_kinds(self) -> ItemKinds | None:
+        """None where items have too few labels to tell the hard ones apart."""
+        if self.crowd is None or not (hard := self.crowd.parameters.hard_share):
+            return None
+        torn = min(hard, float(np.mean(np.partition(self.posterior, -2, axis=1)[:, -2] >= _TORN)))
+        return ItemKinds(1 - hard, hard - torn, torn)
 
-    posterior: FloatArray
-    stop: Stop
-    item_kinds: ItemKinds | None
-    error_correlation: float
-    gold_check: GoldCheck | None
+    @cached_property
+    def error_correlation(self) -> float:
+        """Between two annotators being right on one item. It takes about four labels an item to measure."""
+        data = self.crowd.parameters.annotators.data if self.crowd else self.data
+        passes, posterior = LabelPasses(data), np.eye(data.n_classes)[self.winner]
+        recall = (passes.hits(posterior) + 1e-3) / (passes.sum_by_annotator(posterior) + 2e-3)
+        squares = (posterior * (passes.sum_by_item(recall**2) + passes.weighted_votes(1 - 2 * recall))).sum(axis=1)
+        surprise = (posterior * (data.votes - passes.sum_by_item(recall))).sum(axis=1)
+        return float(np.clip((surprise**2 - squares).sum() / (squares @ (data.labels_per_item - 1.0) + 1), 0, 1))
 
 
 def auto(
-    data: Annotations, options: FitOptions, *, keep: BoolArray | None = None, rings: Rings | None = None
+    data: Annotations,
+    options: FitOptions,
+    *,
+    keep: BoolArray | None = None,
+    rings: Rings | None = None,
+    ruled: BoolArray | None = None,
+    probabilities: FloatArray | None = None,
+    anonymous: bool = False,
 ) -> AutoFit:
-    """`keep` marks annotators who count on their own even in a ring. `rings` saves searching for them again."""
-    if rings is None:
+    """Count each ring once, fit the annotator model, and lower its confidence for the errors that crowds share.
+
+    Args:
+        data: The labels.
+        options: The gold, and when to stop.
+        keep: Per annotator, whether they count on their own even in a ring.
+        rings: The rings, to save searching for them again.
+        ruled: Per item, whether its gold is a reviewer's ruling. Those were chosen, so they never set the confidence.
+        probabilities: A classifier's, as items × classes, with a row of NaN for an item that it did not see.
+        anonymous: Whether the annotators only number an item's votes. All then count the same.
+
+    Returns:
+        The consensus, with the fitted model.
+
+    Example:
+        >>> data = Annotations.from_columns([1, 1, 1], ["ann", "bob", "cy"], ["cat", "cat", "dog"])
+        >>> auto(data, FitOptions()).labels.tolist()
+        ['cat']
+    """
+    if anonymous:
+        alone = np.full(data.n_annotators, ALONE)
+        rings = Rings(rings=(), camps=None, group=alone, merged=alone, weight=np.ones(data.n_annotators))
+    elif rings is None:
         rings = find_rings(data, gold=options.gold, seed=options.seed, progress=stage(options.progress, 0, 0.2))
     counted = rings.counted_once(data, keep)
     used = (counted.labels_per_annotator > 0) | (data.labels_per_annotator == 0)
@@ -67,86 +103,23 @@ def auto(
             data=data, method="auto", posterior=certain, used=used, stop=Stop("direct"), rings=rings,
             explanation=nothing_to_choose,
         )  # fmt: skip
-    constants = Constants()
-    found = estimate(counted, replace(options, progress=stage(options.progress, 0.2, 1)), constants)
-    sentences = (
-        explanation.about_rings(data, counted),
-        explanation.about_model(counted, found.item_kinds, _thinness(counted, constants), found.error_correlation),
-        explanation.about_caution(counted, found.error_correlation),
-        explanation.about_gold(found.gold_check, data.classes),
-    )
+    fitting = replace(options, progress=stage(options.progress, 0.2, 1))
+    crowd = fit_crowd(counted, fitting, ruled=ruled, probabilities=probabilities, anonymous=anonymous)
     return AutoFit(
         data=data,
         method="auto",
+        posterior=crowd.posterior,
         used=used,
+        stop=crowd.stop,
         rings=rings,
-        explanation=" ".join(filter(None, sentences)),
-        warnings=(*rings.warnings, *explanation.gold_warnings(found.gold_check)),
-        **found._asdict(),
+        crowd=crowd,
+        explanation=explanation.explain(data, crowd),
+        warnings=(*rings.warnings, *explanation.warnings(crowd)),
     )
 
 
-def estimate(data: Annotations, options: FitOptions, constants: Constants) -> Findings:
-    """Everything after the rings, for two or more classes."""
-    posterior, stop, item_kinds = _fit_models(data, options, constants)
-    correlation = error_correlation(data, posterior)
-    posterior = soften(posterior, divisors(data, correlation, constants))
-    _keep_unchallenged(data, posterior, options.gold)
-    check = _check_gold(data, posterior, options, constants)
-    if check is not None:
-        posterior = check.correct(posterior)
-    return Findings(pin_gold(posterior, options.gold), stop, item_kinds, correlation, check)
-
-
-def _fit_models(
-    data: Annotations, options: FitOptions, constants: Constants
-) -> tuple[FloatArray, Stop, ItemKinds | None]:
-    """The posterior is what the labels say, also for the gold items."""
-    n_rivals = affordable_rivals(data, constants)
-    if n_rivals is None:
-        return *fit_skill(data, options, constants), None
-    first, second = stage(options.progress, 0, 0.1), stage(options.progress, 0.1, 1)
-    brief = replace(options, max_iter=min(options.max_iter, _SKILL_ITERATIONS), progress=first)
-    # A few experts among guessers are found only from the skill model. With long records the votes are the better
-    # start, since the skill model has by then taken sides on every hard item.
-    thinness = _thinness(data, constants)
-    start = thinness * fit_skill(data, brief, constants)[0] + (1 - thinness) * LabelPasses(data).vote_shares()
-    return fit_difficulty(data, start, n_rivals, replace(options, progress=second), constants)
-
-
-def _keep_unchallenged(data: Annotations, posterior: FloatArray, gold: IntArray | None) -> None:
-    """Let an item's only label win, in place, unless its annotator was outvoted or wrong somewhere else.
-
-    With no such evidence only the prior speaks against them, and it would erase a rare class.
-    """
-    if not (data.labels_per_item == 1).any():
-        return
-    answer, is_lone = posterior.argmax(axis=1), data.labels_per_item == 1
-    if gold is not None:
-        answer, is_lone = np.where(gold == UNKNOWN, answer, gold), is_lone & (gold == UNKNOWN)
-    overruled, alone = answer[data.item] != data.label, is_lone[data.item]
-    was_wrong = np.bincount(data.annotator[overruled & ~alone], minlength=data.n_annotators) > 0
-    rows = np.flatnonzero(overruled & alone & ~was_wrong[data.annotator])
-    items, labels = data.item[rows], data.label[rows]
-    posterior[items, labels] = 0
-    posterior[items] = (1 - _BARE_LEAD) * normalise(posterior[items])
-    posterior[items, labels] = _BARE_LEAD
-
-
-def _thinness(data: Annotations, constants: Constants) -> float:
-    """From 0 to 1: how short the record is, per class, of the annotator behind a typical label."""
-    record = (data.labels_per_annotator.astype(float) ** 2).sum() / data.n_labels / data.n_classes
-    return float(constants.thin_record / (constants.thin_record + record))
-
-
-def _check_gold(
-    data: Annotations, posterior: FloatArray, options: FitOptions, constants: Constants
-) -> GoldCheck | None:
-    if options.gold is None:
-        return None
-    labelled = data.labels_per_item > 0
-    gold = options.gold[labelled]
-    items = np.flatnonzero(gold != UNKNOWN)
-    if not len(items):
-        return None
-    return check_gold(posterior if labelled.all() else posterior[labelled], items, gold[items], constants)
+METHOD = Method(
+    auto,
+    "Automatic",
+    "Allows for hard items and shared mistakes, counts a ring of copiers once, and calibrates its confidence.",
+)

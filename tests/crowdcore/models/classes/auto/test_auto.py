@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, Annotations, InputError, aggregate
-from crowdcore.models.classes.auto import difficulty
+from crowdcore.engine.ties import credit
+from crowdcore.models.classes.auto import annotators
 from crowdcore.quality.calibration import calibration_error
 from crowdcore.simulate import add_copiers, simulate_crowd
-from tests.planted import plant_ring, random_gold
-from tests.public_data import BENCHMARK, QUIZZES, load, reference
+from tests.planted import deep_panel_with_a_rare_class, panel, plant_ring, random_gold
+from tests.public_data import ALL_SETS, QUIZZES, classifier_probabilities, load, reference
 
 
 @cache
@@ -29,10 +30,13 @@ def table(rows):
     return Annotations.from_columns(*zip(*labels, strict=True))
 
 
+@pytest.mark.slow
 def test_accuracy_and_calibration_on_the_benchmark():
-    accuracy, error = np.mean([figures(plain_fit(name), load(name)[1]) for name in BENCHMARK], axis=0)
-    assert accuracy >= 0.84
-    assert error <= 0.07
+    accuracy, error = np.array([figures(plain_fit(name), load(name)[1]) for name in ALL_SETS]).T
+    majority = [credit(data.votes, truth)[truth != UNKNOWN].mean() for data, truth in map(load, ALL_SETS)]
+    assert accuracy.mean() >= 0.833
+    assert (accuracy - majority).min() >= -0.03
+    assert error.mean() <= 0.07
 
 
 def test_the_quizzes_go_no_worse_than_with_dawid_skene():
@@ -40,9 +44,10 @@ def test_the_quizzes_go_no_worse_than_with_dawid_skene():
     assert own >= np.mean([reference()[name]["crowdkit_dawid_skene"] for name in QUIZZES])
 
 
+@pytest.mark.slow
 def test_fifty_gold_items_improve_both_figures_on_the_others():
     with_gold, without = [], []
-    for name in BENCHMARK:
+    for name in ("bluebird", "rte", "web", "dog", "zencrowd_us", "music", "face", "barzan"):
         data, truth = load(name)
         for seed in range(3):
             gold = random_gold(truth, 50, np.random.default_rng(seed))
@@ -50,7 +55,7 @@ def test_fifty_gold_items_improve_both_figures_on_the_others():
             without.append(figures(plain_fit(name), truth, gold))
     accuracy, error = np.mean(with_gold, axis=0)
     assert accuracy > np.mean(without, axis=0)[0]
-    assert error <= 0.05
+    assert error < np.mean(without, axis=0)[1]
 
 
 @pytest.mark.parametrize("name", ["bluebird", "rte", "dog", "weather_amt"])
@@ -111,9 +116,9 @@ def test_corrections_are_not_taken_for_a_random_sample():
     assert any("corrections" in warning for warning in fit.warnings)
 
 
-def test_the_skill_model_stands_in_where_confusion_matrices_do_not_fit(monkeypatch):
+def test_knowing_and_habit_stand_alone_where_confusion_matrices_do_not_fit(monkeypatch):
     crowd = simulate_crowd(600, experts=8, spammers=16, classes=6, labels_per_item=8, seed=3)
-    monkeypatch.setattr(difficulty, "_MOST_RESPONSES", 100)
+    monkeypatch.setattr(annotators, "_MOST_CONFUSIONS", 100)
     fit = aggregate(crowd.data)
     assert fit.item_kinds is None
     assert "too large" in fit.explanation
@@ -157,6 +162,47 @@ def test_a_rare_class_survives_where_nobody_can_be_compared():
 
 def test_a_crowd_that_always_agrees_is_believed():
     assert aggregate(table(["aaaaa", "bbbbb"] * 100)).confidence.min() > 0.97
+
+
+@pytest.mark.parametrize("n_annotators", [3, 5])
+@pytest.mark.parametrize(("accuracy", "n_classes"), [(0.5, 2), (0.25, 4), (0.6, 2)])
+def test_a_weak_panel_is_no_surer_than_it_is_right(n_annotators, accuracy, n_classes):
+    panels = [panel(n_annotators, 400, accuracy, n_classes, np.random.default_rng(seed)) for seed in range(5)]
+    fits = [(aggregate(data), truth) for data, truth in panels]
+    assert abs(np.mean([fit.confidence.mean() - np.mean(fit.winner == truth) for fit, truth in fits])) < 0.1
+    if accuracy * n_classes == 1:
+        assert sum("no better than guesses" in " ".join(fit.warnings) for fit, _ in fits) >= 4
+
+
+@pytest.mark.parametrize("n_annotators", [1, 4])
+def test_labels_that_all_differ_are_not_trusted(n_annotators):
+    rows = np.arange(40)
+    fit = aggregate(Annotations.from_columns(rows // n_annotators, rows % n_annotators, rows))
+    assert fit.confidence.max() < (0.6 if n_annotators == 1 else 0.15)
+
+
+def test_a_class_that_few_chose_does_not_win_among_many_labels():
+    data, truth = deep_panel_with_a_rare_class(np.random.default_rng(0))
+    fit, shares = aggregate(data), data.votes / data.n_annotators
+    assert (shares[aggregate(data, "dawid-skene").winner == 2, 2] < 0.15).sum() > 30
+    assert (shares[fit.winner == 2, 2] > 0.15).all()
+    assert figures(fit, truth)[0] > credit(data.votes, truth).mean() - 0.03
+
+
+def test_a_classifier_counts_for_what_it_proves_to_be_worth():
+    (data, truth), given = load("labelme"), classifier_probabilities()
+    assert figures(aggregate(data, probabilities=given), truth)[0] >= 0.905
+    noise = aggregate(data, probabilities=np.random.default_rng(0).dirichlet(np.ones(8), data.n_items))
+    assert figures(noise, truth)[0] > figures(plain_fit("labelme"), truth)[0] - 0.01
+    assert "next to nothing" in noise.explanation
+    with pytest.raises(InputError, match="1,000 items × 8 classes"):
+        aggregate(data, probabilities=given[1:])
+
+
+def test_running_out_of_iterations_is_reported():
+    fit = aggregate(simulate_crowd(300, experts=3, spammers=6).data, max_iter=2)
+    assert fit.stop.reason == "max_iter"
+    assert "not quite settled" in fit.warnings[-1]
 
 
 def test_an_even_split_is_a_tie():

@@ -1,4 +1,4 @@
-"""How closely each annotator's labels follow what the items show, measured against the others' opinions.
+"""Each annotator's record: how closely their labels follow what the model makes of everyone else's.
 
 *Skill* is the share of items on which an annotator knows the answer, if on the rest they guess by their own habits:
 1 is perfect, 0 is any way of guessing, and below 0 is wrong on purpose. With two classes it is sensitivity +
@@ -13,10 +13,11 @@ import numpy as np
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.cells import Cells, blocks
-from crowdcore.engine.opinions import Opinions
 from crowdcore.estimate import Z_95, wilson_interval
+from crowdcore.models.classes.auto.others import Opinions
 
 COMPETENT_SKILL = 0.45
+"""The least skill that is worth paying for. A bad verdict needs evidence of less."""
 _TINY = 1e-9
 
 
@@ -39,6 +40,7 @@ class Skill:
     above_guessing: FloatArray
     """By how many standard errors they beat the same labels dealt out at random."""
     accuracy: FloatArray
+    """The model's estimate, before the error that the crowd shares is allowed for."""
     worth: FloatArray
     """How many known answers would tell as much about their accuracy."""
     constant_accuracy: FloatArray
@@ -51,8 +53,8 @@ class Skill:
         return wilson_interval(np.nan_to_num(self.accuracy) * self.worth, self.worth, z)
 
 
-def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
-    """The others' view of an item is taken as their answer with some `clarity`, and else as any class alike."""
+def measure_skill(data: Annotations, opinions: Opinions, accuracy: FloatArray | float = np.nan) -> Skill:
+    """Test the labels against the others' view, taken as their answer with some `clarity` and else as any class."""
     n_classes = data.n_classes
     classes = np.append(data.label, np.maximum(opinions.answer, 0))
     cells = Cells(np.tile(data.annotator, 2), classes, data.n_annotators, n_classes)
@@ -76,10 +78,6 @@ def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
     measurable = spread > 1e-6
     competent = variance(COMPETENT_SKILL * mix + (1 - COMPETENT_SKILL) * habit)
 
-    # A few labels say little about skill, so for accuracy it leans on the crowd's by the worth of one label.
-    usual = np.clip(covariance.sum() / (spread.sum() + _TINY), 0, 1)
-    steadied = (covariance + usual / 2) / (spread + 1 / 2)
-    variety = 1 - total(mean_clear**2) - floor * (1 + clarity)
     favourite = cells.leader(said)
     return Skill(
         n_compared=n,
@@ -91,7 +89,7 @@ def measure_skill(data: Annotations, opinions: Opinions) -> Skill:
         value=np.where(measurable, covariance / (spread + _TINY), 0),
         error=np.where(measurable, np.sqrt(competent) / (spread + _TINY), np.inf),
         above_guessing=np.where(measurable, covariance / np.sqrt(variance(habit) + 1e-6), 0),
-        accuracy=np.where(n > 0, np.clip(total(habit * mix) + steadied * variety, 0, 1), np.nan),
+        accuracy=np.where(n > 0, accuracy, np.nan),
         worth=squares,
         constant_accuracy=cells.largest(mix),
     )
