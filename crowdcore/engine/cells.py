@@ -66,6 +66,8 @@ class Cells:
         self.owner: IntArray = (keys // n_classes).astype(np.intp, copy=False)
         self.label: IntArray = (keys - self.owner * n_classes).astype(np.int32)
         self.of_row: IntArray = key
+        # With two cells for every owner, strides do the work of the indexes.
+        self._in_pairs = n_classes == 2 and len(keys) == size
 
     def __len__(self) -> int:
         return len(self.owner)
@@ -83,16 +85,22 @@ class Cells:
 
     def total(self, values: FloatArray) -> FloatArray:
         """Per owner, the sum over their cells."""
+        if self._in_pairs:
+            return np.add(values[::2], values[1::2], dtype=float)
         return np.bincount(self.owner, values, self.n_owners).astype(float, copy=False)
 
     def largest(self, values: FloatArray) -> FloatArray:
         """Per owner, the largest value among their cells."""
+        if self._in_pairs:
+            return np.maximum(values[::2], values[1::2], dtype=float)
         best = np.full(self.n_owners, -np.inf)
         np.maximum.at(best, self.owner, values)
         return best
 
     def leader(self, values: FloatArray) -> IntArray:
         """Per owner, the cell with the largest value. A tie goes to the first class."""
+        if self._in_pairs:
+            return np.arange(0, len(self), 2) + (values[1::2] > values[::2])
         leading = np.flatnonzero(values >= self.largest(values)[self.owner])[::-1]
         cell = np.zeros(self.n_owners, dtype=np.intp)
         cell[self.owner[leading]] = leading

@@ -10,7 +10,7 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray, softmax
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.engine.cells import Cells, blocks, item_cells, sum_into
+from crowdcore.engine.cells import blocks, item_cells, sum_into
 
 _RATES = np.append(np.linspace(0.025, 0.975, 20), 0.998)
 """The grid of rates at which an annotator may match the key."""
@@ -110,30 +110,22 @@ def cluster_of(data: Annotations, members: BoolArray) -> Cluster:
     n_inside = options.total(votes)
     share = n_inside / np.maximum(data.labels_per_item, 1)
     n_inside *= share >= _TUNED.least_presence * (share @ n_inside) / max(n_inside.sum(), 1)
-    votes *= (n_inside > 0).take(options.owner)
     leader = options.leader(votes)
-    backers, standing = votes[leader], _standings(options, votes, leader)
-    offset, outcomes = members * len(options), np.zeros(data.n_annotators * 3, dtype=np.intp)
+    backers = votes[leader] * (n_inside > 0)
+    # An option's lead over the best of the others matters only from -1 to 2. Items with no key get a 3.
+    lead = np.full(len(options), -1, dtype=np.int8)
+    lead += votes == backers.take(options.owner)
+    votes[leader] = 0
+    lead[leader] = np.minimum(backers - options.largest(votes), 2)
+    lead[(n_inside == 0).take(options.owner)] = 3
+    outcomes = np.zeros(data.n_annotators * 5, dtype=np.intp)
     for rows in blocks(data.n_labels):
-        who = data.annotator[rows].astype(np.intp)
-        np.add.at(outcomes, 3 * who + standing.take(offset.take(who) + options.of_row[rows]), 1)
-    missed, _, matched = outcomes.reshape(-1, 3).T.astype(float)
+        np.add.at(outcomes, 5 * data.annotator[rows] + 1 + lead.take(options.of_row[rows], mode="clip"), 1)
+    behind, level, ahead_by_one, ahead, _ = outcomes.reshape(-1, 5).T.astype(float)
+    # A member is compared with the other members, so their own vote does not count.
+    missed, matched = behind + members * level, ahead + ~members * ahead_by_one
     key = np.where(backers > 0, options.label[leader], UNKNOWN)
     return Cluster(members, key, backers, n_inside, missed + matched, matched)
-
-
-def _standings(options: Cells, votes: FloatArray, leader: IntArray) -> IntArray:
-    """Whether each option is behind (0), level (1) or ahead (2): first for an outsider, then less a member's vote.
-
-    `votes` is overwritten.
-    """
-    backers, own = votes[leader], (votes > 0).view(np.int8)
-    votes[leader] = 0
-    margin = backers - options.largest(votes)
-    votes -= backers.take(options.owner)
-    votes[leader] = margin
-    lead = np.clip(votes, -1, 2, out=votes).astype(np.int8)
-    return np.clip(np.append(lead, lead - own), -1, 1) + 1
 
 
 def closest_followers(cluster: Cluster, quantile: float = 0.5) -> BoolArray:

@@ -184,7 +184,8 @@ def _shared_options(
     mine = keys[place] & 0xFFFFFFFF
     # An item's options are numbered in a row, so the partner's label is the first key from the item's first option.
     item = options.owner[mine]
-    item_start = np.searchsorted(options.owner, np.arange(data.n_items))
+    n_options = np.bincount(options.owner)
+    item_start = np.cumsum(n_options) - n_options
     found = keys.take(np.searchsorted(keys, (second[pair] << 32) | item_start[item]), mode="clip")
     theirs = found & 0xFFFFFFFF
     hit = (found >> 32 == second[pair]) & (options.owner[theirs] == item)

@@ -6,6 +6,7 @@ import pytest
 
 from crowdcore import InputError, aggregate
 from crowdcore.engine import kernels
+from crowdcore.engine.cells import item_cells
 from crowdcore.engine.incidence import Blocked, Dense, Merged, incidence
 from crowdcore.engine.kernels import LabelPasses, item_runs
 from tests.synthetic import crowd
@@ -84,6 +85,17 @@ def test_confusion_matrices_too_large_to_hold_do_not_stop_the_fit():
     assert np.mean(fit.winner == truth) > 0.5
     with pytest.raises(InputError, match="5,000 annotators and 200 classes"):
         _ = fit.confusion
+
+
+@pytest.mark.parametrize("n_classes", [2, 5, 300], ids=["full", "marked", "sorted"])
+def test_cells_match_the_full_table(n_classes):
+    data = shuffled(crowd(200, 30, n_classes, kept=0.6)[0])
+    cells, votes = item_cells(data), data.votes
+    assert np.array_equal(cells.size, votes[cells.owner, cells.label])
+    assert np.array_equal((cells.owner[cells.of_row], cells.label[cells.of_row]), (data.item, data.label))
+    assert np.array_equal(cells.total(cells.size), votes.sum(axis=1))
+    assert np.array_equal(cells.largest(cells.size), votes.max(axis=1))
+    assert np.array_equal(cells.label[cells.leader(cells.size)], votes.argmax(axis=1))
 
 
 def test_runs_hold_each_item_whole_and_each_label_once():
