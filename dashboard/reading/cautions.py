@@ -12,7 +12,7 @@ _NO_ID = "^(na|n/a|#n/a|nan|null|none)$"
 
 def cautions(question: Question, item: Column, annotator: Column) -> Iterator[str]:
     data = question.data
-    if data.n_annotators == 1:
+    if data.n_annotators == 1 and not question.anonymous:
         yield "There is only one annotator, so agreement and skill cannot be known: the consensus is their labels."
     elif data.n_labels == data.n_items and not question.pairs:
         yield (

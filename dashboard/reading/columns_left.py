@@ -29,6 +29,7 @@ _USES = {
     "annotator": "annotator",
     "item": "item",
 }
+_NO_ANSWER = names.OCCASION | names.TIME | names.SECONDS | names.NOTES | names.ID | {"confidence", "conf"}
 _MOST_GROUPS = 200
 _MOST_LOOKED_AT = 400
 
@@ -60,36 +61,37 @@ def with_lesser_roles(form: Form, roles: Roles) -> Roles:
 
 def unused_answers(form: Form, roles: Roles) -> list[str]:
     """A sentence on the columns without a role that look like answers all the same, if there are any."""
-    spare = [name for name in _without_role(form, roles) if not is_about_response(name)]
+    spare = _without_role(form, roles)
     if not spare or form.given.label:
         return []
-    words = frozenset().union(*map(form.words, roles.label[:100]))
     if COLUMN_NAME in roles.item:
-        spare = [name for name in spare if not hints.asks_about_respondent(form.wording(name))]
-        others = set(item_columns(form, spare))
+        spare = [
+            name for name in spare if not (is_about_response(name) or hints.asks_about_respondent(form.wording(name)))
+        ]
+        plainly = set(item_columns(form, spare))
     elif COLUMN_NAME in roles.annotator or len(roles.annotator) > 1 or roles.annotator[0] in ANONYMOUS:
         spare = [name for name in spare if not names.cannot_vote(name) and not describes_item(form, name)]
-        others = {name for name in spare if hints.person(name) >= 2 or hints.criterion(name)}
-        others = {name for name in others if not form.is_prose(name)} | set(
-            filter(names.numbering, rater_columns(form, spare))
-        )
+        plainly = {
+            name for name in spare if (hints.person(name) >= 2 or hints.criterion(name)) and not form.is_prose(name)
+        }
+        plainly |= set(filter(names.numbering, rater_columns(form, spare)))
     else:
+        spare = [name for name in spare if not names.says(name, _NO_ANSWER) and not names.is_known(name)]
+        spare = [name for name in spare if form[name].n_distinct <= min(20, len(form) / 2)]
         rows = form.sample(roles.item[0])
-        spare = [name for name in spare if not names.says(name, names.OCCASION | names.TIME | {"confidence", "conf"})]
+        plainly = {name for name in spare if all(form.varies(name, ids, rows) for ids in (roles.item, roles.annotator))}
         spare = [
-            name for name in spare if form[name].n_distinct <= min(20, len(form) / 2) and not names.says(name, names.ID)
+            name
+            for name in spare
+            if name in plainly
+            or not (names.cannot_vote(name) or form.is_numeric(name) or hints.asks_about_respondent(name))
         ]
-        spare = [name for name in spare if not names.is_known(name) and not hints.asks_about_respondent(name)]
-        others = {name for name in spare if all(form.varies(name, ids, rows) for ids in (roles.item, roles.annotator))}
-        spare = [name for name in spare if name in others or not names.cannot_vote(name)]
-    unused = [
-        name
-        for name in spare
-        if name in others or (len(form.words(name)) > 1 and overlap(form.words(name), words) > 0.7)
-    ]
-    return [
-        f"{form.table.name}: {listed(unused, 20)} did not vote. If they should, give them the role of label (--label)."
-    ] * bool(unused)
+    words = frozenset().union(*map(form.words, roles.label[:100]))
+    alike = {name for name in spare if len(form.words(name)) > 1 and overlap(form.words(name), words) > 0.7}
+    unused = listed([name for name in spare if name in plainly | alike], 20)
+    return [f"{form.table.name}: {unused} did not vote. If they should, give them the role of label (--label)."] * bool(
+        unused
+    )
 
 
 def uses(mapped: Mapped) -> dict[str, str]:

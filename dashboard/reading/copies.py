@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from dashboard.reading import names
+from dashboard.reading.evidence import hints
+from dashboard.reading.headings import split_names
 from dashboard.reading.table import Table
 
+_PARTS = names.OCCASION | {"part", "set", "chunk", "day", "train", "dev", "test", "pilot", "main", "task"}
 _COPY = re.compile(
     r"(?i)^copy of |(?: ?\(\d+\)|[ _-]+\(?(?:copy(?: \d+)?|final|updated?|revised|corrected|fixed|new|v\d+)\)?)+$"
 )
@@ -30,6 +34,18 @@ def file_names(tables: Sequence[Table]) -> list[str]:
         # "rater (1)" and "rater (2)", with no plain "rater", are two people.
         return [name if re.search(r"\(\d+\)$", own) else own for name, own in zip(short, original, strict=True)]
     return [f"{name} ({number})" if name in short[: number - 1] else name for number, name in enumerate(short, 1)]
+
+
+def annotators_and_questions(files: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """For files that are named as "ann_batch2" or "ann_fluency", each one's annotator, and its question or ""."""
+    parts = split_names(list(dict.fromkeys(files)))
+    for side in (0, 1) if parts.keys() == set(files) else ():
+        others = list(dict.fromkeys(pair[1 - side] for pair in parts.values()))
+        if hints.share(lambda name: names.says(name, _PARTS), others) == 1:
+            return {name: (pair[side], "") for name, pair in parts.items()}
+        if hints.criteria(others) >= 0.5:
+            return {name: (pair[side], pair[1 - side]) for name, pair in parts.items()}
+    return {}
 
 
 def newest_last(tables: Sequence[Table]) -> list[int]:

@@ -15,6 +15,8 @@ from dashboard.reading.table import Table
 
 MARKED = "known answer"
 """The status of a row that a platform marks as the answer. It is no vote, so that nobody is scored against it."""
+_KEY_FILES = names.KNOWN | {"key", "consensus", "adjudicated", "adjudication", "resolved"}
+_FILLERS = names.PLURALS | {"standard", "ground", "answer", "label", "set", "final"}
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,14 @@ def holds_only_answers(table: Table) -> bool:
     """Whether a file that came with the label files is a key to them."""
     if table.name.lower().endswith(".key"):
         return True
-    if len(table.columns) != 2 or any(names.says(name, names.ANNOTATOR) for name in table.columns):
+    if any(names.says(name, names.ANNOTATOR) for name in table.columns):
         return False
     file_name = table.name.rsplit("/", 1)[-1]
+    if len(table.columns) != 2:
+        # A copy of the raters' own form, filled in with the right answers.
+        stem = table.sheet if table.sheets[1:] else file_name.rpartition(".")[0]
+        is_key = names.says(stem, _KEY_FILES) and set(names.words(stem)) <= _KEY_FILES | _FILLERS
+        return is_key and len(table.columns) < 6 and sum(names.says(name, names.LABEL) for name in table.columns) == 1
     return any(names.says(name, names.KNOWN) for name in table.columns) or names.says(file_name, names.KNOWN | {"key"})
 
 

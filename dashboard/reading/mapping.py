@@ -1,6 +1,6 @@
 """From opened files to tables whose columns have roles: the platform's, the user's, or guessed ones."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -20,7 +20,6 @@ from dashboard.reading.evidence.weights import Candidate
 from dashboard.reading.formats.flatten import as_table
 from dashboard.reading.headings import split_names
 from dashboard.reading.linking import linked
-from dashboard.reading.lists import spread_lists
 from dashboard.reading.options import (
     COLUMN_NAME,
     FILE_NAME,
@@ -32,6 +31,7 @@ from dashboard.reading.options import (
     ReadOptions,
 )
 from dashboard.reading.platforms import read_platform, reconcile
+from dashboard.reading.reshaping import reshaped
 from dashboard.reading.responses import describe_layout
 from dashboard.reading.rivals import describe_rival
 from dashboard.reading.table import Mapped, Records, Table
@@ -55,7 +55,7 @@ def opened(document: Table | Records, options: ReadOptions) -> Mapped:
     mapped = read_platform(document, options) if isinstance(document, Records) else None
     table = as_table(document) if mapped is None else mapped.table
     try:
-        return mapped or read_platform(table, options) or Mapped(spread_lists(table), Roles())
+        return mapped or read_platform(table, options) or reshaped(table)
     except Doubt as doubt:
         doubt.tables = (preview(Mapped(table, Roles())),)
         raise
@@ -72,7 +72,7 @@ def map_tables(tables: Sequence[Mapped], options: ReadOptions, explain: bool = T
             if found[0].doubt:
                 raise _doubt(form, found, tables, options) if explain else InputError(found[0].doubt)
             for at in places:
-                mapped[at] = _as_read(tables[at].table, form, found[0], says=at == places[0])
+                mapped[at] = _as_read(tables[at], form, found[0], says=at == places[0])
         for one in mapped:
             _check_layout(one)
         mapped = reconcile(mapped if options.item else linked(mapped), options)
@@ -127,14 +127,14 @@ def _with_newcomers(form: Form, seen: set[str]) -> Form:
     return replace(form, given=replace(given, label=given.label + joining))
 
 
-def _as_read(table: Table, form: Form, found: Candidate, says: bool) -> Mapped:
-    roles = with_lesser_roles(form, found.roles)
+def _as_read(opened: Mapped, form: Form, found: Candidate, says: bool) -> Mapped:
+    table, roles = opened.table, with_lesser_roles(form, found.roles)
     notes = [f"{table.name}: {found.note}"] * bool(found.note) + unused_answers(form, roles) if says else []
     if says and roles.question in (NAME_START, NAME_END):
         asked = dict.fromkeys(parts[roles.question == NAME_END] for parts in split_names(roles.label).values())
         notes.append(f"{table.name}: the columns' names give the questions {listed(asked, 12)}.")
     is_mace = not table.has_header and roles.item == (ROW_NUMBER,) and roles.annotator == (COLUMN_NAME,)
-    return Mapped(table, roles, platform="MACE" * is_mace, notes=tuple(notes))
+    return Mapped(table, roles, platform="MACE" * is_mace, notes=(*opened.notes, *notes))
 
 
 def _doubt(form: Form, found: Sequence[Candidate], tables: Sequence[Mapped], options: ReadOptions) -> Doubt:
@@ -237,9 +237,11 @@ def _check_layout(mapped: Mapped) -> None:
         role = "label" if twice[0] in roles.label else "annotator"
         others = [name for name in table.columns if name not in used]
         raise Doubt(f"{table.name}: '{twice[0]}' cannot have two roles. Which column is the {role}?", role, others)
-    if len(roles.annotator) > 1 and (
-        len(roles.annotator) != len(roles.label) or set(roles.annotator) - {*table.columns}
-    ):
+    n_per_question = len(roles.label)
+    if len(roles.annotator) > 1 and roles.question in (NAME_START, NAME_END):
+        per_question = Counter(parts[roles.question == NAME_END] for parts in split_names(roles.label).values())
+        n_per_question = max(per_question.values()) * (len(set(per_question.values())) == 1) if per_question else 0
+    if len(roles.annotator) > 1 and (len(roles.annotator) != n_per_question or set(roles.annotator) - {*table.columns}):
         raise Doubt(
             f"{table.name}: {len(roles.annotator)} annotator columns cannot be paired with {len(roles.label)} label "
             "columns. Give one annotator column, or one for each label column, in the same order.",

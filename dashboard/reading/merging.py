@@ -10,7 +10,7 @@ from dashboard.reading import limits, names, spelling
 from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
 from dashboard.reading.conventions import translation
-from dashboard.reading.copies import file_names, newest_last
+from dashboard.reading.copies import annotators_and_questions, file_names, newest_last
 from dashboard.reading.doubt import Doubt, listed
 from dashboard.reading.options import FILE_NAME, ROW_NUMBER, ReadOptions
 from dashboard.reading.raters import vocabulary
@@ -28,14 +28,24 @@ def answers_by_question(mapped: Sequence[Mapped], options: ReadOptions) -> tuple
     same = dict(options.same_questions)
     parts: dict[str, list[Responses]] = defaultdict(list)
     notes: list[str] = []
+    is_file_each = all(one.roles.annotator == (FILE_NAME,) for one in mapped) and not options.annotator
+    if parts_of := annotators_and_questions(short_names) if is_file_each else {}:
+        people = listed(dict.fromkeys(who for who, _ in parts_of.values()))
+        notes.append(
+            f"The files' names give the annotators {people}. If each file is another person's, "
+            f"say so (--annotator '{FILE_NAME}')."
+        )
     for at, (one, short_name) in enumerate(zip(mapped, short_names, strict=True)):
-        own = responses_by_question(one, at, short_name)
+        who, asked = parts_of.get(short_name, (short_name, ""))
+        own = responses_by_question(one, at, who)
+        own = {asked + f": {name}" * (len(own) > 1): rows for name, rows in own.items()} if asked else own
         known_as = {name: same.get(name) or same.get(one.prefix + name, name).removeprefix(one.prefix) for name in own}
         if (
             parts
             and not any(other.platform not in ("", "MACE") for other in mapped)
             and same.keys().isdisjoint(own)
             and one.roles.question != FILE_NAME
+            and not asked
         ):
             known_as = _matched(one, own, {name: pieces[0] for name, pieces in parts.items()}, mapped[0], notes)
         for name, responses in own.items():

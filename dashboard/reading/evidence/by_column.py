@@ -9,7 +9,6 @@ from dashboard.reading import names
 from dashboard.reading.agreement import Agreement, pooled
 from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
-from dashboard.reading.evidence.by_row import annotator_points, item_points
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import (
     describes_item,
@@ -19,6 +18,8 @@ from dashboard.reading.evidence.groups import (
     rater_columns,
 )
 from dashboard.reading.evidence.keys import Key, completed, item_of_each_row
+from dashboard.reading.evidence.points import annotator_points, item_points
+from dashboard.reading.evidence.sides import find_sides
 from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, ramp
 from dashboard.reading.headings import Parts, split_names
 from dashboard.reading.options import COLUMN_NAME, NAME_END, NAME_START, ROW_NUMBER
@@ -38,7 +39,9 @@ def readings(form: Form) -> Iterator[Candidate]:
     if len(given.annotator) != 1 and (paired := _label_and_name(form)):
         yield paired
         return
-    parts = split_names(given.label or form.free)
+    sides = find_sides(form)[:2]
+    free = [name for name in form.free if name not in sides]
+    parts = split_names(given.label or free)
     if not given.label and (parts or len(form.free) < 100):
         parts = split_names([name for name in form.every_free if _could_be_in_grid(form, name)])
     for are_people in (True,) * may_be_people + (False,) * may_be_items:
@@ -49,7 +52,7 @@ def readings(form: Form) -> Iterator[Candidate]:
             if (one := _crossed(form, parts, side, are_people))
         ]
         yield from crossed
-        columns = given.label or (rater_columns(form, form.free) if are_people else item_columns(form, form.free))
+        columns = given.label or ((rater_columns if are_people else item_columns)(form, free))
         columns = _with_sparse_columns(form, columns) if are_people and not given.label else columns
         is_enough = len(columns) > 1 or (columns and COLUMN_NAME in (*given.annotator, *given.item))
         if is_enough and given.question not in (NAME_START, NAME_END):
@@ -79,16 +82,20 @@ def widened(form: Form, found: Candidate) -> Candidate:
 
 
 def _label_and_name(form: Form) -> Candidate | None:
+    """Each label column beside a column that says who gave it, for one question or several."""
     given = form.given
-    pairs = dict(zip(given.label, given.annotator, strict=False)) or label_and_name_columns(
-        form, [*form.free, *given.label]
-    )
-    if not pairs or not (given.annotator or set(given.label) <= set(pairs)):
-        return None
-    labels = given.label or tuple(pairs)
-    people = given.annotator or tuple(pairs[name] for name in labels)
+    labels, people = given.label, given.annotator
+    if not people:
+        found = label_and_name_columns(form, [*form.free, *labels])
+        if not found or not set(labels) <= set(found):
+            return None
+        labels = labels or tuple(found)
+        people = tuple(dict.fromkeys(found[name] for name in labels))
     key = item_of_each_row(form, [name for name in form.free if name not in (*labels, *people)])
-    roles = replace(given, item=key.ids, annotator=people, label=labels, question=key.question)
+    question = key.question
+    if len(labels) > len(people) and (parts := split_names(labels)):
+        question = NAME_START if len({end for _, end in parts.values()}) == len(people) else NAME_END
+    roles = replace(given, item=key.ids, annotator=people, label=labels, question=question)
     return Candidate(roles, {"pairs of columns": WEIGHTS.signature})
 
 
@@ -173,7 +180,7 @@ def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
     )
     rows = form.sample(key.ids[0])
     n_rows, n_columns = round(form.n_keys(key.ids, rows) * len(form) / len(rows)), len(set(columns.values()))
-    person, thing, criterion = (hints.share(test, headings) for test in (hints.person, hints.thing, hints.criterion))
+    person, thing, criterion = hints.people(headings), hints.share(hints.thing, headings), hints.criteria(headings)
     evidence = {"repeated": WEIGHTS.repeated * form.repeated([*key.ids, *by_question], rows)}
     is_survey = sum("".join(names.words(name)) in names.SURVEY for name in spare) > 1 or any(
         map(_marks_survey, spare[:1] + spare[-1:])
@@ -201,8 +208,6 @@ def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
         return Candidate(
             replace(roles, label=tuple(columns), question=key.question),
             evidence,
-            n_rows,
-            n_columns,
             note=note if is_unsure and all(name.islower() for name in headings) else "",
         )
     thing = max(thing, hints.share(hints.thing, map(form.wording, columns)))
@@ -220,11 +225,11 @@ def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
         - WEIGHTS.criteria / 2 * hints.share(lambda name: hints.criterion(name) and not hints.thing(name), headings),
         "annotator": annotator_points(form, key.ids[0]),
         "survey": WEIGHTS.survey * is_survey
-        + any(hints.asks_about_respondent(form.wording(name)) for name in spare[:100]) * bool(thing),
+        + any(hints.asks_about_respondent(form.wording(name)) for name in spare[:100]) * thing,
         "items in rows": -3.0 * (bool(described) and not is_survey),
     }
     roles = replace(form.given, item=(COLUMN_NAME,), annotator=key.ids, label=tuple(columns), question=key.question)
-    return Candidate(roles, evidence, n_columns, n_rows)
+    return Candidate(roles, evidence)
 
 
 def _marks_survey(name: str) -> bool:

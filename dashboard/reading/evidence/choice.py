@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dashboard.reading import names
 from dashboard.reading.doubt import Doubt, listed
-from dashboard.reading.evidence import by_column, by_row, tallies
+from dashboard.reading.evidence import by_column, by_row, one_person, tallies
 from dashboard.reading.evidence.across_files import with_files_weighed
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.keys import id_rank
@@ -17,16 +17,15 @@ _MOST_RIVALS = 3
 
 def ranked(form: Form) -> list[Candidate]:
     """The readings that give different studies, the likeliest first."""
-    found = [one for layout in (by_row, by_column, tallies) for one in layout.readings(form)]
+    found = [one for layout in (by_row, by_column, one_person, tallies) for one in layout.readings(form)]
     likeliest = sorted(found, key=lambda one: -one.score)[: 3 * _MOST_RIVALS]
     distinct: list[Candidate] = []
     for one in sorted((two for one in likeliest for two in with_files_weighed(form, one)), key=lambda one: -one.score):
         at = next((at for at, other in enumerate(distinct) if _same_study(form, one, other)), None)
         if at is None:
             distinct.append(one)
-        elif (
-            _plainness(form, one) < _plainness(form, distinct[at])
-            and one.roles.annotator == distinct[at].roles.annotator
+        elif _plainness(form, one) < _plainness(form, distinct[at]) and replace(one.roles, item=()) == replace(
+            distinct[at].roles, item=()
         ):
             distinct[at] = replace(one, evidence=distinct[at].evidence)
     return distinct

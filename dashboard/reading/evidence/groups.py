@@ -10,6 +10,7 @@ from dashboard.reading import limits, names, spelling
 from dashboard.reading.conventions import translation
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
+from dashboard.reading.headings import split_names
 from dashboard.reading.raters import overlap
 
 _FEW_COLUMNS = 40
@@ -78,27 +79,27 @@ def is_about_response(name: str) -> bool:
 
 def label_and_name_columns(form: Form, candidates: Sequence[str]) -> dict[str, str]:
     """Where columns come as (label, name of its annotator), each label column with its name column."""
-    runs = families(
-        [name for name in form.table.columns if name in set(candidates[:400]) and not names.cannot_vote(name)][:400]
-        if len(candidates) < 400
-        else []
-    )
+    usable = set(candidates)
+    runs = families([name for name in form.table.columns if name in usable and not names.cannot_vote(name)])
     for stem, people in runs.items():
         if not names.says_only(" ".join(stem), names.ANNOTATOR | names.PERSON):
             continue
-        who = _words(form, people)
-        for other, labels in runs.items():
-            if other == stem or [*map(names.numbering, labels)] != [*map(names.numbering, people)]:
-                continue
-            # "rater1" beside "rater1_age" is not a pair.
-            is_labels = names.says(" ".join(other), names.LABEL) or (
-                len(_words(form, labels)) <= len(who) and not set(stem) <= set(other)
+        # "rater1" beside "rater1_age" is not a pair.
+        alongside = [
+            labels
+            for other, labels in runs.items()
+            if other != stem
+            and [*map(names.numbering, labels)] == [*map(names.numbering, people)]
+            and (
+                names.says(" ".join(other), names.LABEL)
+                or (len(_words(form, labels)) <= len(_words(form, people)) and not set(stem) <= set(other))
             )
-            cells = form.cells(people)
-            if is_labels and len(set(zip(cells.row.tolist(), cells.label.tolist(), strict=True))) > 0.9 * len(
-                cells.row
-            ):
-                return dict(zip(labels, people, strict=True))
+        ]
+        # Nobody is named twice in a row, while raters often give the same label.
+        if alongside and (cells := form.cells(people)).agreement(cells.row).value < 0.1:
+            every = [name for labels in alongside for name in labels]
+            alongside = alongside if len(split_names(every)) == len(every) else alongside[:1]
+            return {label: who for labels in alongside for label, who in zip(labels, people, strict=True)}
     return {}
 
 

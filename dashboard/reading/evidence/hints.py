@@ -1,7 +1,7 @@
 """What a name suggests, in the points of `weights`. A name can be a column's, a file's or a cell's."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -12,6 +12,8 @@ _ACCOUNT = re.compile(r"\S+@\S+\.\w+|A[0-9A-Z]{11,20}|R_\w{15}|(?i:dr|mrs?|ms|pr
 _SHORTHAND = re.compile(r"(?i:[racwje][ _]?\d{1,5})|[A-Z]{1,3}")
 _FILE = re.compile(r"(?i).*\.(jpe?g|png|gif|tiff?|bmp|wav|mp[34]|txt|pdf|dcm)\b.*")
 _QUALITY = re.compile(r".{3,}(ness|ity|[ea]nc[ye]|[ts]ion|ment|ful|ive|ous|ism|[ai]ble)")
+_MAY_BE_RATED = frozenset({"participant", "respondent", "volunteer"})
+_NUMBERED_QUESTION = re.compile(r"(?i)(q|question|criterion)[ _]?\d{1,2}[a-z]?")
 _ITEM_POINTS = (3.0, 2.5, 1.5, 1.0, 0.0, 0.0)
 
 
@@ -55,15 +57,33 @@ def criterion(name: str) -> float:
         word in names.CRITERIA or (_QUALITY.fullmatch(word) and word not in names.LABEL | names.BOOKKEEPING)
         for word in words
     )
-    return float((is_quality or name.endswith("?") or words[:1] in (["is"], ["has"])) and person(name) < 2)
+    return float(
+        (is_quality or name.endswith("?") or bool(_NUMBERED_QUESTION.fullmatch(name)) or words[:1] in (["is"], ["has"]))
+        and person(name) < 2
+    )
+
+
+def people(headings: Sequence[str]) -> float:
+    """How plainly the names are annotators'. "fluency_1" and "fluency_2" are two people's answers to one question."""
+    is_one_question = len(headings) > 1 and not criteria(headings) and share(criterion, headings) == 1
+    return max(share(person, headings), 1.5 * is_one_question)
+
+
+def criteria(headings: Sequence[str]) -> float:
+    """The share of the names that are told from the others by a quality."""
+    shared = set.intersection(*(set(names.words(name)) for name in headings[:60])) if len(headings) > 1 else set()
+    if not any(criterion(word) for word in shared):
+        return share(criterion, headings)
+    return share(lambda name: criterion(" ".join(word for word in names.words(name) if word not in shared)), headings)
 
 
 @lru_cache(maxsize=4096)
 def annotator_column(name: str) -> float:
     """How plainly a column's name says that it holds the annotators, from -3 to 4."""
+    name = name.rpartition(".")[2] if names.says(name.partition(".")[0], names.PLURALS) else name
     if names.words(name) == ("ann",):
         return 2.0 * name.islower()
-    if names.says_only(name, names.ANNOTATOR | names.PERSON | names.JUDGE) and not names.numbering(name):
+    if names.says_only(name, names.ANNOTATOR | names.PEOPLE | names.PERSON | names.JUDGE) and not names.numbering(name):
         return 4.0 + 0.5 * ("annotator" in names.words(name)) if names.says(name, names.ANNOTATOR - {"ann"}) else 2.0
     if names.says(name, names.ANNOTATOR) and names.says(name, names.ID) and not names.says(name, names.LABEL):
         return 3.0
@@ -99,7 +119,8 @@ def item_rank(name: str) -> int:
 
 def item_column(name: str) -> float:
     if annotator_column(name) >= 3:
-        return -4.0
+        # In a clinical study it is the participants who are rated.
+        return -1.0 if names.says(name, _MAY_BE_RATED) else -4.0
     # A mapping's outer keys are more often items than annotators.
     return 1.5 * (name == names.OUTER_KEY) or _ITEM_POINTS[item_rank(name)] - 2.0 * names.says_only(name, names.LABEL)
 

@@ -20,10 +20,14 @@ class Key(NamedTuple):
     ids: tuple[str, ...]
     question: str
 
+    def columns(self, form: Form) -> list[str]:
+        """All that say what a row is about."""
+        return [*self.ids, *[self.question] * (self.question in form.table)]
+
 
 def could_name_item(name: str) -> bool:
     is_free = names.is_index(name) or hints.item_rank(name) < 3 or not names.cannot_vote(name)
-    return is_free and not names.is_known(name) and hints.annotator_column(name) < 3
+    return is_free and not names.is_known(name) and hints.item_column(name) > -4
 
 
 def completed(form: Form, ids: Sequence[str], beside: Sequence[str], spare: Sequence[str], label: str = "") -> Key:
@@ -70,12 +74,7 @@ def item_of_each_row(form: Form, spare: Sequence[str], label: str = "") -> Key:
     }
     ranked = sorted(repeated, key=lambda name: (id_rank(form, name), repeated[name]))
     keys = [completed(form, [name], (), spare, label) for name in ranked[:3] if repeated[name] > 3 * _FEW_REPEATS]
-    keys = [
-        key
-        for key in keys
-        if not form.repeated([*key.ids, *[key.question] * (key.question in form.table)], form.sample(key.ids[0]))
-        > _FEW_REPEATS
-    ]
+    keys = [key for key in keys if not form.repeated(key.columns(form), form.sample(key.ids[0])) > _FEW_REPEATS]
     if asking := [key for key in keys if key.question]:
         return asking[0]
     unique = [name for name in ranked if not repeated[name] and _could_be_id(form, name)]

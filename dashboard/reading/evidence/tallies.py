@@ -7,10 +7,10 @@ import numpy as np
 
 from dashboard.reading import names, spelling
 from dashboard.reading.evidence import hints
-from dashboard.reading.evidence.by_row import item_points
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, rater_columns
 from dashboard.reading.evidence.keys import item_of_each_row
+from dashboard.reading.evidence.points import item_points
 from dashboard.reading.evidence.weights import WEIGHTS, Candidate
 from dashboard.reading.lists import listed_in, lists_votes
 from dashboard.reading.options import COUNTS, CROSS_TABLE, NOBODY, ROW_NUMBER
@@ -31,7 +31,7 @@ def _candidate(form: Form, annotator: str, labels: Sequence[str], evidence: dict
     evidence["unexplained"] = 3 * WEIGHTS.unexplained_annotator * bool(named)
     evidence["item"] = item_points(form, key.ids[0]) / 2
     roles = replace(form.given, item=key.ids, annotator=(annotator,), label=tuple(labels), question=key.question)
-    return Candidate(roles, evidence, len(form), 0)
+    return Candidate(roles, evidence)
 
 
 def _lists(form: Form) -> Iterator[Candidate]:
@@ -77,7 +77,7 @@ def _cross_table(form: Form) -> Iterator[Candidate]:
         is_plain = not all(map(spelling.is_number, down)) or (
             cells.max() > 2 * len(columns) and 2 * np.trace(cells) > cells.sum()
         )
-        yield Candidate(roles, {"square": WEIGHTS.signature * is_plain}, int(cells.sum()), 0)
+        yield Candidate(roles, {"square": WEIGHTS.signature * is_plain})
 
 
 def _counts(form: Form) -> Iterator[Candidate]:

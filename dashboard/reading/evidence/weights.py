@@ -58,8 +58,6 @@ class Candidate:
 
     roles: Roles
     evidence: Mapping[str, float]
-    n_items: int = 0
-    n_annotators: int = 0
     doubt: str = ""
     """Why the user must confirm it, however well it scores."""
     note: str = ""

@@ -140,6 +140,18 @@ def _heads_by_number(row: Cells, below: list[Cells]) -> bool:
     return len(below) >= 3 and not is_id[0] and all(is_id[1:])
 
 
+def _heads_numbers(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
+    """Whether a full row has a word over a column of numbers, as "id,mean,1,2,3" has."""
+    words = [
+        at
+        for at, cell in enumerate(row[:200])
+        if cell and not _NUMBER.fullmatch(cell) and not spelling.may_be_missing(cell)
+    ]
+    counted = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 9]
+    is_run = len(counted) > 1 and counted == list(range(counted[0], counted[0] + len(counted)))
+    return is_run and len(below) > 4 and any(all(_NUMBER.fullmatch(other[at]) for other in below) for at in words)
+
+
 def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool:
     cells, itself = [cell for cell in row if cell], sorted(map(bare, row))
     others = [other for other in below if not any(map(names.is_role, cells)) or sorted(map(bare, other)) != itself]
@@ -148,7 +160,7 @@ def _reads_like_data(row: tuple[str, ...], below: list[tuple[str, ...]]) -> bool
         return False
     if len(row) > 2 and "".join(row[1:]) == string.ascii_uppercase[: len(row) - 1] and row[0] not in seen:
         return False
-    if _heads_counts(row, below) or _heads_by_number(row, below):
+    if _heads_numbers(row, below) or _heads_counts(row, below) or _heads_by_number(row, below):
         return False
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     if len(numbers) >= 3 and numbers in ([str(n + first) for n in range(len(numbers))] for first in (0, 1)):
