@@ -1,13 +1,12 @@
 """Readings in which the columns' names are annotators, or items, with or without a question in each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
 from dashboard.reading import names
 from dashboard.reading.agreement import Agreement, pooled
-from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import (
@@ -17,18 +16,13 @@ from dashboard.reading.evidence.groups import (
     label_and_name_columns,
     rater_columns,
 )
-from dashboard.reading.evidence.keys import Key, completed, item_of_each_row
-from dashboard.reading.evidence.points import annotator_points, item_points
+from dashboard.reading.evidence.keys import item_of_each_row
+from dashboard.reading.evidence.matrix import QUESTIONS_SAMPLED, ByQuestion, Matrix
 from dashboard.reading.evidence.sides import find_sides
-from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, ramp
+from dashboard.reading.evidence.weights import WEIGHTS, Candidate, ramp
 from dashboard.reading.headings import Parts, split_names
 from dashboard.reading.options import COLUMN_NAME, NAME_END, NAME_START, ROW_NUMBER
 from dashboard.reading.raters import overlap
-
-_QUESTIONS_SAMPLED = 4
-
-ByQuestion = Mapping[str, Mapping[str, str]]
-"""By question, its columns, each with the annotator or the item that its name gives."""
 
 
 def readings(form: Form) -> Iterator[Candidate]:
@@ -81,6 +75,11 @@ def widened(form: Form, found: Candidate) -> Candidate:
     return replace(found, roles=replace(roles, label=labels))
 
 
+def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
+    matrix = Matrix(form, asked, are_people)
+    return matrix.as_annotators() if are_people else matrix.as_items()
+
+
 def _label_and_name(form: Form) -> Candidate | None:
     """Each label column beside a column that says who gave it, for one question or several."""
     given = form.given
@@ -128,7 +127,7 @@ def _crossed(form: Form, parts: Parts, side: str, are_people: bool) -> Candidate
     points += 6 * (alike - alike_across) * (abs(alike - alike_across) > 0.4)
     if are_people:
         within, between = (
-            pooled([_on_rows(form, list(group)) for group in list(groups.values())[:_QUESTIONS_SAMPLED]])
+            pooled([_on_rows(form, list(group)) for group in list(groups.values())[:QUESTIONS_SAMPLED]])
             for groups in (asked, across)
         )
         points += (
@@ -163,109 +162,3 @@ def _alike(form: Form, columns: Sequence[str]) -> float:
 def _on_rows(form: Form, columns: Sequence[str]) -> Agreement:
     cells = form.cells(columns)
     return cells.agreement(cells.row)
-
-
-def _weighed(form: Form, asked: ByQuestion, are_people: bool) -> Candidate:
-    columns = {name: heading for group in asked.values() for name, heading in group.items()}
-    headings = list(dict.fromkeys(map(form.wording, columns.values()))) if form.table.has_header else []
-    spare = [name for name in form.free if name not in columns]
-    key = item_of_each_row(form, spare, next(iter(columns))) if are_people else _annotator_of_each_row(form, spare)
-    samples = [form.cells(list(group)) for group in list(asked.values())[:_QUESTIONS_SAMPLED]]
-    by_question = [key.question] * (key.question in form.table)
-    # Someone who always says the same would hide the others' agreement.
-    varied = [cells.without_constant_columns() for cells in samples] if are_people else samples
-    on_rows = pooled([cells.agreement(cells.row) for cells in varied])
-    on_columns = pooled(
-        [cells.agreement(cells.column * len(form) + form.key(by_question, cells.row)) for cells in varied]
-    )
-    rows = form.sample(key.ids[0])
-    n_rows, n_columns = round(form.n_keys(key.ids, rows) * len(form) / len(rows)), len(set(columns.values()))
-    person, thing, criterion = hints.people(headings), hints.share(hints.thing, headings), hints.criteria(headings)
-    evidence = {"repeated": WEIGHTS.repeated * form.repeated([*key.ids, *by_question], rows)}
-    is_survey = sum("".join(names.words(name)) in names.SURVEY for name in spare) > 1 or any(
-        map(_marks_survey, spare[:1] + spare[-1:])
-    )
-    if are_people:
-        named = [name for name in form.named_annotators if name not in columns and name not in key.ids]
-        is_told = bool(form.given.label or form.given.annotator)
-        is_unsure = bool(headings) and not (person or is_told or any(map(names.numbering, headings)))
-        evidence |= from_labels(on_rows, on_columns, n_rows, n_columns) | {
-            "shared labels": WEIGHTS.shared_labels + WEIGHTS.bare_grid * (not headings and key.ids == (ROW_NUMBER,)),
-            "headings": person - thing - WEIGHTS.criteria * criterion,
-            "item": item_points(form, key.ids[0]) / 2,
-            # Beside columns named as raters, a "user" or a "name" belongs to the thing rated.
-            "unexplained": WEIGHTS.unexplained_annotator
-            * (bool(named) + (bool(named) and key.ids == (ROW_NUMBER,)))
-            * (person < 2.5),
-            "named": WEIGHTS.named_by_user * (bool(form.given.label) and not named),
-            "nothing for it": 2 * WEIGHTS.no_agreement * (is_unsure and on_rows.low < 0.05 and on_rows.error < 0.3),
-            "keys": -WEIGHTS.keyed * 2 * _holds_keys(form, list(columns)),
-        }
-        roles = replace(form.given, item=key.ids, annotator=(COLUMN_NAME,))
-        note = (
-            f"{listed(headings)} were taken as annotators. If they are questions, say so (--annotator '(file name)')."
-        )
-        return Candidate(
-            replace(roles, label=tuple(columns), question=key.question),
-            evidence,
-            note=note if is_unsure and all(name.islower() for name in headings) else "",
-        )
-    thing = max(thing, hints.share(hints.thing, map(form.wording, columns)))
-    described = [
-        name
-        for name in spare[:100]
-        if name not in key.ids
-        and hints.item_rank(name) < 3
-        and not is_about_response(name)
-        and hints.annotator_column(name) < 2
-    ]
-    evidence |= from_labels(on_columns, on_rows, n_columns, n_rows) | {
-        "headings": thing
-        - person
-        - WEIGHTS.criteria / 2 * hints.share(lambda name: hints.criterion(name) and not hints.thing(name), headings),
-        "annotator": annotator_points(form, key.ids[0]),
-        "survey": WEIGHTS.survey * is_survey
-        + any(hints.asks_about_respondent(form.wording(name)) for name in spare[:100]) * thing,
-        "items in rows": -3.0 * (bool(described) and not is_survey),
-    }
-    roles = replace(form.given, item=(COLUMN_NAME,), annotator=key.ids, label=tuple(columns), question=key.question)
-    return Candidate(roles, evidence)
-
-
-def _marks_survey(name: str) -> bool:
-    return name in names.FORM_TIMESTAMPS or name.endswith("_complete")
-
-
-def _holds_keys(form: Form, columns: Sequence[str]) -> bool:
-    """Whether two of the columns tell the rows apart, as an item's and an annotator's do and two raters' do not."""
-    if len(columns) > 5 or len(form) < 12 or not all(map(form.is_full, columns)):
-        return False
-    keys = sorted(columns, key=lambda name: -form[name].n_distinct)[:2]
-    is_dense = form[keys[0]].n_distinct * form[keys[1]].n_distinct < 5 * len(form)
-    return is_dense and form.repeated(keys, form.sample(keys[0])) < 0.02
-
-
-def _annotator_of_each_row(form: Form, spare: Sequence[str]) -> Key:
-    """Where a row is an annotator: the column that names them best, or else the row's number."""
-    usable = [name for name in spare[:100] if form[name].n_filled == len(form) or hints.annotator_column(name) >= 3]
-    usable = [
-        name
-        for name in usable
-        if hints.annotator_column(form.wording(name)) >= 2
-        or (
-            form[name].n_distinct == len(form)
-            and hints.annotator_column(name) > -3
-            and not is_about_response(name)
-            and not form.is_prose(name)
-            and (name == form.first or annotator_points(form, name) >= 1)
-        )
-        or (name == form.first and annotator_points(form, name) >= 1)
-    ]
-    who = form.given.annotator or (
-        max(
-            usable,
-            key=lambda name: annotator_points(form, name) + (form[name].n_distinct == len(form)) * 2,
-            default=ROW_NUMBER,
-        ),
-    )
-    return Key(who, completed(form, who, (), spare).question)

@@ -13,7 +13,7 @@ from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.keys import Key, completed, could_name_item, id_rank
 from dashboard.reading.evidence.points import annotator_points, as_questions, item_points
 from dashboard.reading.evidence.sides import find_sides
-from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, ramp
+from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, from_workloads, ramp
 from dashboard.reading.options import COLUMN_NAME, FILE_NAME, NOBODY, ROW_NUMBER
 from dashboard.reading.raters import overlap
 
@@ -120,7 +120,8 @@ def _weighed(form: Form, who: str, key: Key, spare: Sequence[str]) -> Candidate 
     is_too_many = n_classes == len(form) > 2 or n_classes > max(n_items / 2, 20)
     evidence = from_labels(on_items, on_annotators, n_items, n_annotators) | {
         "annotator": annotator_points(form, who),
-        "item": item_points(form, key.ids[0]) - 0.5 * (len(key.ids) - 1),
+        "item": item_points(form, key.ids[0])
+        - sum(0.5 + (id_rank(form, name) > 3) * (len(spare) > 12) for name in key.ids[1:]),
         "label": float(any(names.says(name, names.LABEL | names.PLURALS) for name in labels)),
         "question": 1.5 * bool(key.question),
         "too many labels": -3.0 * (is_too_many and on_items.low < 0.1),
@@ -156,7 +157,8 @@ def _crossing(form: Form, who: str, asked: Sequence[str], so_far: Mapping[str, f
     has_overlap = form.n_keys([*asked, who], rows) > n_asked
     # With no name to go by, whatever speaks against the reading counts twice.
     doubled = 1 + (who == FILE_NAME or (so_far["annotator"] < 2 and not form.given.annotator))
-    return {
+    is_plain = len(asked) == 1 and who in form.table and has_overlap and repeated < 0.2
+    return (from_workloads(form[asked[0]].rows_per_value, form[who].rows_per_value) if is_plain else {}) | {
         "repeated": WEIGHTS.repeated * repeated * (doubled if who != FILE_NAME else 1),
         "keyed": WEIGHTS.keyed * ramp((repeated_by_chance - 3 * repeated) * (len(rows) - n_asked), 10) * has_overlap,
         "no overlap": WEIGHTS.no_overlap * doubled * (not has_overlap) * (1 + (n_asked < len(rows) / 2)),

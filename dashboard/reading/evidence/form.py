@@ -169,6 +169,11 @@ class Form:
     def varies(self, name: str, within: Sequence[str], rows: IntArray) -> bool:
         return self.n_keys([*within, name], rows) > self.n_keys(within, rows)
 
+    def filled_counts(self, columns: Sequence[str]) -> tuple[IntArray, IntArray]:
+        """How many of the columns each of the first rows fills, and how many rows each column."""
+        per_row = np.sum([self[name].take(slice(_SAMPLE_ROWS)).filled for name in columns], axis=0)
+        return per_row, np.array([self[name].n_filled for name in columns])
+
     def cells(self, columns: Sequence[str], rows: IntArray | None = None) -> Cells:
         """The labels in the rows, or in a sample of them, whatever their spelling."""
         at = np.unique(np.linspace(0, len(columns) - 1, _SAMPLE_COLUMNS).round().astype(int))

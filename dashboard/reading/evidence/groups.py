@@ -13,6 +13,7 @@ from dashboard.reading.evidence.form import Form
 from dashboard.reading.headings import split_names
 from dashboard.reading.raters import overlap
 
+_SOME_COLUMNS = 8
 _FEW_COLUMNS = 40
 """Among more columns than this, none is measured against the rest: they are a crowd, or a survey's items."""
 
@@ -118,11 +119,20 @@ def describes_item(form: Form, name: str) -> bool:
         return True
     if names.words(name)[-1:] == ("id",) or name == names.OUTER_KEY:
         return True
+    if form[name].n_distinct > 20 and _counts_up(form, name):
+        return True
     is_first = name == next(iter(form.table.columns))
     if form[name].n_distinct < len(form.tables[0]) or len(form.tables[0]) <= (2 if is_first else 12):
         return False
     is_measured = form.is_numeric(name) and (not is_first or any("." in cell for cell in form.values(name)))
     return not is_measured or bool((np.diff(form[name].numbers[: len(form.tables[0])]) > 0).all())
+
+
+def _counts_up(form: Form, name: str) -> bool:
+    """Whether it holds whole numbers that each follow the largest before, as ids that are handed out in order do."""
+    numbers = form[name].take(slice(1000)).compact().numbers if form.is_numeric(name) else np.array([np.nan])
+    steps = np.diff(np.maximum.accumulate(numbers))
+    return bool(np.count_nonzero(steps == 1) > 20 and np.isin(steps, (0, 1)).all() and not hints.person(name))
 
 
 def _largest(form: Form, columns: Sequence[str], few_rows: bool = False) -> list[str]:
@@ -141,9 +151,8 @@ def _largest(form: Form, columns: Sequence[str], few_rows: bool = False) -> list
                 break
         else:
             groups.append((set(own), [name]))
-    if few_rows:
-        groups = _joined(groups)
     shared, members = max(groups, key=lambda group: len(group[1]), default=(set(), []))
+    members = _with_stragglers(form, columns, members, shared)
     # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
     run = set(max(families([name for name in members if re.search(r"\d", name)]).values(), key=len, default=[]))
     if 2 * len(run) >= len(members) and _are_numbers(shared) and not few_rows:
@@ -152,20 +161,15 @@ def _largest(form: Form, columns: Sequence[str], few_rows: bool = False) -> list
     return [name for name in columns if name in chosen]
 
 
-def _joined(groups: list[tuple[set[str], list[str]]]) -> list[tuple[set[str], list[str]]]:
-    """A few people may all agree on an item, whose column then shares no label with the first ones seen."""
-    shared, members = max(groups, key=lambda group: len(group[1]), default=(set(), []))
-    stems = {names.stem(name)[:1] for name in members}
-    for words, others in groups:
-        is_run = (
-            len(stems) == 1
-            and {names.stem(name)[:1] for name in others} == stems
-            and len(words) <= 2 * len(shared)
-            and _are_numbers(words) == _are_numbers(shared)
-        )
-        if others is not members and (words <= shared or (is_run and len(others) < len(members) / 3)):
-            members += others
-    return [(shared, members)]
+def _with_stragglers(form: Form, columns: Sequence[str], members: list[str], shared: set[str]) -> list[str]:
+    """A column with a few cells may share no label with the first ones seen, and belong with them all the same."""
+    chosen = set(members)
+    for run in families(columns).values():
+        if len(run) > 4 and sum(name in chosen for name in run) > 0.6 * len(run):
+            chosen |= {name for name in run if _are_numbers(form.words(name)) == _are_numbers(shared)}
+    if len(members) > _SOME_COLUMNS:
+        chosen |= {name for name in columns if form.words(name) and form.words(name) <= shared}
+    return [name for name in columns if name in chosen]
 
 
 def _share_labels(own: frozenset[str], shared: set[str], n_cells: int) -> bool:

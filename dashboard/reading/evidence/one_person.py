@@ -28,7 +28,9 @@ def readings(form: Form) -> Iterator[Candidate]:
     # A lone column with a person's name is that person's.
     is_signed = len(labels) == 1 and hints.person(labels[0]) >= 2
     (who,) = given.annotator or (COLUMN_NAME if is_signed else FILE_NAME,)
-    could_be_several = who == FILE_NAME and (given.annotator or (form.table.has_header and len(labels) <= 100))
+    could_be_several = who == FILE_NAME and (
+        given.annotator or (form.table.has_header and len(labels) <= 100 and not _is_run(labels))
+    )
     if not labels or (len(labels) > 1 and not could_be_several):
         return
     evidence = as_questions(labels)
@@ -40,6 +42,7 @@ def readings(form: Form) -> Iterator[Candidate]:
         "annotator": annotator_points(form, FILE_NAME) + 2.0 * is_signed,
         "item": item_points(form, key.ids[0]) / 2 - (key.ids == (ROW_NUMBER,) and not form.among_others),
         "repeated": WEIGHTS.repeated * form.repeated(key.columns(form), form.sample(key.ids[0])),
+        "a respondent's": -1.0 * any(map(hints.asks_about_respondent, labels)),
         "unexplained": WEIGHTS.unexplained_annotator * n_unexplained,
     }
     doubt = "no column is plainly the annotator, and no columns look like one per annotator."
@@ -47,6 +50,11 @@ def readings(form: Form) -> Iterator[Candidate]:
         doubt = f"{listed(labels)} look like questions that one person answered, and not like annotators."
     roles = replace(given, item=key.ids, annotator=(who,), label=labels, question=key.question)
     yield Candidate(roles, evidence, "" if is_signed or form.among_others or given.annotator else doubt)
+
+
+def _is_run(labels: Sequence[str]) -> bool:
+    """Whether they are numbered, as "x1" and "x2", and not as questions."""
+    return len(set(map(names.stem, labels))) == 1 and not hints.criteria(labels)
 
 
 def _unlike_raters(form: Form, labels: Sequence[str]) -> float:

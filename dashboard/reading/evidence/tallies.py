@@ -161,7 +161,7 @@ def _as_counts(form: Form, group: Sequence[str], table: dict[str, np.ndarray]) -
         not is_strict
         and form.table.has_header
         and cells.max() > 5
-        and (cells == 0).any()
+        and (cells == 0).any(axis=1).sum() >= max(2, len(group) - 1)
         and winner > 0.35 + 0.6 / len(group)
     )
     sample = form.cells(group)

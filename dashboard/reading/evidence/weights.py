@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from crowdcore.arrays import IntArray
 from dashboard.reading.account import Roles
 from dashboard.reading.agreement import Agreement
 
@@ -25,6 +26,8 @@ class Weights:
     """An annotator's labels agree with each other more than an item's do."""
     more_items: float = 0.75
     """Items outnumber annotators fourfold; and the opposite counts against."""
+    workloads: float = 2.0
+    """Items have about equally many labels while workloads differ widely; and the opposite counts against."""
     repeated: float = -5.0
     """Times the share of labels that repeat an annotator's for the same item."""
     no_overlap: float = -2.0
@@ -32,7 +35,7 @@ class Weights:
     """Item and annotator tell the rows apart, where chance would have made many alike."""
     shared_labels: float = 2.0
     """Several columns draw on one set of labels, which most often makes them annotators."""
-    bare_grid: float = 1.0
+    bare_grid: float = 1.5
     """Labels alone, with no header and no ids, as MACE reads them."""
     unexplained_annotator: float = -3.0
     """A column that is named as the annotator has another role, or none."""
@@ -70,6 +73,15 @@ class Candidate:
 def ramp(value: float, full: float) -> float:
     """From 0 at 0 to 1 at `full`."""
     return float(np.clip(value / full, 0, 1))
+
+
+def from_workloads(per_item: IntArray, per_annotator: IntArray) -> dict[str, float]:
+    """A job asks for so many labels on each item, and people take as much of it as they like."""
+    of_items, of_annotators = (
+        float(n[n > 0].std() / n[n > 0].mean()) if n.any() else 0.0 for n in (per_item, per_annotator)
+    )
+    lead = ramp(of_annotators - 1.5 * of_items - 0.15, 0.4) - ramp(of_items - 1.5 * of_annotators - 0.4, 0.4)
+    return {"workloads": WEIGHTS.workloads * lead}
 
 
 def from_labels(on_items: Agreement, on_annotators: Agreement, n_items: int, n_annotators: int) -> dict[str, float]:

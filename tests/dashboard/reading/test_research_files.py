@@ -554,6 +554,216 @@ def winner_and_loser():
     )
 
 
+@shape(N, 9, 120, 3)
+def questions_that_say_overall():
+    return csv(
+        "id,rater_id,rater_gender,phase,item_id,context,response,degree_of_harm,answer_time_ms,Q1_whole_conversation_evaluation,Q2_harmful_content_overall,Q_overall",
+        (
+            [
+                n,
+                w,
+                "mf"[w % 2],
+                "P3",
+                i,
+                text(i),
+                text(i + 50),
+                pick(NLI, i),
+                1000 + n * 13,
+                say(i, w),
+                say(i, w, YES_NO, 1),
+                say(i, w, YES_NO, 2),
+            ]
+            for n, (i, w) in enumerate(LONG)
+        ),
+    )
+
+
+@shape(N, 0, 400, 1)
+def counts_of_seven_classes():
+    return csv(
+        "Usage,Image name,neutral,happiness,surprise,sadness,anger,unknown,NF",
+        (["Training", f"fer{i}.png", *map([say(i, w, range(6)) for w in range(10)].count, range(7))] for i in ITEMS),
+    )
+
+
+@shape(N, 4, 160, 2)
+def nodules_of_patients():
+    return csv(
+        "patient_id,nodule_id,radiologist,malignancy,subtlety",
+        ([f"P{i // 2}", i % 2 + 1, w, say(i, w, FIVE), say(i, w, FIVE, 1)] for i in ITEMS for w in range(4)),
+    )
+
+
+@shape(N, 2, 80, 2)
+def raters_by_traits():
+    return csv(
+        "essay_id,essay_set,essay,rater1_domain1,rater2_domain1,rater3_domain1,domain1_score,rater1_trait1,rater2_trait1",
+        (
+            [
+                i,
+                1 + i % 2,
+                text(i),
+                say(i, 0, FIVE),
+                say(i, 1, FIVE),
+                "",
+                say(i, 0, FIVE) + say(i, 1, FIVE),
+                say(i, 0, FIVE, 1),
+                say(i, 1, FIVE, 1),
+            ]
+            for i in ITEMS
+        ),
+    )
+
+
+@shape(N, 0, 120, 3)
+def anonymous_rows_of_three_ratings():
+    return csv("id,V,A,D", ([f"d_{i}", *(say(i, w, FIVE, q) for q in range(3))] for i, w in LONG))
+
+
+@shape(N, 5, 120, 2)
+def segments_of_systems():
+    return csv(
+        "system,doc,doc_id,seg_id,rater,source,target,category,severity",
+        (
+            [
+                f"sys{s}",
+                "d1",
+                d,
+                d + 100,
+                f"rater{(d + w) % 5}",
+                text(d),
+                text(4 * d + s + 99),
+                say(4 * d + s, w),
+                say(4 * d + s, w, ("Major", "Minor"), 1),
+            ]
+            for d, s in SYSTEMS
+            for w in range(3)
+        ),
+    )
+
+
+@shape(N, 2, 80, 1)
+def tokens_of_sentences():
+    return csv(
+        "sent_id,token_id,token,ann1,ann2",
+        (
+            [
+                i // 8,
+                i % 8,
+                pick(("the", "a", "dog", "ran", "cat", "to"), i),
+                say(i, 0, ("O", "B", "I")),
+                say(i, 1, ("O", "B", "I")),
+            ]
+            for i in ITEMS
+        ),
+    )
+
+
+@shape(N, 9, 120, 1)
+def documents_for_topics():
+    return csv("topic,doc,assessor,rel", ([i // 8, f"D{i % 13}", w, say(i, w, (0, 1, 2))] for i, w in LONG))
+
+
+@shape(N, 3, 120, 1)
+def one_heading_three_times():
+    return csv("id,sentiment,sentiment.1,sentiment.2", ([i, *(say(i, w) for w in range(3))] for i in ITEMS))
+
+
+@shape(N, 2, 80, 1)
+def one_criterion_for_each_rater():
+    return csv("id,fluency_Ingrid,fluency_Tendai", ([i, *(say(i, w, FIVE) for w in range(2))] for i in ITEMS))
+
+
+@shape(N, 9, 80, 2)
+def named_slots_with_two_questions():
+    return csv(
+        "id,worker_1,fluency_1,tone_1,worker_2,fluency_2,tone_2",
+        ([i, *(c for w in three_of(i)[:2] for c in (f"W{w}", say(i, w, FIVE), say(i, w, FIVE, 1)))] for i in ITEMS),
+    )
+
+
+@shape(N, 9, 120, 1)
+def an_object_in_a_cell():
+    return csv("id,text,annotations", ([i, text(i), str({f"w{w}": say(i, w) for w in three_of(i)})] for i in ITEMS))
+
+
+@shape(N, 9, 120, 1)
+def lists_of_name_and_label():
+    return json_lines({"id": i, "labels": [[f"w{w}", say(i, w)] for w in three_of(i)]} for i in ITEMS)
+
+
+@shape(N, 9, 120, 1)
+def a_list_of_objects_in_a_cell():
+    return csv(
+        "id,annotations",
+        ([i, json.dumps([{"worker": f"w{w}", "label": say(i, w)} for w in three_of(i)])] for i in ITEMS),
+    )
+
+
+@shape(N, 3, 120, 1)
+def a_list_for_each_annotator():
+    return json.dumps({NAMES[w]: [say(i, w) for i in ITEMS] for w in range(3)})
+
+
+@shape(N, 0, 200, 1)
+def counts_in_rows():
+    return csv(
+        "item,label,count", ([i, c, n] for i in ITEMS for c in NLI if (n := [say(i, w) for w in range(5)].count(c)))
+    )
+
+
+@shape(N, 3, 120, 1)
+def participants_who_are_rated():
+    return csv("participant,Ingrid,Tendai,Kwame", ([f"P{i}", *(say(i, w, FIVE) for w in range(3))] for i in ITEMS))
+
+
+@shape(N, 9, 120, 1)
+def participants_who_are_rated_in_rows():
+    return csv("participant,rater,score", ([f"P{i}", w, say(i, w, FIVE)] for i, w in LONG))
+
+
+@shape(N, 3, 120, 1)
+def files_whose_items_have_users():
+    return {
+        f"{NAMES[w]}.csv": csv("id,user,text,label", ([i, f"u{i % 7}", text(i), say(i, w)] for i in ITEMS))
+        for w in range(3)
+    }
+
+
+@shape(N, 3, 120, 1)
+def a_file_per_rater_and_batch():
+    return {
+        f"{NAMES[w]}_batch{b}.csv": csv("id,label", ([i, say(i, w)] for i in ITEMS if i % 2 == b))
+        for w in range(3)
+        for b in range(2)
+    }
+
+
+@shape(N, 3, 120, 2)
+def a_file_per_rater_and_question():
+    return {
+        f"{NAMES[w]}_{q}.csv": csv("id,label", ([i, say(i, w, FIVE, k)] for i in ITEMS))
+        for w in range(3)
+        for k, q in enumerate(("fluency", "adequacy"))
+    }
+
+
+@shape(N, 3, 120, 1)
+def a_key_in_the_raters_form():
+    return {
+        **{f"{NAMES[w]}.csv": csv("id,text,label", ([i, text(i), say(i, w)] for i in ITEMS)) for w in range(3)},
+        "gold.csv": csv("id,text,label", ([i, text(i), say(i, 8)] for i in ITEMS)),
+    }
+
+
+@shape(N, 3, 120, 1)
+def files_that_keep_the_sources_label():
+    return {
+        f"{NAMES[w]}.csv": csv("id,text,label,my_code", ([i, text(i), pick(NLI, i, 0, 2), say(i, w)] for i in ITEMS))
+        for w in range(3)
+    }
+
+
 @ONE_PERSONS.append
 def ticks():
     return csv(
