@@ -101,7 +101,6 @@ class App:
         self._workspace = workspace
         self._built: dict[type[View], _Built] = {}
         self._shown: list[_Built] = []
-        self._is_drawn = False
         self._pages = Navigation("Pages", entries=[[tabs[0].name, page] for page, tabs in PAGES.items()])
         self._tabs = Navigation("Parts", secondary=True)
         self._pages.on_choice = self._tabs.on_choice = self._choose
@@ -149,15 +148,12 @@ class App:
             self._pages.current = tabs[0].name
             self._tabs.param.update(entries=[[tab.name, tab.title] for tab in tabs], current=name)
             self._about_data_box.visible = PAGE_OF[name] != "Learn"  # Lessons simulate crowds of their own.
-            if not self._is_drawn:
-                _fill(self._content, [built.body for built in self._shown[:1]])
-            # What the eye goes to first is drawn first. Once the page is up, this is called at once.
-            pn.state.onload(self._show_all)
+            _fill(self._content, [built.body for built in self._shown] or [self._why_not(name)])
+            # A new tab draws its plots before its controls. Once it is up, this is called at once.
+            pn.state.onload(self._show_controls)
 
-    def _show_all(self) -> None:
-        self._is_drawn = True
+    def _show_controls(self) -> None:
         _fill(self._controls, [control for built in self._shown for control in built.controls])
-        _fill(self._content, [built.body for built in self._shown] or [self._why_not(self._workspace.page)])
 
     def _views_of(self, name: str) -> list[_Built]:
         kind = self._workspace.question.kind

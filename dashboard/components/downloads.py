@@ -20,7 +20,11 @@ _PIECE_BYTES = 4 * 1024**2
 
 
 class FileSaver(JSComponent):
-    """Must be on the page, where it takes no room."""
+    """Must be on the page, where it takes no room.
+
+    It is our own script because Panel's FileDownload has no public way to begin a download from the server. It saves
+    only on a click of its own button, so no job with progress and Cancel could come in between.
+    """
 
     _esm = """
     export function render({model}) {

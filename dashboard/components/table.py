@@ -26,7 +26,8 @@ class Table(JSComponent):
 
     The script around Tabulator reports clicks and keys. Measured on Panel 1.9.6, Tabulator alone lets no key reach a
     row or a heading, names a clicked row by its place, which another row may have taken by then, and drops rows that
-    arrive while it is being built.
+    arrive while it is being built. It also keeps a core busy for as long as one of its style sheets has not arrived,
+    so none may be fetched from elsewhere.
 
     Args:
         page_size: The rows in view in a window of 1280 × 720. A larger window shows more, and the rest scroll.
