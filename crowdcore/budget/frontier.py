@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import cast
 
 import numpy as np
 
@@ -11,17 +11,18 @@ from crowdcore.analysis import Settings, fit_consensus
 from crowdcore.analysis.voters import counted_labels
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.budget.allocation import allocate_labels
-from crowdcore.budget.hiring import edge_over_crowd
 from crowdcore.budget.plan import ASK_THE_BEST, EXPERT_ONLY, FIXED, UNTIL_SURE, Frontier, Option
 from crowdcore.budget.sweeps import vary
 from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.engine.special import sigmoid
 from crowdcore.estimate import Estimate, wilson_interval
+from crowdcore.models.classes.auto import AutoFit
 from crowdcore.models.classes.registry import aggregate
 from crowdcore.models.consensus import Consensus
 from crowdcore.online import Policy, replay_many
 from crowdcore.online.recorded import RecordedCrowd, sample_items
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.quality.accuracy import KnownAnswers, estimate_accuracy
 from crowdcore.quality.shared_error import SharedError, log_odds
 
 FEWEST_TRUTHS = 30
@@ -42,7 +43,8 @@ class _Trial:
     scored: IntArray
     key: FloatArray
     """Scored items × classes: the chance that each class is the right one. No fit sees it."""
-    basis: Literal["truth", "model"]
+    error: SharedError | None
+    """Where the key is the fit of all the labels, how far off that may be. None where it is the truth."""
 
 
 _Buyer = Callable[[_Trial, RecordedCrowd, Progress], Iterator[Consensus]]
@@ -98,9 +100,9 @@ def measure_frontier(
         for steps in zip(*replays, strict=True):
             options += _with_reviewer(strategy, steps, len(trial.scored))
     options += _online_options(trial, rng, stage(progress, 0.9, 1, "Replaying BALEA's policies"))
-    if trial.basis == "model":
-        options = _with_shared_error(options, float(trial.key.max(axis=1).mean()))
-    return Frontier(tuple(options), trial.basis, len(trial.scored))
+    if trial.error:
+        options = _with_shared_error(options, trial.error.rate)
+    return Frontier(tuple(options), "model" if trial.error else "truth", len(trial.scored))
 
 
 def _prepare(
@@ -120,12 +122,14 @@ def _prepare(
     scorable = true != UNKNOWN if on_truth else labelled & (known == UNKNOWN)
     sample, items = sample_items(counted, _MOST_LABELS, scorable, settings.seed)
     scored = np.flatnonzero(scorable[items])
+    error = None
     if on_truth:
         key: FloatArray = np.eye(data.n_classes)[true[items[scored]]]
     else:
-        key = fit_consensus(data, settings, gold=known, progress=progress).posterior[items[scored]]
+        fit = cast(AutoFit, fit_consensus(data, settings, gold=known, progress=progress))
+        key, error = fit.posterior[items[scored]], SharedError.of(fit.crowd, fit.winner, known, None, labelled)
     usable_gold = np.where(scorable, UNKNOWN, known)[items]
-    return _Trial(sample, usable_gold, scored, key, "truth" if on_truth else "model")
+    return _Trial(sample, usable_gold, scored, key, error)
 
 
 def _most_per_item(trial: _Trial) -> int:
@@ -159,9 +163,16 @@ def _buy_until_sure(
             room=room,
             gold=trial.gold,
         )
-        bought = crowd.buy(n_more, -edge_over_crowd(fit) if choosy else None)
+        bought = crowd.buy(n_more, -_accuracy(fit, trial.gold) if choosy else None)
         fit = aggregate(bought, gold=trial.gold, progress=_step(progress, step, len(totals)))
         yield fit
+
+
+def _accuracy(fit: Consensus, gold: IntArray) -> FloatArray:
+    """What the next batch would rank the annotators by."""
+    known = KnownAnswers.of(fit.data, gold, None, None)
+    accuracy = estimate_accuracy(fit.data, cast(AutoFit, fit).crowd, known)
+    return np.nan_to_num(accuracy.value, nan=accuracy.of_crowd)
 
 
 def _step(progress: Progress, step: int, n_steps: int) -> Progress:
@@ -188,9 +199,8 @@ def _with_reviewer(strategy: str, replays: tuple[tuple[float, FloatArray], ...],
     return [Option(strategy, labels, share, Estimate(*estimate)) for share, *estimate in columns]
 
 
-def _with_shared_error(options: list[Option], promised: float) -> list[Option]:
+def _with_shared_error(options: list[Option], rate: Estimate) -> list[Option]:
     """Widen each interval by how far a crowd that is wrong together may be from what its labels promise."""
-    rate = SharedError(promised=promised, n_open=1).rate
     gaps = log_odds([rate.low, rate.high]) - log_odds(rate.value)
     widened = []
     for option in options:

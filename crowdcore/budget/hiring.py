@@ -6,13 +6,10 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdcore.analysis import Settings
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.analysis import Analysis
+from crowdcore.arrays import IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.models.consensus import Consensus
-from crowdcore.quality.judgement import BAD_VERDICTS
 
-_PRIOR_LABELS = 5
 MOST_NAMED = 10
 
 
@@ -47,17 +44,17 @@ class Hiring:
         return self.order[: np.count_nonzero(np.isin(self.advice, ("ask", "neutral")))]
 
 
-def rank_annotators(
-    data: Annotations, skill: FloatArray, verdict: NDArray[np.str_], settings: Settings, *, anonymous: bool = False
-) -> Hiring:
-    """Rank by the skill that stands beside the verdict. Blocking and keeping overrule a verdict.
+def rank_annotators(analysis: Analysis) -> Hiring:
+    """Rank by the skill that stands beside the verdict. Someone whose skill is unknown is taken to be average.
 
-    Someone whose skill is unknown is taken to be average.
+    Blocking and keeping overrule a verdict, and a verdict that is withheld costs nobody any work.
     """
+    data, skill, verdict = analysis.data, analysis.skill.value, analysis.verdict
     weights = data.labels_per_annotator * ~np.isnan(skill)
     edge = np.nan_to_num(skill - np.nan_to_num(skill) @ weights / max(weights.sum(), 1))
-    blocked, kept, models = map(data.annotators_among, (settings.blocked, settings.kept, settings.models))
-    avoid, unhired = (np.isin(verdict, BAD_VERDICTS) & ~kept) | blocked, models | anonymous
+    blocked, kept = map(data.annotators_among, (analysis.settings.blocked, analysis.settings.kept))
+    avoid = (analysis.assessment.is_bad & ~kept & (not analysis.withheld)) | blocked
+    unhired = analysis.is_model | analysis.question.anonymous
     good = (verdict == "expert") | ((verdict == "ordinary") & (edge >= 0))
     order = np.lexsort((-edge, avoid, unhired))
     return Hiring(np.select([unhired, avoid, good], ["", "avoid", "ask"], "neutral"), np.argsort(order))
@@ -67,18 +64,6 @@ def usual_load(data: Annotations, hiring: Hiring, n_labels: int) -> int:
     """The most of a batch to ask of one person. Only a small team's cap exceeds what the busiest has done so far."""
     share = min(_Load.share * n_labels, int(data.labels_per_annotator.max(initial=0)))
     return ceil(max(share, _Load.times_even * n_labels / max(len(hiring.available), 1), 1))
-
-
-def edge_over_crowd(fit: Consensus) -> FloatArray:
-    """Per annotator, how much likelier their next label is to be right than one from the whole crowd.
-
-    An item's only label agrees with the fit whoever gave it, so it does not count.
-    """
-    data = fit.data
-    compared = data.labels_per_item[data.item] > 1
-    annotator, right = data.annotator[compared], fit.posterior[data.item[compared], data.label[compared]]
-    excess = np.bincount(annotator, right - right.sum() / max(len(right), 1), data.n_annotators)
-    return excess / (np.bincount(annotator, minlength=data.n_annotators) + _PRIOR_LABELS)
 
 
 def name_annotators(

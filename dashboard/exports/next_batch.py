@@ -24,8 +24,8 @@ def items_to_label(batch: NextBatch) -> pd.DataFrame:
             "item": as_array(data.item_ids)[items],
             "n_more": batch.n_more[items],
             "n_labels": data.labels_per_item[items],
-            "label": as_array(data.classes)[batch.answer[items]],
-            "confidence": (1 - batch.doubt[items].astype(float)).round(4),
+            "label": as_array(data.classes)[batch.analysis.answer[items]],
+            "confidence": (1 - batch.analysis.doubt[items].astype(float)).round(4),
             "ask": ["; ".join(names[code] for code in row if code != UNKNOWN) for row in batch.ask.tolist()],
         }
     )
@@ -33,7 +33,7 @@ def items_to_label(batch: NextBatch) -> pd.DataFrame:
 
 def annotators_to_ask(batch: NextBatch) -> pd.DataFrame:
     """One row for each annotator, from the first to ask to those to avoid."""
-    order, skill = batch.hiring.order[: np.count_nonzero(batch.hiring.advice != "")], batch.skill
+    order, skill = batch.hiring.order[: np.count_nonzero(batch.hiring.advice != "")], batch.analysis.skill
     measure = re.sub(r"\W+", "_", skill.name.lower()).strip("_")
     return pd.DataFrame(
         {

@@ -133,7 +133,9 @@ class BatchView(View):
             cost = state.label_price * total
             price = f" The batch costs {money(cost, state.currency)}." * bool(total) + why * (total == n_labels)
             self._summary.show(describe_batch(batch, n_labels) + price)
-            self._show_tables(items.assign(doubt=batch.doubt[batch.items]), annotators, batch.skill.name)
+            self._show_tables(
+                items.assign(doubt=batch.analysis.doubt[batch.items]), annotators, batch.analysis.skill.name
+            )
 
         self._job.start(work, done)
 
