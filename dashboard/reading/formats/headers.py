@@ -46,7 +46,8 @@ def header_at(head: Sequence[Cells], row: int) -> Header:
         return Header(row, head[row], head[row], tuple(more), () if _is_import_ids(head[row + 1]) else head[row + 1])
     if not _stands_under_groups(narrow, row):
         return Header(row, head[row], head[row])
-    pairs = zip(_groups(head[row - 1], head[row]), head[row], strict=True)
+    spelt = {bare(part): part for part in reversed(head[row])}
+    pairs = zip(_groups(head[row - 1], head[row]), (spelt[bare(part)] for part in head[row]), strict=True)
     joined = tuple(" | ".join(dict.fromkeys(filter(None, pair))) for pair in pairs)
     # pandas gives the name of the index a third row.
     if not any(head[row + 1][1:]) and not head[row - 1][0]:
@@ -73,25 +74,28 @@ def _is_import_ids(row: Cells) -> bool:
 
 
 def _groups(upper: Cells, lower: Cells) -> list[str]:
-    """Per column, the upper row's name. Written once, it reaches to the right over the names that groups share."""
-    times = Counter(lower)
+    """Per column, the upper row's name. Written once, it reaches right, up to the last name that groups share."""
+    times = Counter(map(bare, lower))
+    last = max((at for at, part in enumerate(lower) if part and times[bare(part)] > 1), default=0)
     groups = [""]
-    for name, part in zip(upper, lower, strict=True):
-        groups.append(name or (groups[-1] if part and times[part] > 1 else ""))
+    for at, (name, part) in enumerate(zip(upper, lower, strict=True)):
+        groups.append(name or (groups[-1] if part and lower[at - 1] and at <= last else ""))
     return groups[1:]
 
 
 def _stands_under_groups(head: Sequence[Cells], row: int) -> bool:
     """Whether the row repeats a set of names, once under each of several names in the row above."""
-    if not 0 < row < len(head) - 1 or len(set(head[row])) == len(head[row]):
+    if not 0 < row < len(head) - 1 or len(set(map(bare, head[row]))) == len(head[row]):
         return False
     parts: dict[str, list[str]] = defaultdict(list)
     for group, part in zip(_groups(head[row - 1], head[row]), head[row], strict=True):
-        parts[group] += [part] if group and part else []
+        parts[group] += [bare(part)] if group and part else []
     groups = {group: own for group, own in parts.items() if len(own) > 1}
-    shared = set.intersection(*map(set, groups.values())) if len(groups) > 1 else set()
-    below = {cell for cells in head[row + 1 :] for cell in cells}
-    if len(shared) < 2 or any(len(set(own)) < len(own) for own in groups.values()) or not below.isdisjoint(groups):
+    shared = {part for part, n in Counter(part for own in groups.values() for part in own).items() if n > 1}
+    if len(shared) < 2 or any(len(set(own)) < len(own) for own in groups.values()):
+        return False
+    below = set(map(bare, {cell for cells in head[row + 1 :] for cell in cells}))
+    if not below.isdisjoint(map(bare, groups)):
         return False
     is_numbered = all(own == [str(n + 1) for n in range(len(own))] for own in groups.values())
     return below.isdisjoint(shared) or (is_numbered and (not head[row][0] or names.is_role(head[row][0])))

@@ -7,7 +7,7 @@ from crowdcore.arrays import IntArray
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import answer_of, unpacked
 from dashboard.reading.clocks import seconds_between
-from dashboard.reading.column import Column
+from dashboard.reading.column import Column, n_combinations
 from dashboard.reading.formats.flatten import Row, build_table
 from dashboard.reading.guess import text_and_image, unmarked_questions
 from dashboard.reading.options import ReadOptions
@@ -32,12 +32,13 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
         return Mapped(table, Roles(item=(_UNIT,)), remedy=remedy)
     own = ("_gold", "_gold_reason")
     table = table.respelt(*(name + ending for name in table.columns for ending in own))
+    table = table.respelt(*(f"orig_{name}" for name in table.columns))
     unmarked = [n for n in table.columns if not n.startswith(("_", "orig_")) and not n.endswith(own)]
     echoes = [name for name in unmarked if _echoes_input(table, name)]
     unmarked = [name for name in unmarked if name not in echoes]
     twinned = [name for name in unmarked if f"{name}_gold" in table and table[name].n_filled]
     found = unmarked_questions(table, unmarked, _UNIT, likely=twinned)
-    questions = [name for name in unmarked if name in found or name in twinned]
+    questions = [name for name in unmarked if name in twinned or (name in found and not _was_edited(table, name))]
     known = tuple(table.first_filled(f"{name}_gold") for name in questions)
     text, image = text_and_image(table, (name for name in (*unmarked, *echoes) if name not in questions))
     changed = {name: unpacked(table.columns[name], "\n") for name in (*questions, *filter(None, known))}
@@ -67,6 +68,12 @@ def _echoes_input(table: Table, name: str) -> bool:
         return False
     both = Column.stack([table[name], table[f"orig_{name}"]]).codes.reshape(2, -1)
     return bool(((both[0] == both[1]) | ~table[name].filled).all())
+
+
+def _was_edited(table: Table, name: str) -> bool:
+    """An input that was corrected while the job ran differs within one unit, and otherwise has a value for each."""
+    n_units = table[_UNIT].n_distinct
+    return n_units > 5 and table[name].n_distinct >= n_units == n_combinations(table[_UNIT], table[name]) - 1
 
 
 def _units_on_page(table: Table) -> IntArray:

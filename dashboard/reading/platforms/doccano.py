@@ -19,6 +19,8 @@ _ONLY_ANNOTATORS = frozenset({"annotator", "rater", "coder", "worker", "labeler"
 
 
 def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
+    if isinstance(document, Table):
+        document = document.respelt("id", "Comments", *_LABELS, *_SHOWN)
     keys = set(document.columns if isinstance(document, Table) else (key for one in document.head for key in one))
     questions = [name for name in _LABELS if name in keys]
     if "id" not in keys or not questions or keys.isdisjoint(_SHOWN):

@@ -294,6 +294,11 @@ def test_two_header_rows_give_each_column_both_names(header, header_row):
     assert table["id"].cells() == ["a", "b"]
 
 
+def test_a_rater_who_spells_or_chooses_the_questions_differently_keeps_their_name():
+    table = table_of("id,Ann,,Bob,,Cy,\n,size,fur,Size,Fur,age,fur\na,1,2,1,2,3,2\nb,2,2,3,1,3,1\n")
+    assert list(table.columns)[3:] == ["Bob | size", "Bob | fur", "Cy | age", "Cy | fur"]
+
+
 def test_a_first_row_of_data_is_not_taken_for_a_second_header():
     assert table_of("id,Ann,,Bob,\na,cat,sure,cat,sure\nb,cat,sure,dog,unsure\n")["id"].cells() == ["a", "b"]
 

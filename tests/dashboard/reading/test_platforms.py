@@ -549,3 +549,10 @@ def test_label_studio_pairwise_on_things_that_never_recur_stays_two_classes():
     dataset = read(pairwise_export(flat=False))
     assert (dataset.question("best").kind, dataset.question("best").data.classes) == ("class", ("left", "right"))
     assert "compared more than once" in warnings(dataset)
+
+
+def test_appen_inputs_that_are_echoed_or_were_corrected_are_no_questions():
+    header = ["_unit_id", "_worker_id", "pet", "pet_gold", "Shop", "shop_gold", "ORIG_SHOP", "text"]
+    rows = [[n // 2, n % 2, ("cat", "dog")[n % 3 == 0], "", n // 6, "", n // 6, f"pet {n // 2}"] for n in range(12)]
+    rows[0][-1] = "pet nought"
+    assert [question.name for question in read(delimited([header, *rows])).questions] == ["pet"]
