@@ -28,8 +28,8 @@ from crowdcore.wording import clipped, count
 
 FEWEST_THINGS = 4
 """Among fewer things than this, going against the crowd may be a matter of taste."""
-_LEAST_OVERLAP = 0.2
-"""In the result of one comparison, the ranking counts for four of its own answers at most."""
+_LEAST_OVERLAP = 1 / 3
+"""In the result of one comparison, the ranking counts for two of its own answers at most."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from crowdcore.analysis.findings import verdict_sentence
-from crowdcore.analysis.scales import ScaleAnalysis, fit_and_judge
+from crowdcore.analysis.scales import ScaleAnalysis, fit_and_judge, named
 from crowdcore.analysis.voters import is_known, known_answers
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
@@ -308,10 +308,9 @@ def _limits(people: Annotations, scale: FloatArray, fit: RatingFit, record: _Rec
             f"Only {count(n_shared, 'item is', 'items are')} shared between raters, which is too few to say much of "
             "their agreement. Have two or more raters rate the same 20 items or more."
         )
-    if record and len(constant := np.flatnonzero(record.is_constant & (people.labels_per_annotator >= _CONSTANT_FROM))):
-        names = ", ".join(f"'{people.annotator_ids[code]}'" for code in constant[:3]) + ", …" * (len(constant) > 3)
+    if record and (constant := record.is_constant & (people.labels_per_annotator >= _CONSTANT_FROM)).any():
         limits.append(
-            f"{count(len(constant), 'rater is', 'raters are')} constant, giving every item the same rating ({names}). "
-            "Their correlation with the others is undefined."
+            f"{count(int(constant.sum()), 'rater is', 'raters are')} constant, giving every item the same rating: "
+            f"{named(people, constant)}. Their correlation with the others is undefined."
         )
     return limits

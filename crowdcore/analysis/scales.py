@@ -21,7 +21,6 @@ from crowdcore.rings import Rings, find_rings
 from crowdcore.rings.merging import ALONE
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table, text_column
-from crowdcore.wording import count
 
 COPYING = 0.85
 """Only a ring that agrees this often is looked into. On a scale, people with one bias agree more than most."""
@@ -118,10 +117,10 @@ def fit_and_judge(
     verdict = np.where(question.anonymous, "undecided", np.where(alone, verdict, "colluder"))
     if (voters != witnesses).any() or kept.any():
         consensus = fit(data, votes=voters, kept=kept, progress=stage(progress, 0.8, 1))
-    if n_camp := int(np.count_nonzero(spared == _OTHER_CAMP)):
+    if (camp := spared == _OTHER_CAMP).any():
         warnings.append(
-            f"{count(n_camp, 'annotator')} agree with each other and not with the rest. They may read the question "
-            "differently, so none of them is accused. A few known answers would show which side is right."
+            f"Some annotators agree with each other and not with the rest: {named(data, camp)}. They may read the "
+            "question differently, so they are not accused. A few known answers would show which side is right."
         )
 
     def judge(record: Callable[[int], str]) -> RestJudgement:
@@ -137,6 +136,14 @@ def fit_and_judge(
         )
 
     return Fits(consensus, measured, judge, rings, [*warnings, *consensus.warnings, *rings.warnings])
+
+
+def named(data: Annotations, annotators: BoolArray) -> str:
+    """Such as "'ann', 'bob', 'cy' and 4 more"."""
+    codes = np.flatnonzero(annotators)
+    return ", ".join(f"'{data.annotator_ids[code]}'" for code in codes[:3]) + f" and {len(codes) - 3:,} more" * (
+        len(codes) > 3
+    )
 
 
 _OTHER_CAMP = "others answer as they do, so this may be another reading of the question"

@@ -23,8 +23,7 @@ _RANKING_HEADINGS = {
     "item": "Thing",
     "group": "Group",
     "rank": "Rank",
-    "rank_best": "At best",
-    "rank_worst": "At worst",
+    "ranks": "Could be",
     "score": "Score",
     "score_low": "Low",
     "score_high": "High",
@@ -42,7 +41,7 @@ _ITEM_HEADINGS = {
 _NEXT_HEADINGS = {"left": "Left", "right": "Right", "worth": "Worth", "n_labels": "Answers so far"}
 _ABOUT_SCORES = (
     "Scores are Bradley and Terry's, with ties. A thing that is one point ahead wins 73% of a typical annotator's "
-    "decisive answers. Each annotator counts by their reliability.\n\n“At best” and “At worst” are the ranks that are "
+    "decisive answers. Each annotator counts by their reliability.\n\n“Could be” gives the ranks that are "
     "left if only gaps that are 95% sure are believed."
 )
 _ABOUT_WORTH = (
@@ -96,14 +95,14 @@ class RankingView(View):
         def show(found: tuple[pd.DataFrame, list[str]]) -> None:
             ranking, (headline, *more, _verdicts) = found
             self._analysis = analysis
-            self._ranking = ranking if analysis.ranking.n_groups > 1 else ranking.drop(columns="group")
+            self._ranking = ranking
             self.headline.show(headline)
             self._more.show(" ".join(more))
             self._warnings.show("\n".join(analysis.warnings))
             self._list()
             self._choose(None)
 
-        self._job.start(lambda _progress: (as_frame(analysis.ranking_table()), analysis.findings()), show)
+        self._job.start(lambda _progress: (_ranking(analysis), analysis.findings()), show)
 
     def _list(self) -> None:
         if self._analysis is not None:
@@ -136,6 +135,13 @@ class RankingView(View):
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
+
+
+def _ranking(analysis: PairAnalysis) -> pd.DataFrame:
+    frame = as_frame(analysis.ranking_table())
+    ends = zip(frame["rank_best"], frame["rank_worst"], strict=True)
+    frame["ranks"] = [str(best or "") if best == worst else f"{best}–{worst}" for best, worst in ends]
+    return frame if analysis.ranking.n_groups > 1 else frame.drop(columns="group")
 
 
 class PairConfidenceView(View):

@@ -112,7 +112,7 @@ def test_a_ring_that_outnumbers_the_honest_is_named_and_left_out():
 def test_a_minority_that_rates_something_else_is_not_accused():
     analysis = rated(np.hstack([panel(7)[2], panel(3, seed=1)[2]]))
     assert analysis.verdict[7:].tolist() == ["undecided"] * 3
-    assert "3 annotators agree with each other" in " ".join(analysis.warnings)
+    assert "agree with each other and not with the rest: '7', '8', '9'" in " ".join(analysis.warnings)
 
 
 def test_nobody_is_accused_where_nothing_shows_who_is_right():
