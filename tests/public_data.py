@@ -64,4 +64,8 @@ def reference():
     """Peers' figures, as {dataset: {column: value}}."""
     with (folder() / "datasets" / "reference.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    return {row.pop("dataset"): {key: float(value) for key, value in row.items() if value} for row in rows}
+    figures = {row.pop("dataset"): {key: float(value) for key, value in row.items() if value} for row in rows}
+    for kind, name, method, metric, value in _rows(folder() / "studies" / "reference.csv"):
+        if (kind, metric) == ("classes", "accuracy"):
+            figures.setdefault(name, {})[method] = float(value)
+    return figures

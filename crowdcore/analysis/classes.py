@@ -33,6 +33,7 @@ from crowdcore.quality.accuracy import KnownAnswers
 from crowdcore.quality.agreement import Coefficient, measure_agreement
 from crowdcore.quality.calibration import Coverage, coverage_curve
 from crowdcore.quality.held_out import Score, cross_validate, score_on_truth
+from crowdcore.quality.kind_hint import suggest_kind
 from crowdcore.quality.limits import what_cannot_be_known
 from crowdcore.quality.shared_error import LabelChances, SharedError, with_shifted_confidence
 from crowdcore.quality.verdicts import Assessment, assess_annotators, without_annotators
@@ -179,9 +180,11 @@ def analyze_question(
     assessment = _assess(people, settings, known, model, stage(progress, 0.8, 1))
     error = SharedError.of(model.crowd, consensus.winner, known.for_fit, known.audit, data.labels_per_item > 0)
     audit = score_on_truth(consensus, known.audit, seen=is_known(data, known.for_fit))
+    hint = suggest_kind(people)
     warnings = (
         *what_cannot_be_known(people.data),
         *(chance_warnings(model.crowd) if model.crowd else ()),
+        *([hint.warning] if hint else ()),
         *blocking_warnings(data, consensus.data),
         *consensus.warnings,
         *assessment.rings.warnings,
@@ -199,6 +202,7 @@ def analyze_question(
         score=score,
         audit=audit and replace(audit, basis="audit"),
         warnings=tuple(dict.fromkeys(warnings)),
+        withheld=hint.withheld if hint else "",
     )
 
 

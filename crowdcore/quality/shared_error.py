@@ -26,7 +26,7 @@ from crowdcore.models.classes.auto.crowd import CrowdFit
 class SharedErrorPrior:
     """How far public crowds were from their promise. docs/auto.md says how it was measured."""
 
-    spread: float = 0.5
+    spread: float = 0.44
     """The scale of the shortfall of the real share of right labels from the promised one, in log-odds."""
     unproven_spread: float = 0.6
     """The same where the labels do not show that they are better than guesses."""

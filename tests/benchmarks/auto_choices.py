@@ -1,131 +1,119 @@
-"""The designs that `auto` could have had, each judged by leaving one dataset out.
+"""`auto` on sets that its constants did not see: `python -m tests.benchmarks.auto_choices`.
 
-A design is a family of settings. "In sample" is the best setting's mean over the benchmark. "Left out" scores each
-dataset with the setting that is best on the other thirteen.
-
-python -m tests.benchmarks.auto_choices
+Each group of related sets is scored with the constants that are best on all the other groups. The search starts from
+the product's constants and goes both ways on each, so it cannot undo the choice of the model's form.
 """
 
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
-from crowdcore import UNKNOWN, aggregate
-from crowdcore.arrays import normalise, softmax
-from crowdcore.engine.kernels import LabelPasses
+from crowdcore import UNKNOWN, find_rings
 from crowdcore.engine.loop import FitOptions
-from crowdcore.models.classes.auto.constants import Constants
-from crowdcore.models.classes.auto.fit import estimate
-from tests.benchmarks.accuracy import N_GOLD, figures, own_figures, posterior_of, print_row
-from tests.planted import random_gold
-from tests.public_data import BENCHMARK, load
+from crowdcore.models.classes.auto.confidence import calibrated, keep_unchallenged
+from crowdcore.models.classes.auto.constants import CONSTANTS
+from crowdcore.models.classes.auto.crowd import fit_crowd
+from crowdcore.quality import accuracy, shared_error
+from tests.benchmarks.accuracy import figures, own_figures
+from tests.planted import records
+from tests.public_data import ALL_SETS, RELATED, load
 
-MEMBERS = ("majority", "dawid-skene", "one-coin", "ibcc", "mace", "glad", "bwa", "ebcc")
-SPREADS = {"quirk_spread": (0.4, 0.75, 1.2), "lean_spread": (0.5, 1.0)}
-KINDS = {"obscure_signal": (0.1, 0.2, 0.35), "rival_signal": (0.25, 1 / 3, 0.4)}
-
-
-def report(title, in_sample, left_out):
-    not_ducks = np.array(BENCHMARK) != "ducks"
-    print_row(title, [np.mean(in_sample), np.mean(left_out), np.mean(left_out, where=not_ducks)])
-
-
-def choose(title, table, best=np.argmax):
-    """`table` is settings × datasets."""
-    table = np.array(table)
-    left_out = [table[best(np.delete(table, one, axis=1).mean(axis=1)), one] for one in range(len(BENCHMARK))]
-    report(title, table[best(table.mean(axis=1))], left_out)
-
-
-def accuracy_of(posterior, name):
-    return figures(posterior, load(name)[1])[0]
+OF_THE_FIT = {
+    "symmetry": (0.15, 0.35), "confusion_prior": (3.0, 20.0), "knowing_prior": (1.0, 6.0), "habit_prior": (0.3, 2.0),
+    "crowd_confusion": (0.0, 1.0), "hard_signal": (0.4, 0.6), "hard_habit_prior": (6.0, 50.0),
+    "most_hard_share": (0.15, 0.5), "labels_for_hard_items": (5, 12, 10**6),
+}  # fmt: skip
+OF_THE_VOTE = {"correlation": (0.06, 0.12, 0.2), "vote_prior": (0.2, 0.5)}
+OF_THE_CONFIDENCE = {
+    "temperature": (1.15, 1.8),
+    "shared_by_skill": (1.0, 1.75, 3.0),
+    "shared_by_correlation": (0, 5, 10),
+}
+SPREADS = (0.3, 0.4, 0.5, 0.6, 0.7)
+GROUPS = (*RELATED, *((name,) for name in ALL_SETS if not any(name in group for group in RELATED)))
 
 
-@cache
-def tempered(method, name):
-    """The usual remedy for overconfidence, without which the surest member of an average decides alone."""
-    divisor = 1 + 0.25 * (load(name)[0].labels_per_item[:, None] - 1)
-    posterior = posterior_of(method, name)
-    return posterior if method in ("majority", "bwa") else softmax(np.log(posterior + 1e-300) / divisor)
-
-
-def averages():
-    groups = [group for size in (2, 3, 4) for group in combinations(MEMBERS, size)]
-    return [
-        [accuracy_of(sum(tempered(m, name) for m in group) / len(group), name) for name in BENCHMARK]
-        for group in groups
-    ]
-
-
-def stacked():
-    """The mixture of the methods under which the true classes are likeliest, in sample and left out."""
-    of_truth = {}
-    for name in BENCHMARK:
-        truth = load(name)[1]
-        known = np.flatnonzero(truth != UNKNOWN)
-        of_truth[name] = np.array([tempered(method, name)[known, truth[known]] for method in MEMBERS]).T + 1e-9
-
-    def accuracy_by(teachers, name):
-        weight = np.full(len(MEMBERS), 1 / len(MEMBERS))
-        for _ in range(100):
-            weight = np.mean([normalise(of_truth[each] * weight).mean(axis=0) for each in teachers], axis=0)
-        return accuracy_of(sum(w * tempered(m, name) for w, m in zip(weight, MEMBERS, strict=True)), name)
-
-    others = ([each for each in BENCHMARK if each != name] for name in BENCHMARK)
-    return [accuracy_by(BENCHMARK, name) for name in BENCHMARK], list(map(accuracy_by, others, BENCHMARK))
-
-
-def by_held_out_labels(name):
-    """The accuracy of the method whose consensus best predicts a fifth of the labels that it was not shown."""
-    data, _ = load(name)
-    hidden = np.random.default_rng(0).random(data.n_labels) < 0.2
-    shown, test = data.where(~hidden), data.where(hidden)
-
-    def log_likelihood(method):
-        posterior = aggregate(shown, method).posterior
-        counts = LabelPasses(shown).tally(posterior)
-        confusion = normalise(counts + 3 * normalise(counts.sum(axis=0) + 1))
-        return np.log((posterior[test.item] * confusion[test.annotator, :, test.label]).sum(axis=1)).mean()
-
-    return own_figures(max(MEMBERS, key=log_likelihood), name)[0]
-
-
-def by_gold(name):
-    """The accuracy, on the other items, of the method that gets the most gold right."""
-    truth, found = load(name)[1], []
-    for seed in range(20):
-        gold = random_gold(truth, N_GOLD, np.random.default_rng(seed))
-        best = max((posterior_of(method, name) for method in MEMBERS), key=lambda each: figures(each, gold)[0])
-        found.append(figures(best, np.where(gold == UNKNOWN, truth, UNKNOWN))[0])
-    return np.mean(found)
+def settings(grid):
+    return [tuple(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 @cache
-def figures_with(constants):
-    return [figures(estimate(data, FitOptions(), constants).posterior, truth) for data, truth in map(load, BENCHMARK)]
+def counted(name):
+    data = load(name)[0]
+    return find_rings(data).counted_once(data)
 
 
-def grid(figure=0, **ranges):
-    settings = (dict(zip(ranges, values, strict=True)) for values in product(*ranges.values()))
-    return [np.array(figures_with(replace(Constants(), **setting)))[:, figure] for setting in settings]
+@cache
+def fitted(name, changes):
+    crowd = fit_crowd(counted(name), FitOptions(), replace(CONSTANTS, **dict(changes)))
+    return replace(crowd, posterior=None)  # The posteriors of all the fits would not be worth their memory.
+
+
+def finished(name, changes, later):
+    """The fit with constants changed that act only after EM."""
+    crowd = fitted(name, changes)
+    model = crowd.parameters.annotators
+    model = replace(model, constants=replace(model.constants, **dict(later)))
+    posterior, ceiling, _ = calibrated(replace(crowd.parameters, annotators=model), crowd.signal)
+    keep_unchallenged(model.data, posterior, None, model.constants)
+    return replace(crowd, posterior=posterior, ceiling=ceiling)
+
+
+@cache
+def scored(name, changes, later):
+    return figures(finished(name, changes, later).posterior, load(name)[1])
+
+
+@cache
+def interval(name, changes, later, spread):
+    """Whether the interval on the share of right labels holds, its width, and its interval score (lower is better)."""
+    crowd, truth = finished(name, changes, later), load(name)[1]
+    error = shared_error.SharedError.of(crowd, crowd.winner, None, None, truth != UNKNOWN)
+    found, real = replace(error, spread=spread).accuracy, scored(name, changes, later)[0]
+    miss = max(found.low - real, real - found.high, 0)
+    return miss == 0, found.high - found.low, found.high - found.low + 40 * miss
+
+
+def choose(others):
+    """The constants that are best on these sets: first for accuracy, then for calibration, then for the interval."""
+
+    def mean(measure, column, *chosen):
+        return np.mean([measure(name, *chosen)[column] for name in others])
+
+    fits = [(), *(((constant, value),) for constant, values in OF_THE_FIT.items() for value in values)]
+    changes, vote = max(product(fits, settings(OF_THE_VOTE)), key=lambda pair: mean(scored, 0, *pair))
+    later = min((vote + one for one in settings(OF_THE_CONFIDENCE)), key=lambda one: mean(scored, 1, changes, one))
+    return changes, later, min(SPREADS, key=lambda spread: mean(interval, 2, changes, later, spread))
+
+
+def annotators(name, changes, later):
+    """For each annotator with 30 scored labels, whether their interval holds, and its width."""
+    data, truth = load(name)
+    known = accuracy.KnownAnswers.of(data, None, None, None)
+    found, (n, real, _) = accuracy.estimate_accuracy(data, finished(name, changes, later), known), records(data, truth)
+    return np.column_stack([(found.low <= real) & (real <= found.high), found.high - found.low])[n >= 30]
 
 
 def main():
-    print_row("Accuracy", ["in sample", "left out", "no ducks"])
-    choose("one existing method", [[own_figures(method, name)[0] for name in BENCHMARK] for method in MEMBERS])
-    choose("average of two to four methods", averages())
-    report("stacking", *stacked())
-    report("selection by held-out labels", *[[by_held_out_labels(name) for name in BENCHMARK]] * 2)
-    report(f"selection by {N_GOLD} gold items", *[[by_gold(name) for name in BENCHMARK]] * 2)
-    no_kinds, no_anchor = {"obscure_signal": (1.0,), "most_rivals": (0,)}, {"vote_anchor": (0.0,)}
-    choose("hierarchical prior alone", grid(**SPREADS, **no_kinds, **no_anchor))
-    choose("  with the anchor", grid(**SPREADS, **no_kinds, vote_anchor=(0.5, 1.0)))
-    choose("  with hard items", grid(**KINDS, **no_anchor))
-    choose("  with both (auto's family)", grid(**KINDS, vote_anchor=(0.25, 0.5, 1.0)) + grid(**SPREADS))
-    print_row("Calibration error", [])
-    choose("auto's family", grid(1, caution=(1.3, 1.6, 1.9, 2.2), self_support=(0.0, 3.0)), best=np.argmin)
+    rows, people = {}, []
+    for group in GROUPS:
+        changes, later, spread = choose([name for name in ALL_SETS if name not in group])
+        print(f"{', '.join(group)}: {dict(changes + later)}, spread {spread}", flush=True)
+        for name in group:
+            found = scored(name, changes, later)
+            over_majority = found[0] - own_figures("majority", name)[0]
+            rows[name] = (*found, *interval(name, changes, later, spread)[:2], over_majority)
+            people.append(annotators(name, changes, later))
+    print(
+        f"\n{'':16}"
+        + "".join(f"{title:>14}" for title in ("accuracy", "cal. error", "holds", "width", "over majority"))
+    )
+    for name, row in (*((name, rows[name]) for name in ALL_SETS), ("mean", np.mean(list(rows.values()), axis=0))):
+        print(f"{name:16}" + "".join(f"{value:14.3f}" for value in row))
+    holds, width = np.concatenate(people).mean(axis=0)
+    print(f"Annotators with 30 scored labels: the interval holds {holds:.1%}, at a width of {width:.3f}")
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ from crowdcore import UNKNOWN, aggregate
 from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.rings import find_rings
-from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold, records
-from tests.public_data import BENCHMARK, QUIZZES, load
+from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold
+from tests.public_data import ALL_SETS, BENCHMARK, QUIZZES, load
 
 SEEDS = range(5)
 
@@ -47,18 +47,14 @@ def good_annotators_blamed():
         print(f"  {what:24}{blamed.sum():3} of {len(blamed):4}  {blamed.mean():.2%}")
 
 
-def estimates_against_truth():
-    rows, claims, wrong = [], [], []
-    for data, truth in map(load, BENCHMARK):
-        assessment, (n, actual, _) = assess_annotators(data), records(data, truth)
-        covered = (assessment.low <= actual) & (actual <= assessment.high)
-        rows.append([(assessment.accuracy - actual)[n >= 15].mean(), covered[n >= 15].mean()])
-        suspects = assessment.suspect_labels()
+def suspect_labels():
+    claims, wrong = [], []
+    for data, truth in map(load, ALL_SETS):
+        suspects = assess_annotators(data).suspect_labels()
         answer = truth[data.item[suspects.row]]
         claims.append(suspects.chance_wrong[answer != UNKNOWN])
         wrong.append((data.label[suspects.row] != answer)[answer != UNKNOWN])
-    bias, coverage = np.mean(rows, axis=0)
-    print(f"\nAccuracy, given 15 known answers to check it: too high by {bias:.3f}, in its interval {coverage:.0%}")
+    print()
     for what, part in (("all", slice(None)), ("the first 50", slice(50))):
         claimed, found = (np.mean([values[part].mean() for values in each]) for each in (claims, wrong))
         print(f"Suspect labels, {what}: said to be wrong {claimed:.0%}, wrong {found:.0%}")
@@ -110,7 +106,7 @@ def _score(data, truth, method, gold=None):
 def main():
     spammers_found()
     good_annotators_blamed()
-    estimates_against_truth()
+    suspect_labels()
     rings_on_clean_data()
     planted_rings()
 

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray, normalise
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.engine.cells import item_cells
+from crowdcore.engine.cells import blocks, flat_index, item_cells
 from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import bayes_rule
 from crowdcore.engine.special import sigmoid
+from crowdcore.engine.ties import leaders
 from crowdcore.estimate import Z_95
 from crowdcore.models.classes.auto.constants import Constants
 from crowdcore.models.classes.auto.em import Parameters
@@ -60,8 +62,28 @@ def measure_signal(fitted: Parameters, gold: IntArray | None, anonymous: bool) -
     )
 
 
-def calibrated(fitted: Parameters, signal: Signal) -> tuple[FloatArray, FloatArray]:
-    """The items × classes posterior, and per item the confidence if the annotators shared no error."""
+def error_correlation(data: Annotations, answer: IntArray) -> float:
+    """The correlation between two annotators matching one item's `answer`, beyond their own records on its class."""
+    key = flat_index(data.annotator, answer.astype(np.int32)[data.item], (data.n_annotators, data.n_classes))
+    right = data.label == answer.astype(np.int32)[data.item]
+    met, hits = (np.bincount(cells, minlength=data.n_annotators * data.n_classes) for cells in (key, key[right]))
+    recall, (surprise, squares) = hits / np.maximum(met, 1), np.zeros((2, data.n_items))
+    for rows in blocks(data.n_labels):
+        residual, item = right[rows] - recall[key[rows]], data.item[rows].astype(np.intp)
+        np.add.at(surprise, item, residual)
+        np.add.at(squares, item, residual**2)
+    return float(np.clip((surprise**2 - squares).sum() / (squares @ (data.labels_per_item - 1.0) + 1), 0, 1))
+
+
+class Calibrated(NamedTuple):
+    posterior: FloatArray
+    ceiling: FloatArray
+    """Per item, what the confidence would be if the annotators shared no error."""
+    error_correlation: float
+
+
+def calibrated(fitted: Parameters, signal: Signal) -> Calibrated:
+    """The probabilities to report, which allow for the errors that the annotators share."""
     model, trust = fitted.annotators, signal.trust
     data, constants = model.data, model.constants
     posterior = _weighed(fitted)
@@ -74,14 +96,19 @@ def calibrated(fitted: Parameters, signal: Signal) -> tuple[FloatArray, FloatArr
         equal *= 1 - trust
         posterior += equal
     skill = trust * model.mean_skill + (1 - trust) * signal.skill
-    temperature = constants.temperature**trust * (1 + constants.shared_by_skill * skill**2)
+    correlation = error_correlation(data, leaders(posterior).argmax(axis=1))
+    depth = float(np.median(data.labels_per_item[data.labels_per_item > 0]))
+    presumed = correlation + constants.hidden_correlation * min(constants.hiding_labels / depth, 1) ** 4
+    shared = skill * (constants.shared_by_skill + constants.shared_by_correlation * math.sqrt(presumed))
+    # Equal votes at the skill that the agreement suggests are not too sure until that skill is high.
+    temperature = 1 + max(trust, skill**2) * (constants.temperature - 1 + shared)
     posterior = temper(posterior, np.where(data.labels_per_item > 0, temperature, 1.0))
     if fitted.classifier is not None:
         np.log(np.maximum(posterior, _TINY, out=posterior), out=posterior)
         boost = fitted.classifier.boost(skill)
         posterior += boost * fitted.classifier.evidence()
         posterior = temper(bayes_rule(posterior, None)[0], np.where(fitted.classifier.seen, max(boost, 1), 1.0))
-    return posterior, ceiling
+    return Calibrated(posterior, ceiling, correlation)
 
 
 def _weighed(fitted: Parameters) -> FloatArray:

@@ -12,7 +12,7 @@ class Constants:
     """The pull of how often an annotator knows the class toward how often the crowd does."""
     habit_prior: float = 0.7
     """The pull of what they say when they guess toward all classes alike."""
-    confusion_prior: float = 8.0
+    confusion_prior: float = 6.0
     """The pull of each row of their confusion matrix toward what their knowing and their habit imply."""
     crowd_confusion: float = 0.5
     """The power with which the whole crowd's confusions enter that prior."""
@@ -41,22 +41,27 @@ class Constants:
     least_vote_ratio: float = 0.5
     least_votes_for_ratio: float = 20.0
     """A class cannot win with under this share of the leading class's skill-weighted votes, once those are so many."""
-    temperature: float = 1.8
+    temperature: float = 1.15
     """What a winner's log-odds are divided by among weak annotators, whose errors are mostly their own."""
-    shared_by_skill: float = 2.1
-    """How the temperature grows with the crowd's skill squared: the errors of careful people come from the item."""
+    shared_by_skill: float = 1.75
+    """How the temperature grows with the crowd's skill: the errors of careful people come from the item."""
+    shared_by_correlation: float = 10.0
+    """How much faster it grows with the root of the correlation that is measured between their errors."""
+    hidden_correlation: float = 0.01
+    hiding_labels: float = 3.0
+    """The correlation presumed where items have no more labels than this, as it cannot show. It fades as n⁻⁴."""
     lone_label_lead: float = 0.55
     """The confidence in an item's only label where nothing but the prevalence speaks against it."""
 
     # Crowds that may be guessing
     chance_level: float = 2.5
     """The standard errors by which the labels must beat chance to be called more than guesses."""
-    trust_from: float = 1.5
+    trust_from: float = 1.3
     trust_to: float = 4.5
     """Between these standard errors, equal votes give way to the fitted weights."""
     best_of_many: float = 4.5
     """The standard errors by which the best annotator of a fitted crowd can seem to beat chance without doing so."""
-    agreement_prior: float = 0.25
+    agreement_prior: float = 0.18
     """The standard errors of agreement that are presumed where none shows."""
     unmeasured_skill: float = 0.6
     """The skill presumed of annotators who cannot be compared with anybody."""
@@ -70,12 +75,12 @@ class Constants:
     """The same for the log-odds by which gold may favour a class."""
     classifier_floor: float = 1e-4
     """The least probability that a classifier is taken to give any class."""
-    usual_boost: float = 0.75
+    usual_boost: float = 0.85
     """What a classifier's evidence is multiplied by where the crowd bears it out."""
     boost_growth: float = 2.2
     """How fast that grows as the crowd fails to."""
     least_boost: float = 0.45
-    most_boost: float = 4.5
+    most_boost: float = 5.0
     """Its limit rises from the first by up to the second, with the crowd's skill squared and its own sureness cubed."""
     most_classifier_power: float = 8.0
     """The most that a timid classifier's log-probabilities may be multiplied by."""

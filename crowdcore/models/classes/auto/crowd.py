@@ -26,6 +26,7 @@ class CrowdFit:
     posterior: FloatArray
     ceiling: FloatArray
     """Per item, what the confidence would be if the annotators shared no error."""
+    error_correlation: float
     gold_check: GoldCheck | None
     stop: Stop
 
@@ -51,16 +52,24 @@ def fit_crowd(
     classifier = None if probabilities is None else Classifier.of(probabilities, data, constants)
     fitted, without_gold, stop = fit_parameters(data, options, constants, classifier)
     signal, gold, check = measure_signal(fitted, options.gold, anonymous), options.gold, None
-    posterior, ceiling = calibrated(fitted, signal)
+    posterior, ceiling, correlation = calibrated(fitted, signal)
     if classifier is None:
         keep_unchallenged(data, posterior, gold, constants)
     if gold is not None and without_gold is not None:
         sampled = (data.labels_per_item > 0) & (True if ruled is None else ~ruled)
         if len(items := np.flatnonzero(sampled & (gold != UNKNOWN))):
-            posterior[items] = calibrated(without_gold, signal)[0][items]
+            posterior[items] = calibrated(without_gold, signal).posterior[items]
             among = posterior if sampled.all() else posterior[sampled]
             check = check_gold(among, (np.cumsum(sampled) - 1)[items], gold[items], constants)
             posterior = check.correct(posterior)
     pin_gold(posterior, gold)
     ceiling = np.maximum(ceiling, posterior.max(axis=1))
-    return CrowdFit(parameters=fitted, signal=signal, posterior=posterior, ceiling=ceiling, gold_check=check, stop=stop)
+    return CrowdFit(
+        parameters=fitted,
+        signal=signal,
+        posterior=posterior,
+        ceiling=ceiling,
+        error_correlation=correlation,
+        gold_check=check,
+        stop=stop,
+    )

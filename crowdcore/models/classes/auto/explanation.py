@@ -10,7 +10,7 @@ from crowdcore.models.classes.auto.classifier import Classifier
 from crowdcore.models.classes.auto.crowd import CrowdFit
 from crowdcore.models.classes.auto.gold import GoldCheck
 
-_NOTABLE_SCALE, _NOTABLE_SHIFT, _NOTABLE_POWER = 1.1, 0.2, 0.1
+_NOTABLE_SCALE, _NOTABLE_SHIFT, _NOTABLE_POWER, _NOTABLE_CORRELATION = 1.1, 0.2, 0.1, 0.01
 # Gold that the crowd was expected to get right less often than this says nothing by being contradicted.
 _FEWEST_EXPECTED = 5
 
@@ -69,7 +69,11 @@ def _about_model(crowd: CrowdFit) -> str:
     hard = (
         f" An estimated {crowd.parameters.hard_share:.0%} of the items are hard, and agreement there counts for less."
     )
-    shared = " People tend to err on the same items, so the confidence was lowered by the margin that real crowds need."
+    shared = (
+        f" People err on the same items (correlation {crowd.error_correlation:.2f}), so the confidence is lower."
+        if crowd.error_correlation >= _NOTABLE_CORRELATION
+        else " The confidence was lowered by the margin that real crowds need for errors that their labels hide."
+    )
     return weighed + hard * model.has_hard_items + shared
 
 

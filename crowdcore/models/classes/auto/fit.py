@@ -7,7 +7,6 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import FitOptions
 from crowdcore.engine.stop import Stop
 from crowdcore.models.classes.auto import explanation
@@ -50,15 +49,10 @@ class AutoFit(Consensus):
         torn = min(hard, float(np.mean(np.partition(self.posterior, -2, axis=1)[:, -2] >= _TORN)))
         return ItemKinds(1 - hard, hard - torn, torn)
 
-    @cached_property
+    @property
     def error_correlation(self) -> float:
         """Between two annotators being right on one item. It takes about four labels an item to measure."""
-        data = self.crowd.parameters.annotators.data if self.crowd else self.data
-        passes, posterior = LabelPasses(data), np.eye(data.n_classes)[self.winner]
-        recall = (passes.hits(posterior) + 1e-3) / (passes.sum_by_annotator(posterior) + 2e-3)
-        squares = (posterior * (passes.sum_by_item(recall**2) + passes.weighted_votes(1 - 2 * recall))).sum(axis=1)
-        surprise = (posterior * (data.votes - passes.sum_by_item(recall))).sum(axis=1)
-        return float(np.clip((surprise**2 - squares).sum() / (squares @ (data.labels_per_item - 1.0) + 1), 0, 1))
+        return self.crowd.error_correlation if self.crowd else 0.0
 
 
 def auto(

@@ -38,9 +38,9 @@ def second_opinions(
         vote: Then, per label, the row of the vote that stands for it, so that a ring is taken out whole.
     """
     model = fitted.annotators
-    votes, passes, evidence = model.data, LabelPasses(model.data), model.evidence()
-    data = data or votes
+    votes, passes, data = model.data, LabelPasses(model.data), data or model.data
     n_effective = model.weighted_votes().sum(axis=1) / model.typical_skill
+    evidence = model.evidence()
     coolness = 1 / (1 + model.constants.correlation_of_others * np.maximum(n_effective - 1, 0))
     answer = np.empty(data.n_labels, dtype=np.int32)
     sure, support = np.empty((2, data.n_labels), dtype=np.float32)

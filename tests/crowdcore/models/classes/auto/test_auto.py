@@ -191,7 +191,7 @@ def test_a_class_that_few_chose_does_not_win_among_many_labels():
 
 def test_a_classifier_counts_for_what_it_proves_to_be_worth():
     (data, truth), given = load("labelme"), classifier_probabilities()
-    assert figures(aggregate(data, probabilities=given), truth)[0] >= 0.905
+    assert figures(aggregate(data, probabilities=given), truth)[0] >= 0.91
     noise = aggregate(data, probabilities=np.random.default_rng(0).dirichlet(np.ones(8), data.n_items))
     assert figures(noise, truth)[0] > figures(plain_fit("labelme"), truth)[0] - 0.01
     assert "next to nothing" in noise.explanation

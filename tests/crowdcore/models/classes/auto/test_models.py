@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from crowdcore import UNKNOWN, Annotations, aggregate
+from crowdcore import UNKNOWN, Annotations
 from crowdcore.arrays import softmax
 from crowdcore.engine.loop import FitOptions
 from crowdcore.models.classes.auto import annotators
-from crowdcore.models.classes.auto.confidence import temper
+from crowdcore.models.classes.auto.confidence import error_correlation, temper
 from crowdcore.models.classes.auto.constants import Constants
 from crowdcore.models.classes.auto.em import fit_parameters
 from crowdcore.models.classes.auto.gold import check_gold
@@ -57,7 +57,7 @@ def test_the_correlation_of_a_beta_binomial_crowd_is_recovered(correlation):
     item, annotator = np.indices((4000, 8)).reshape(2, -1)
     right = rng.random(len(item)) < rng.beta(0.75 * size, 0.25 * size, 4000)[item]
     data = Annotations(item, annotator, truth[item] ^ ~right, tuple(range(4000)), tuple(range(8)), (0, 1))
-    assert aggregate(data, gold=truth).error_correlation == pytest.approx(correlation, abs=0.02)
+    assert error_correlation(data, truth) == pytest.approx(correlation, abs=0.02)
 
 
 def test_tempering_divides_the_odds_and_keeps_the_order():
