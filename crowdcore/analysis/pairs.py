@@ -203,7 +203,9 @@ class PairAnalysis(ScaleAnalysis):
         fit, ranking, things = self.consensus, self.ranking, as_array(self.pairs.thing_ids)
         place, ends = np.argsort(ranking.order), np.array([fit.graph.first, fit.graph.second])
         one, other = ranking.order[np.sort(place[ends], axis=0)]
-        record, (chance, low, high) = ranking.record(one, other), ranking.chance_to_win(one, other)
+        # The graph's pairs are in order, which makes their records several times quicker to look up.
+        record, (chance, low, high) = ranking.record(*ends), ranking.chance_to_win(one, other)
+        record = np.where((one == ends[0])[:, None], record, record[:, [1, 0, 2]])
         columns: Columns = {
             "item": things[one],
             "against": things[other],
@@ -212,7 +214,7 @@ class PairAnalysis(ScaleAnalysis):
             "chance_low": low,
             "chance_high": high,
         }
-        rows = np.lexsort((place[other], place[one]))
+        rows = np.argsort(place[one] * len(place) + place[other])
         return Table(columns).take(rows[record[rows].any(axis=1)])
 
     def kind_summary(self) -> dict[str, Any]:

@@ -187,9 +187,10 @@ def _read_winners(
     by_id = np.select([named == first, named == second], [LEFT, RIGHT], UNKNOWN)
     extra = {sides[LEFT].casefold(): LEFT, sides[RIGHT].casefold(): RIGHT}
     # Beside a 0 or a 3, nothing says what 1 and 2 mean.
-    if {word for word in words if side_of(word) != TIE} == {"1", "2"}:
+    said = {word: side_of(word) for word in words}
+    if {word for word, side in said.items() if side != TIE} == {"1", "2"}:
         extra |= {"1": LEFT, "2": RIGHT}
-    by_side = np.array([extra.get(word.casefold(), side_of(word)) for word in words])[winner]
+    by_side = np.array([extra.get(word.casefold(), said[word]) for word in words])[winner]
     if np.count_nonzero(np.isin(by_side, (LEFT, RIGHT))) > np.count_nonzero(by_id != UNKNOWN):
         return np.where(by_side != UNKNOWN, by_side, by_id)
     return np.where((named == UNKNOWN) | ((by_id == UNKNOWN) & (by_side == TIE)), by_side, by_id)

@@ -193,6 +193,7 @@ def million(clock):
         "ratings, all different": lambda: simulate_ratings(200_000, ratings_per_item=5, step=0, **crowd),
         "pairs of 100 things": lambda: simulate_pairs(100, 200_000, answers_per_comparison=5, **crowd),
         "pairs of 20,000 things": lambda: simulate_pairs(20_000, 200_000, answers_per_comparison=5, **crowd),
+        "pairs, one answer each": lambda: simulate_pairs(1_000, 1_000_000, answers_per_comparison=1, **crowd),
     }
     for title, build in questions.items():
         question = build().question

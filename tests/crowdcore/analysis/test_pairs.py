@@ -146,7 +146,7 @@ def test_groups_that_are_not_connected_are_ranked_apart_and_joined_first():
 
 
 def test_head_to_head_counts_both_sides():
-    table = compared("xyx", "yxx", "yxy", ("x", "y", "tie"), "yzy").head_to_head_table()
+    table = compared("yxx", "xyx", "yxy", ("x", "y", "tie"), "yzy").head_to_head_table()
     assert [table[name][0] for name in ("item", "against", "wins", "losses", "ties")] == ["x", "y", 2, 1, 1]
 
 
