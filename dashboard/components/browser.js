@@ -49,9 +49,14 @@ function watchConnection(session, page) {
 }
 
 // Bokeh throws if a change reaches a widget that is built and not yet drawn, and loses the rest of that message.
+// A React widget misses one that comes before its effects have run, and they run before any background task.
 function changeOnlyWhatIsDrawn(session, root) {
   const apply = session.apply_json_patch.bind(session)
-  const drawn = () => new Promise((go) => { root.ready.then(go, go); setTimeout(go, PATIENCE_MILLISECONDS) })
+  const drawn = () => new Promise((go) => {
+    const afterEffects = () => globalThis.scheduler?.postTask(go, {priority: "background"}) ?? go()
+    root.ready.then(afterEffects, afterEffects)
+    setTimeout(go, PATIENCE_MILLISECONDS)
+  })
   let last = Promise.resolve()
   session.apply_json_patch = (...patch) => { last = last.then(drawn).then(() => apply(...patch)).catch(reportError) }
 }
