@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from crowdcore.data.annotations import Annotations
-from crowdcore.data.decisions import Decisions
+from crowdcore.data.decisions import Decisions, Review
 from crowdcore.data.frames import questions_in
 from crowdcore.data.question import Question
 from crowdcore.errors import InputError
@@ -96,6 +96,23 @@ class Study:
         if not all(question.anonymous for question in self.questions):
             size += f" by {count(len(self.annotator_ids), 'annotator')}"
         return size + f", for {count(len(self.questions), 'question')}" * (len(self.questions) > 1)
+
+    @property
+    def n_dormant(self) -> int:
+        """The reviewer's answers that have no effect, as their question, item or class is not in these labels."""
+        return sum(len(review.answers) for review in self.decisions.reviews.values()) - sum(
+            len(review.answers) for review in self._reviews_in_effect.values()
+        )
+
+    @property
+    def decided(self) -> str:
+        """The decisions in a few words, with the answers that have no effect counted apart."""
+        summary = replace(self.decisions, reviews=self._reviews_in_effect).summary
+        return summary + f", and {count(self.n_dormant, 'answer')} without effect" * bool(self.n_dormant)
+
+    @cached_property
+    def _reviews_in_effect(self) -> dict[str, Review]:
+        return {one.name: self.decisions.review_of(one.name).within(one.data) for one in self.questions}
 
     def __repr__(self) -> str:
         lines = [f"{self.name or 'Study'}: {self.size}"]

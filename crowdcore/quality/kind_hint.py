@@ -129,7 +129,7 @@ def _nominal_alpha(data: Annotations) -> tuple[float, float]:
     """α, and how many labels another label of their item is expected to differ from."""
     n_disputed = np.sum(1 - Peers(data, np.ones(data.n_annotators, dtype=bool)).agreement)
     overall = np.bincount(data.label) / max(data.n_labels, 1)
-    return float(1 - n_disputed / max(data.n_labels * (1 - overall @ overall), 1e-12)), float(n_disputed)
+    return float(1 - n_disputed / max(data.n_labels * float(1 - overall @ overall), 1e-12)), float(n_disputed)
 
 
 def _interval_alpha(data: Annotations, scale: FloatArray) -> float:

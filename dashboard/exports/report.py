@@ -44,7 +44,7 @@ def report_html(project: Project, layout: Layout, progress: Progress = silent) -
     page = OfflinePage(f"Label quality: {dataset.name}")
     page.note(
         f"{dataset.size}{', all simulated' * dataset.simulated}. Ranges in brackets are 95% intervals. "
-        f"The review so far: {dataset.decisions.summary}."
+        f"The review so far: {dataset.decided}."
         + (f" Labels collected by: {dataset.credit}." if dataset.credit else "")
     )
     several = len(dataset.questions) > 1

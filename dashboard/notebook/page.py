@@ -27,10 +27,9 @@ def show(study: Any) -> pn.viewable.Viewable:
     """
     study = Study.of(study)
     if not isinstance(study, Dataset):
-        parts = {field.name: getattr(study, field.name) for field in fields(Study)}
-        study = Dataset(
-            **parts | {"name": study.name or "Your labels", "questions": tuple(map(_in_text, study.questions))}
-        )
+        parts: dict[str, Any] = {field.name: getattr(study, field.name) for field in fields(Study)}
+        parts |= {"name": study.name or "Your labels", "questions": tuple(map(_in_text, study.questions))}
+        study = Dataset(**parts)
     view_classes()
     pn.extension("tabulator", "katex", inline=True)
     workspace = Workspace(study)

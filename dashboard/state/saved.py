@@ -90,8 +90,7 @@ def with_choices(
         raise InputError(f"There is no method '{fit['method']}'. Choose one of: {', '.join(METHODS)}.")
     state.fit.param.update({name: value for name, value in fit.items() if value is not None})
     old = dataset.decisions
-    in_effect = sum(len(old.review_of(one.name).within(one.data).answers) for one in dataset.questions)
-    if dormant := sum(len(review.answers) for review in old.reviews.values()) - in_effect:
+    if dormant := dataset.n_dormant:
         warnings.append(f"{count(dormant, 'ruling')} had no effect, as the item or the class is not in these labels.")
     decisions = replace(
         old, blocked=old.blocked.union(block), kept=old.kept.difference(block), models=old.models.union(model)

@@ -231,5 +231,5 @@ class ExportView(View):
 def _headline(bundle: Bundle) -> str:
     dataset, n_questions = bundle.project.dataset, len(bundle.results)
     results = count(dataset.n_items, "item") + f" and {n_questions} questions" * (n_questions > 1)
-    decided = f", with {dataset.decisions.summary}" if dataset.decisions else ""
+    decided = f", with {dataset.decided}" if dataset.decisions else ""
     return f"The results for {results} are ready to go{decided}."

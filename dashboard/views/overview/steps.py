@@ -110,7 +110,7 @@ def _buy(analysis: Analysis, prices: Prices) -> Iterator[Step]:
     n_labels = math.ceil(_Weights.batch_share * analysis.data.n_labels)
     if analysis.settings.method == "auto" and (len(doubtful_items(analysis)) or not analysis.share_right):
         batch = next_batch(analysis, n_labels)
-        n_bought, n_wrong = int(batch.n_more.sum()), float(batch.doubt[batch.items].sum())
+        n_bought, n_wrong = int(batch.n_more.sum()), float(analysis.doubt[batch.items].sum())
         held = f"hold an estimated {n_wrong:.0f} wrong labels" if analysis.share_right else "are in most doubt"
         gain = f"They go to the {count(len(batch.items), 'item')} that {held}."
         title = f"Buy {count(n_bought, 'label')} for {prices.shown(n_bought * prices.label)}"

@@ -9,14 +9,24 @@ from panel.models import HTML
 
 from crowdcore.budget import frontier
 from dashboard.app import App
+from dashboard.catalog.samples import load_sample
 from dashboard.commands.inputs import load_dataset
 from dashboard.components.browser import Browser
+from dashboard.components.policy import stream
 from dashboard.pages import PAGE_OF, TABS
 from dashboard.state.workspace import Workspace
-from dashboard.views.budget import stream
 from tests.public_data import BENCHMARK, QUIZZES, folder
 
-PLOTS = {"annotators": 3, "agreement": 1, "labels": 2, "confidence": 2, "methods": 1, "budget": 4, "plan": 1}
+PLOTS = {
+    "overview": 4,
+    "annotators": 3,
+    "agreement": 1,
+    "labels": 2,
+    "confidence": 2,
+    "methods": 1,
+    "budget": 4,
+    "plan": 1,
+}
 USUAL = ("bluebird", "weather_cf", "quiz_english")
 OTHERS = [name for name in BENCHMARK + QUIZZES if name not in USUAL]
 THIN = {
@@ -39,7 +49,7 @@ def walk(dataset):
     workspace.start()
     app = App(workspace, Browser(lambda _key: None))
     page = app._content.get_root(Document())
-    workspace.selected = int(dataset.data.labels_per_annotator.argmax())
+    workspace.selected = int(workspace.question.data.labels_per_annotator.argmax())
     for name in (name for name in TABS if PAGE_OF[name] != "Learn" and name != "gallery"):
         workspace.page = name
         assert workspace.notice is None, workspace.notice.text
@@ -55,6 +65,7 @@ def has_marks(plot):
 
 
 @pytest.mark.parametrize("name", [*USUAL, *(pytest.param(name, marks=pytest.mark.exhaustive) for name in OTHERS)])
+@pytest.mark.slow
 def test_every_page_draws_for_a_public_set(name):
     home = folder() / "datasets" / name
     for page, headline, n_plots in walk(load_dataset([home / "label.csv"], truth=home / "truth.csv")):
@@ -67,3 +78,12 @@ def test_every_page_draws_for_a_public_set(name):
 def test_every_page_has_something_to_say_of_thin_data(shape, tmp_path):
     (tmp_path / "labels.csv").write_text(f"item,annotator,label\n{THIN[shape]}")
     assert [page for page, headline, _ in walk(load_dataset([tmp_path / "labels.csv"])) if "…" in headline] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sample", ["opinions", "ratings", "pairs"])
+def test_every_page_serves_another_kind_of_question_or_says_why_not(sample):
+    pages = {page: (headline, n_plots) for page, headline, n_plots in walk(load_sample(sample))}
+    assert [page for page, (headline, _) in pages.items() if "…" in headline] == []
+    assert all(pages[page][1] for page in ("overview", "annotators", "labels"))
+    assert "one right answer" in pages["budget"][0]
