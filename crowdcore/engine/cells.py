@@ -57,14 +57,19 @@ class Cells:
         elif size <= _SLOTS_PER_LABEL * len(key):
             in_use = np.zeros((n_owners, n_classes), dtype=bool)
             in_use[:, kept] = in_use.ravel()[key] = True
-            keys, key = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[key]
+            number = np.cumsum(in_use, dtype=np.int32)
+            for rows in blocks(len(key)):
+                key[rows] = number.take(key[rows]) - 1
+            del number
+            keys = np.flatnonzero(in_use)
         else:
             fixed = np.arange(n_owners, dtype=key.dtype)[:, None] * n_classes + kept
             keys, position = np.unique(np.append(key, fixed), return_inverse=True)
             key = position[: len(key)].astype(np.int32)
         # The owners index many passes, and numpy would widen narrower numbers for each.
-        self.owner: IntArray = (keys // n_classes).astype(np.intp, copy=False)
-        self.label: IntArray = (keys - self.owner * n_classes).astype(np.int32)
+        self.owner: IntArray = keys.astype(np.intp, copy=False)
+        self.label: IntArray = np.empty(len(keys), dtype=np.int32)
+        np.divmod(self.owner, n_classes, out=(self.owner, self.label))
         self.of_row: IntArray = key
         # With two cells for every owner, strides do the work of the indexes.
         self._in_pairs = n_classes == 2 and len(keys) == size

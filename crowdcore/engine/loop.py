@@ -71,14 +71,8 @@ def _largest(change: FloatArray) -> float:
     return float(max(change.max(initial=0), -change.min(initial=0)))
 
 
-def _mean_total_variation(change: FloatArray) -> float:
-    return float(np.abs(change, out=change).sum() / (2 * len(change)))
-
-
 EVERY_PROBABILITY = Criterion(_largest, "a probability by up to")
 EVERY_SCORE = Criterion(_largest, "a score by up to")
-AVERAGE_ITEM = Criterion(_mean_total_variation, "the average item's probabilities by")
-"""Unlike the others, it does not take longer to meet the more items there are."""
 
 
 def pin_gold(posterior: FloatArray, gold: IntArray | None) -> FloatArray:
@@ -222,6 +216,3 @@ def _squarem_steps(advance: Advance, state: FloatArray, repair: Repair) -> Itera
 def _square(array: FloatArray) -> float:
     flat = array.ravel(order="K")
     return float(flat @ flat)
-
-
-believe = bayes_rule

@@ -43,6 +43,3 @@ def item_kinds(data: Annotations, rng: np.random.Generator) -> IntArray:
         of_cells = colours(of_cells + passes.at_cells(passes.annotator_totals(of_cells)))
         of_items = colours(passes.sum_of_cells(of_cells))
     return ranks(of_items)
-
-
-first_belief = first_posterior

@@ -6,14 +6,15 @@ toward the class shares. Intervals treat the items as a sample and the annotator
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from crowdcore.arrays import FloatArray
+from crowdcore.arrays import BoolArray, FloatArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import item_cells
+from crowdcore.engine.cells import item_cells, sum_into
 from crowdcore.estimate import Estimate, wilson_interval
 
 _NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
@@ -171,26 +172,23 @@ class _Votes:
     """Each item's votes. The spread of the items' effects on a coefficient gives its error (the delta method)."""
 
     def __init__(self, data: Annotations) -> None:
-        self.n_classes = data.n_classes
-        self.cells = item_cells(data)
-        self.votes = self.cells.size
-        self.n = data.labels_per_item.astype(float)
+        self.data, self.n = data, data.labels_per_item.astype(float)
         self.paired = self.n > 1
         self.n_paired = int(self.paired.sum())
-        self.paired_counts = self._per_class(self.votes * self.paired[self.cells.owner])
-        self.disagreement = (self.n**2 - self.cells.total(self.votes**2)) / np.maximum(self.n * (self.n - 1), 1)
+        self.paired_counts = self._per_class(self.paired)
+        self.disagreement = (self.n**2 - _squared_votes(data)) / np.maximum(self.n * (self.n - 1), 1)
 
     def raw(self) -> Estimate:
         observed, effect = mean_and_effects(self.disagreement, self.paired)
         return self._estimate(observed, effect, 1.0, 0.0)
 
     def fleiss_kappa(self) -> Estimate:
-        same, effect = self._chance_of_same()
+        same, effect = self._chance_of_same
         return self._estimate(*mean_and_effects(self.disagreement, self.paired), 1 - same, -effect)
 
     def gwet_ac1(self) -> Estimate:
-        same, effect = self._chance_of_same()
-        others = self.n_classes - 1
+        same, effect = self._chance_of_same
+        others = self.data.n_classes - 1
         return self._estimate(
             *mean_and_effects(self.disagreement, self.paired), 1 - (1 - same) / others, effect / others
         )
@@ -203,7 +201,7 @@ class _Votes:
         shares = self.paired_counts / self.paired_counts.sum()
         rank = np.cumsum(shares) - shares / 2
         rank /= np.ptp(rank[shares > 0])
-        total, squares = (self.cells.total(self.votes * (rank**power)[self.cells.label]) for power in (1, 2))
+        total, squares = (self._per_item(rank**power) for power in (1, 2))
         distance = 2 * np.maximum(self.n * squares - total**2, 0) / np.maximum(self.n * (self.n - 1), 1)
         return self._alpha(distance, (rank[:, None] - rank) ** 2 @ shares)
 
@@ -216,17 +214,21 @@ class _Votes:
             *mean_and_effects(within_item, weight), chance * without_replacement, 2 * effect * without_replacement
         )
 
+    @cached_property
     def _chance_of_same(self) -> tuple[float, FloatArray]:
         labelled = self.n > 0
-        shares = self._per_class(self.votes / np.maximum(self.n, 1)[self.cells.owner]) / labelled.sum()
+        shares = self._per_class(1 / np.maximum(self.n, 1)) / labelled.sum()
         same, effect = mean_and_effects(self._item_mean(shares), labelled)
         return same, 2 * effect
 
     def _item_mean(self, per_class: FloatArray) -> FloatArray:
-        return self.cells.total(self.votes * per_class[self.cells.label]) / np.maximum(self.n, 1)
+        return self._per_item(per_class) / np.maximum(self.n, 1)
 
-    def _per_class(self, values: FloatArray) -> FloatArray:
-        return np.bincount(self.cells.label, values, self.n_classes).astype(float)
+    def _per_item(self, of_classes: FloatArray) -> FloatArray:
+        return sum_into(self.data.item, self.data.n_items, of_classes, self.data.label)
+
+    def _per_class(self, of_items: FloatArray | BoolArray) -> FloatArray:
+        return sum_into(self.data.label, self.data.n_classes, of_items, self.data.item)
 
     def _estimate(
         self, observed: float, effect: FloatArray, chance: float, chance_effect: FloatArray | float
@@ -235,6 +237,12 @@ class _Votes:
         error = np.sqrt(effects @ effects * self.n_paired / max(self.n_paired - 1, 1))
         low, high = chance_corrected_interval(observed, chance, error, self.n_paired)
         return Estimate(1 - observed / chance, float(low), float(high))
+
+
+def _squared_votes(data: Annotations) -> FloatArray:
+    """Per item, the sum over the classes. Each label adds the votes of its own class."""
+    cells = item_cells(data)
+    return sum_into(data.item, data.n_items, cells.size, cells.of_row)
 
 
 def mean_and_effects(values: FloatArray, weights: ArrayLike) -> tuple[float, FloatArray]:

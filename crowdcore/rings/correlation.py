@@ -14,7 +14,7 @@ import numpy as np
 
 from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import annotator_cells, sum_into
+from crowdcore.engine.cells import annotator_cells, blocks, sum_into
 from crowdcore.engine.kernels import LabelPasses
 from crowdcore.rings.merging import group_items
 
@@ -54,19 +54,8 @@ class Correlation:
 
 
 def truth_correlation(data: Annotations, merged: IntArray) -> Correlation:
-    rows, pair, group, item = group_items(data, merged)
+    group, n_in, n_out, (inside, outside, between) = _agreements(data, merged)
     n_groups = int(merged.max()) + 1
-    n_in = np.bincount(pair, minlength=len(group))
-    n_out = data.labels_per_item[item] - n_in
-    inside, outside, between = np.zeros((3, len(group)))
-    signs, cell = _class_signs(data), annotator_cells(data).of_row[rows]
-    for sign in signs:
-        x, sum_all, squares_all = _beyond_habit(data, sign)
-        sum_in, squares_in = (sum_into(pair, len(group), values, cell) for values in (x, x**2))
-        sum_out = sum_all[item] - sum_in
-        inside += (sum_in**2 - squares_in) / np.maximum(n_in * (n_in - 1), 1)
-        outside += (sum_out**2 - (squares_all[item] - squares_in)) / np.maximum(n_out * (n_out - 1), 1)
-        between += sum_in * sum_out / np.maximum(n_in * n_out, 1)
 
     def total(values: FloatArray | IntArray | BoolArray) -> FloatArray:
         return np.bincount(group, values, n_groups).astype(float)
@@ -84,13 +73,37 @@ def truth_correlation(data: Annotations, merged: IntArray) -> Correlation:
     measurable = (own > _TUNED.own_errors * own_error + _TINY) & (rest > _TUNED.rest_errors * rest_error + _TINY)
     share = total(n_in) / np.maximum(total(n_in + n_out), 1)
     # On a short, hard quiz the few who know look like this too, since guessers share their tempting wrong answers.
-    is_clear = (rest / len(signs) > _TUNED.clear_agreement) | (share > _TUNED.large_share)
+    is_clear = (rest / len(_class_signs(data)) > _TUNED.clear_agreement) | (share > _TUNED.large_share)
     measurable &= total(usable) >= np.where(is_clear, _TUNED.fewest_items, _TUNED.many_items)
     own, rest = np.where(measurable, own, 1), np.where(measurable, rest, 1)
     scale = np.sqrt(own * rest)
     value = total(weight * between) / scale
     _, error = mean_and_error(between / scale[group] - value[group] * (inside / own[group] + outside / rest[group]) / 2)
     return Correlation(value, error, measurable, share)
+
+
+def _agreements(data: Annotations, merged: IntArray) -> tuple[IntArray, IntArray, IntArray, FloatArray]:
+    """For each item of each group: the group, the labels in it and outside it, and their mean products in pairs.
+
+    The pairs are those within the group, those outside it, and those of one label from each.
+    """
+    rows, pair, group, item = group_items(data, merged)
+    cell, n_in = annotator_cells(data).of_row[rows], np.bincount(pair, minlength=len(group))
+    del rows
+    n_out = data.labels_per_item[item] - n_in
+    inside, outside, between = products = np.zeros((3, len(group)))
+    for sign in _class_signs(data):
+        x, sum_all, squares_all = _beyond_habit(data, sign)
+        sum_in, squares_in = (sum_into(pair, len(group), values, cell) for values in (x, x**2))
+        for part in blocks(len(group)):
+            sum_out = sum_all[item[part]] - sum_in[part]
+            inside[part] += sum_in[part] ** 2 - squares_in[part]
+            outside[part] += sum_out**2 - (squares_all[item[part]] - squares_in[part])
+            between[part] += sum_in[part] * sum_out
+        del sum_all, squares_all, sum_in, squares_in
+    for values, first, second in ((inside, n_in, n_in - 1), (outside, n_out, n_out - 1), (between, n_in, n_out)):
+        values /= np.maximum(first * second, 1)
+    return group, n_in, n_out, products
 
 
 def coherence(data: Annotations) -> float:

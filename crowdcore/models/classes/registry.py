@@ -7,6 +7,7 @@ from crowdcore.engine.checks import check_table_size
 from crowdcore.engine.loop import FitOptions
 from crowdcore.errors import InputError, NeedsTwoClasses
 from crowdcore.models.classes import (
+    auto,
     bwa,
     dawid_skene,
     ebcc,
@@ -19,17 +20,12 @@ from crowdcore.models.classes import (
     spem,
     welinder,
 )
-from crowdcore.models.classes.auto import auto
 from crowdcore.models.consensus import Consensus
 from crowdcore.models.method import Method, Option
 from crowdcore.progress import Progress, silent
 
 METHODS: dict[str, Method] = {
-    "auto": Method(
-        auto,
-        "Automatic",
-        "Allows for hard items and shared mistakes, counts a ring of copiers once, and calibrates its confidence.",
-    ),
+    "auto": auto.METHOD,
     "majority": majority.METHOD,
     "dawid-skene": dawid_skene.METHOD,
     "experts": experts.METHOD,

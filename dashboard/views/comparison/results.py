@@ -12,7 +12,7 @@ from crowdcore import METHODS, UNKNOWN, Consensus, Estimate, InputError
 from crowdcore.analysis import ClassAnalysis, fit_and_score
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.data.ids import as_array
-from crowdcore.engine.ties import credit, leaders
+from crowdcore.engine.ties import leaders
 from crowdcore.progress import Progress, stage
 from crowdcore.quality.held_out import Score
 from dashboard.components.item_columns import item_columns
@@ -39,7 +39,7 @@ class Result:
         same = (ours & theirs).sum(axis=1) / (ours | theirs).sum(axis=1)
         estimates = {"agreement": Estimate.of_share(same.sum(), len(same))}
         if score:
-            estimates["accuracy"] = Estimate.of_share(credit(score.posterior, score.truth).sum(), score.n_items)
+            estimates["accuracy"] = score.accuracy
             estimates |= {"auc": score.auc} if score.auc else {}
         changed = voted.copy()
         changed[voted] = same == 0
@@ -83,10 +83,9 @@ class Comparison:
         analysis, question = self.analysis, self.analysis.question
         if method == analysis.settings.method:
             return analysis.consensus, analysis.score
+        given: dict[str, Any] = {"gold": question.gold, "truth": question.truth, "rulings": self.rulings}
         settings = replace(analysis.settings, method=method)
-        return fit_and_score(
-            question.data, settings, gold=question.gold, truth=question.truth, rulings=self.rulings, progress=progress
-        )
+        return fit_and_score(question.data, settings, progress=progress, probabilities=question.probabilities, **given)
 
     @property
     def measure(self) -> str:

@@ -54,16 +54,16 @@ def test_the_passes_match_their_definitions(shape, kept, monkeypatch):
     passes, rng = LabelPasses(data), np.random.default_rng(0)
     said = np.zeros((data.n_items, data.n_annotators, data.n_classes))
     said[data.item, data.annotator, data.label] = 1
-    belief, table = rng.random((data.n_items, data.n_classes)), rng.random((data.n_annotators, 7, data.n_classes))
+    posterior, table = rng.random((data.n_items, data.n_classes)), rng.random((data.n_annotators, 7, data.n_classes))
     weight = table[:, 0]
     for found, expected in (
-        (passes.tally(belief), np.einsum("ijl,ik->jkl", said, belief)),
+        (passes.tally(posterior), np.einsum("ijl,ik->jkl", said, posterior)),
         (passes.evidence(table), np.einsum("ijl,jkl->ik", said, table)),
-        (passes.hits(belief), np.einsum("ijl,il->jl", said, belief)),
+        (passes.hits(posterior), np.einsum("ijl,il->jl", said, posterior)),
         (passes.weighted_votes(weight), np.einsum("ijl,jl->il", said, weight)),
-        (passes.sum_by_annotator(belief), np.einsum("ijl,ik->jk", said, belief)),
+        (passes.sum_by_annotator(posterior), np.einsum("ijl,ik->jk", said, posterior)),
         (passes.sum_by_item(weight), np.einsum("ijl,jk->ik", said, weight)),
-        (passes.total(belief), belief[said.any(axis=(1, 2))].sum(axis=0)),
+        (passes.total(posterior), posterior[said.any(axis=(1, 2))].sum(axis=0)),
     ):
         np.testing.assert_allclose(found, expected)
 

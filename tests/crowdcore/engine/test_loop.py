@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from crowdcore import UNKNOWN, aggregate
-from crowdcore.engine.loop import AVERAGE_ITEM, FitOptions, Step, bayes_rule, maximise, within_reach
+from crowdcore.engine.loop import Criterion, FitOptions, Step, bayes_rule, maximise, within_reach
 from crowdcore.engine.stop import Stop
 from crowdcore.engine.ties import credit
 from tests.synthetic import crowd
@@ -60,16 +60,17 @@ def test_the_average_item_settles_while_one_item_still_moves_and_says_which_did_
     def stop(tol, **criterion):
         return maximise(advance, np.zeros(1), FitOptions(tol=tol), "Flipping", **criterion)[1]
 
+    average = Criterion(lambda change: np.abs(change).mean(), "the average item's probabilities by")
     assert stop(0.002).moving == 1
-    assert stop(0.002, until=AVERAGE_ITEM).reason == "converged"
-    assert "the average item's probabilities by 0.001" in stop(0.0005, until=AVERAGE_ITEM).warnings[0]
+    assert stop(0.002, until=average).reason == "converged"
+    assert "the average item's probabilities by 0.001" in stop(0.0005, until=average).warnings[0]
 
 
-@pytest.mark.parametrize("method", ["experts", "spem"])
+@pytest.mark.parametrize("method", ["experts", "spem", "auto"])
 def test_a_fit_of_several_stages_says_that_it_ran_out(method):
     fit = aggregate(HARD, method, max_iter=2)
     assert fit.stop.reason == "max_iter"
-    assert "not quite settled" in fit.warnings[-1]
+    assert any("not quite settled" in warning for warning in fit.warnings)
 
 
 def test_stages_have_converged_only_if_all_have():
