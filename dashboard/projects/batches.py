@@ -55,7 +55,7 @@ def check_batch(old: Dataset, new: Dataset, batch: Sequence[Source]) -> Change:
 def _n_known(dataset: Dataset) -> int:
     """A key can come among the label files."""
     answers = (codes for one in dataset.questions for codes in (one.gold, one.truth) if codes is not None)
-    return sum(np.count_nonzero(codes != UNKNOWN) for codes in answers)
+    return sum(int(np.count_nonzero(codes != UNKNOWN)) for codes in answers)
 
 
 def _ask_about_renamed_question(old: Dataset, new: Dataset, change: Change, files: str) -> None:

@@ -154,7 +154,8 @@ def _parse(
 def _coded(cells: pa.ChunkedArray) -> Column:
     """Without the last line, which is not the file's."""
     blocks = cells.unify_dictionaries().chunks
-    return Column(np.concatenate([np.from_dlpack(block.indices) for block in blocks])[:-1], blocks[0].dictionary)
+    codes = np.concatenate([np.from_dlpack(block.indices) for block in blocks], dtype=np.int32)
+    return Column(codes[:-1], blocks[0].dictionary)
 
 
 def _has_long_row(grid: list[Column]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles
@@ -29,7 +30,7 @@ def read(document: Table | Records, options: ReadOptions) -> Mapped | None:
     if people and "Comments" not in keys:
         return None
     if isinstance(document, Records):
-        labels = [record.get(questions[0]) for record in document.head]
+        labels: list[Any] = [record.get(questions[0]) for record in document.head]
         if not all(isinstance(label, list) for label in labels) or any("annotator" in str(one) for one in labels):
             return None
         if any(len(set(map(str, label))) < len(label) for label in labels):  # Several people's votes, and no ticks.

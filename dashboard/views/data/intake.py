@@ -18,6 +18,8 @@ from dashboard.reading.source import Source, side_files
 from dashboard.state.workspace import Workspace
 
 SideFile = tuple[str, Source]
+_OF_OPENING = frozenset({"header_row", "encoding", "sheet"})
+"""The options that can mend a file that was refused."""
 
 
 @dataclass(frozen=True)
@@ -122,13 +124,14 @@ class Intake(param.Parameterized):
         self._start(replace(attempt, side_files=tuple(other for other in attempt.side_files if other != file)))
 
     def read_with(self, options: ReadOptions) -> None:
-        self._start(replace(self.attempt, options=options))
+        self._start(replace(self._asked_about(), options=options))
 
     def change(self, **options: Any) -> None:
         """Merges and all else that was said of the labels stay. A choice among the old questions cannot."""
         if not options.keys().isdisjoint({"label", "sheet", "question_column"}):
             options = {"questions": (), **options}
-        self.read_with(replace(self.attempt.options, **options))
+        attempt = self.attempt if options.keys() <= _OF_OPENING else self._asked_about()
+        self._start(replace(attempt, options=replace(attempt.options, **options)))
 
     def answer(self, doubt: Doubt, candidate: str) -> None:
         if doubt.option == "question":
@@ -142,7 +145,8 @@ class Intake(param.Parameterized):
     def guess_again(self) -> None:
         """Forget what was said of the files' columns and rows, and keep what was said of the classes."""
         kept = (*CLASS_OPTIONS, "per_question", "same_questions")
-        self.read_with(ReadOptions(**{name: getattr(self.attempt.options, name) for name in kept}))
+        options = ReadOptions(**{name: getattr(self.attempt.options, name) for name in kept})
+        self._start(replace(self.attempt, options=options))
 
     def accept(self) -> None:
         if proposal := self.proposal:
@@ -170,6 +174,10 @@ class Intake(param.Parameterized):
         """What further files join. A file that could not be read must not hold them up."""
         return self._again() if self.problem else self.attempt
 
+    def _asked_about(self) -> Attempt:
+        """What roles and labels are given to. The page shows those of the open data beside a file that it refused."""
+        return self.attempt if isinstance(self.problem, Doubt) else self._sound()
+
     def _start(self, attempt: Attempt) -> None:
         def work(progress: Progress) -> tuple[Dataset, Change | None] | InputError:
             try:
@@ -191,7 +199,7 @@ class Intake(param.Parameterized):
         elif result[1] is None:
             self._workspace.revise(result[0])
         else:
-            self.param.update(problem=None, proposal=Proposal(attempt, *result, self._cautions(result[0])))
+            self.param.update(problem=None, proposal=Proposal(attempt, result[0], result[1], self._cautions(result[0])))
 
     def _cautions(self, new: Dataset) -> list[str]:
         old, decisions = self._workspace.dataset, self._workspace.decisions

@@ -11,6 +11,7 @@ from dashboard.components.text import Text
 from dashboard.reading.account import LeftOut
 from dashboard.reading.cells import readable
 from dashboard.reading.dataset import Dataset
+from dashboard.reading.options import ReadOptions
 from dashboard.views.data.edits import own_options, with_rows_kept
 from dashboard.views.data.intake import Intake
 from dashboard.views.data.parts import Buttons, section
@@ -36,12 +37,13 @@ _WHY = {
 class LeftOutRows(pn.viewable.Viewer):
     def __init__(self, intake: Intake) -> None:
         super().__init__()
-        self._intake = intake
+        self._intake, self._options = intake, ReadOptions()
         self._summary, self._why = Text(style="hint"), Text(style="hint")
         self.reasons, self.overrule, self.table = Buttons(), Buttons(), Table(page_size=6)
 
     def show(self, dataset: Dataset, question: str) -> None:
         assert dataset.reading
+        self._options = dataset.options
         account = dataset.reading.questions[question]
         total = sum(group.count for group in account.left_out)
         self._summary.show(f"{count(total, 'row')} gave no vote. Choose a reason to list them." if total else "None.")
@@ -63,7 +65,7 @@ class LeftOutRows(pn.viewable.Viewer):
         self.overrule.show(keep if group.can_keep else {})
 
     def _keep(self, reason: str, kept: bool) -> None:
-        self._intake.read_with(with_rows_kept(self._intake.attempt.options, reason, kept=kept))
+        self._intake.read_with(with_rows_kept(self._options, reason, kept=kept))
 
     def __panel__(self) -> pn.viewable.Viewable:
         return section(

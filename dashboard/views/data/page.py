@@ -100,10 +100,9 @@ class DataView(View):
         problem, proposal = self.intake.problem, self.intake.proposal
         reading = (proposal.dataset if proposal else self.workspace.dataset).reading
         tables = reading.tables if reading else ()
-        if problem and self.intake.attempt.sources != self.workspace.dataset.sources:
-            tables = ()
-        tables = problem.tables or tables if isinstance(problem, Doubt) else tables
-        self.columns.show(tables, first=len(tables) - 1 if tables and self.intake.attempt.added else 0)
+        tables = problem.tables if isinstance(problem, Doubt) else tables
+        is_batch = bool(tables and self.intake.attempt.added and (proposal or isinstance(problem, Doubt)))
+        self.columns.show(tables, first=len(tables) - 1 if is_batch else 0)
 
 
 def _headline(dataset: Dataset) -> str:

@@ -132,6 +132,16 @@ def test_a_batch_that_adds_nothing_is_not_added_and_does_not_hold_up_gold(view, 
     assert (len(view.workspace.dataset.sources), view.intake.problem) == (1, None)
 
 
+def test_a_refused_file_does_not_hold_up_a_merge_and_gets_the_header_row(view):
+    view.intake.open([source("bad.pdf", "%PDF-1.7")])
+    view.labels.edit(1, name="hound")
+    view.labels.apply()
+    assert (view.workspace.question.data.classes, view.intake.problem) == (("cat", "hound"), None)
+    view.intake.open([source("bad.pdf", "%PDF-1.7")])
+    view.sidebar.header_row = 2
+    assert (view.intake.attempt.options.header_row, view.workspace.dataset.options.header_row) == (2, None)
+
+
 def test_an_unrelated_export_is_refused():
     view = page_of(mturk())
     other = mturk(items="xyz").replace("cat", "hot").replace("dog", "cold")
