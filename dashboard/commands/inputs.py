@@ -37,14 +37,6 @@ def _column(flag: str, help: str) -> Any:
 Texts = list[str] | None
 Paths = list[Path] | None
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Label files, as they were exported or saved.")]
-Item = Annotated[Texts, _column("--item", "The item's column. Repeat it to join several.")]
-Annotator = Annotated[Texts, _column("--annotator", "The annotator's column, or one for each --label.")]
-Label = Annotated[Texts, _column("--label", "The label's column. Repeat it for one column per annotator.")]
-Question = Annotated[Texts, _option("--question", "NAME", "Read only this question. Repeat it for several.")]
-_GOLD = _option("--gold", "FILE", "Known answers that a fit may use: item and answer.")
-_TRUTH = _option("--truth", "FILE", "Known answers that only score a fit: item and answer.")
-Gold = Annotated[Path | None, _GOLD]
-Truth = Annotated[Path | None, _TRUTH]
 
 _GUESS_ALL = ReadOptions()
 
@@ -55,15 +47,8 @@ class Inputs:
 
     paths: tuple[Path, ...]
     options: ReadOptions = _GUESS_ALL
-    gold: Path | None = None
-    truth: Path | None = None
-    others: tuple[tuple[str, Path], ...] = ()
-    """Further files beside the labels, each after its role."""
-
-    @property
-    def side_files(self) -> tuple[tuple[str, Path], ...]:
-        first = (("gold", self.gold), ("truth", self.truth))
-        return (*((role, path) for role, path in first if path), *self.others)
+    side_files: tuple[tuple[str, Path], ...] = ()
+    """The files beside the labels, each after its role."""
 
     @property
     def every_path(self) -> list[Path]:
@@ -85,7 +70,8 @@ def load_dataset(
     truth: Path | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    return Inputs(tuple(paths), options, gold, truth).load(progress)
+    beside = tuple((role, path) for role, path in (("gold", gold), ("truth", truth)) if path)
+    return Inputs(tuple(paths), options, beside).load(progress)
 
 
 def read_source(path: Path, name: str = "") -> Source:
@@ -99,15 +85,18 @@ def read_source(path: Path, name: str = "") -> Source:
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a subcommand the shared arguments in place of its first parameter, which receives them as `Inputs`."""
+    """Give a subcommand the shared arguments in place of its first parameter, which receives them as `Inputs`.
+
+    A subcommand that words FILE... in its own way declares `files` itself, and finds them among the `Inputs` too.
+    """
     shared = inspect.signature(_inputs).parameters
-    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+    own = dict(list(inspect.signature(command, eval_str=True).parameters.items())[1:])
 
     @wraps(command)
     def with_inputs(**given: Any) -> None:
-        command(_inputs(**{name: given.pop(name) for name in shared}), **given)
+        command(_inputs(**{name: given[name] for name in shared}), **{name: given[name] for name in own})
 
-    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in {**own, **shared, **own}.values()]
     with_inputs.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_inputs.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_inputs
@@ -115,15 +104,15 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
 def _inputs(
     files: Files,
-    question: Question = None,
+    question: Annotated[Texts, _option("--question", "NAME", "Read only this question. Repeat it for several.")] = None,
     kind: Annotated[
         Texts,
         _option(
             "--kind", "|".join(KINDS), "One right answer (the default), opinions, numbers on a scale, or which of two."
         ),
     ] = None,
-    gold: Annotated[Paths, _GOLD] = None,
-    truth: Annotated[Paths, _TRUTH] = None,
+    gold: Annotated[Paths, _option("--gold", "FILE", "Known answers that a fit may use: item and answer.")] = None,
+    truth: Annotated[Paths, _option("--truth", "FILE", "Known answers that only score a fit: item and answer.")] = None,
     audit: Annotated[
         Paths, _option("--audit", "FILE", "Item and answer, for items that were drawn at random and checked.")
     ] = None,
@@ -133,9 +122,9 @@ def _inputs(
     annotators: Annotated[
         Paths, _option("--annotators", "FILE", "A row for each annotator, with attributes to group them by.")
     ] = None,
-    item: Item = None,
-    annotator: Annotator = None,
-    label: Label = None,
+    item: Annotated[Texts, _column("--item", "The item's column. Repeat it to join several.")] = None,
+    annotator: Annotated[Texts, _column("--annotator", "The annotator's column, or one for each --label.")] = None,
+    label: Annotated[Texts, _column("--label", "The label's column. Repeat it for one column per annotator.")] = None,
     left: Annotated[str, _column("--left", "For comparisons, the column of the thing shown first.")] = "",
     right: Annotated[str, _column("--right", "For comparisons, the column of the other thing.")] = "",
     question_column: Annotated[str, _column("--question-column", "The column that names the question.")] = "",
@@ -206,12 +195,8 @@ def _inputs(
     for option, values in typed.items():
         options = _with_class_option(options, option, values or ())
     by_role = {"gold": gold, "truth": truth, "audit": audit, "probabilities": probabilities, "annotators": annotators}
-    beside = [(role, path) for role, paths in by_role.items() for path in paths or ()]
-    first = [
-        beside.pop(beside.index((role, paths[0])))[1] if paths else None
-        for role, paths in (("gold", gold), ("truth", truth))
-    ]
-    return Inputs(tuple(files), options, *first, others=tuple(beside))
+    beside = tuple((role, path) for role, paths in by_role.items() for path in paths or ())
+    return Inputs(tuple(files or ()), options, beside)
 
 
 def _with_class_option(options: ReadOptions, option: str, typed: Sequence[str]) -> ReadOptions:

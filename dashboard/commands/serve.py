@@ -7,16 +7,17 @@ from typing import Annotated
 import typer
 
 from crowdcore import InputError
-from dashboard.commands.inputs import Annotator, Gold, Inputs, Item, Label, Question, Truth
+from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.projects import with_reading
-from dashboard.reading.options import ReadOptions
 
 LOOPBACK = "127.0.0.1"
 
 
+@reads_files
 def run(
+    inputs: Inputs,
     files: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -29,29 +30,17 @@ def run(
         list[str] | None, typer.Option(metavar="HOST:PORT", help="Another name under which visitors reach the server.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
-    item: Item = None,
-    annotator: Annotator = None,
-    label: Label = None,
-    question: Question = None,
-    gold: Gold = None,
-    truth: Truth = None,
 ) -> None:
     """Open the dashboard."""
     paths = files or []
     folder = paths[0].resolve() if len(paths) == 1 and paths[0].is_dir() else None
     project = None
     if paths and not folder:
-        options = ReadOptions(
-            item=tuple(item or ()),
-            annotator=tuple(annotator or ()),
-            label=tuple(label or ()),
-            questions=tuple(question or ()),
-        )
         with terminal_progress() as progress:
-            project = with_reading(load_project(Inputs(tuple(paths), options, gold, truth), progress), progress)
+            project = with_reading(load_project(inputs, progress), progress)
         warn(project.dataset.all_warnings)
-    elif gold or truth:
-        raise InputError("--gold and --truth go with label files. Name those too.")
+    elif inputs.side_files:
+        raise InputError("--gold and --truth go with label files, as do the other files beside them. Name those too.")
 
     import panel as pn
 

@@ -1,5 +1,6 @@
 """Votes that come as counts, and so without their annotators."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -24,14 +25,20 @@ def counted_votes(table: Table, columns: Sequence[str]) -> tuple[IntArray, Colum
 
 def crossed_votes(table: Table, columns: Sequence[str]) -> tuple[IntArray, Column, Column]:
     """Each vote's row, item and class. A cell counts the items that got its row's class and its column's."""
-    sides = [name for name in table.columns if name not in columns]
-    if not sides:
+    if not (side := side_column(table, columns)):
         raise InputError(f"{table.name} is no cross table: that has one rater's classes in its first column.")
-    counts = _counts(table, columns) * ~table[sides[0]].where(names.is_total)[:, None]
+    counts = _counts(table, columns) * ~table[side].where(names.is_total)[:, None]
     row, code = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), counts.shape[1])
     item = np.repeat(np.arange(len(row)), 2)
-    both = Column.stack([table[sides[0]].take(row), Column.of(columns).take(code)])
+    both = Column.stack([table[side].take(row), Column.of(columns).take(code)])
     return row[item], Column.of_numbers(item + 1), both.take(item + len(row) * (np.arange(len(item)) % 2))
+
+
+def side_column(table: Table, columns: Sequence[str]) -> str:
+    """Of a cross table's other columns, the one that most repeats the classes which head these."""
+    classes = set(map(spelling.key, columns))
+    others = [name for name in table.columns if name not in columns]
+    return max(others, key=lambda name: len(classes.intersection(map(spelling.key, table[name].counts()))), default="")
 
 
 def turns(codes: IntArray) -> IntArray:
@@ -45,7 +52,7 @@ def turns(codes: IntArray) -> IntArray:
 def _counts(table: Table, columns: Sequence[str]) -> IntArray:
     """Rows × columns. An empty cell is 0."""
     counts = np.nan_to_num(np.column_stack([table[name].numbers for name in columns]))
-    words = [cell for name in columns for cell in table[name].counts() if not spelling.is_number(cell)]
+    words = [cell for name in columns for cell in table[name].counts() if math.isnan(spelling.as_number(cell))]
     if words := [cell for cell in words if not spelling.is_usually_missing(cell)]:
         raise InputError(f"{table.name} was to hold counts per class, and it holds {listed(words, 3)}.")
     if (counts % 1).any() or counts.min() < 0:

@@ -68,7 +68,7 @@ def unused_answers(form: Form, roles: Roles) -> list[str]:
         spare = [
             name for name in spare if not (is_about_response(name) or hints.asks_about_respondent(form.wording(name)))
         ]
-        plainly = set(item_columns(form, spare))
+        plainly = {*item_columns(form, spare), *(name for name in spare if hints.thing(form.wording(name)))}
     elif COLUMN_NAME in roles.annotator or len(roles.annotator) > 1 or roles.annotator[0] in ANONYMOUS:
         spare = [name for name in spare if not names.cannot_vote(name) and not describes_item(form, name)]
         plainly = {

@@ -50,17 +50,24 @@ def own_spellings(label: Column, annotator: Column) -> dict[str, str]:
 
 def abstains_with_minus_one(item: Column, annotator: Column, label: Column) -> bool:
     """Whether -1 is a labelling function's way to say nothing, and not the lowest of -1, 0 and 1."""
-    if not (silent := label.equals("-1", "-1.0")).any() or label.n_distinct > _MOST_CLASSES:
+    if label.n_distinct > _MOST_CLASSES or "-1" not in map(spelling.key, label.counts()):
         return False
-    others = label.take(~silent).tidy.numbers
-    if not len(others) or not (others >= 0).all() or (others % 1).any() or label.take(~silent).n_distinct < 2:
+    numbers = label.map(spelling.key).numbers
+    silent, spoken = numbers == -1, numbers >= 0
+    if (
+        (silent | spoken).mean() < 0.9
+        or (numbers < -1).any()
+        or (numbers[spoken] % 1).any()
+        or not numbers[spoken].any()
+    ):
         return False
     if 2 * sum(names.says(name, names.PROGRAM) for name in annotator.counts(100)) > min(100, annotator.n_distinct):
         return True
+    if silent.mean() < 0.3:
+        return False
     # People who see a class agree on it. Functions that abstain do not agree on where.
     on_silence = agreement(item.codes, silent.astype(np.int32))
-    on_classes = agreement(item.codes[~silent], label.codes[~silent])
-    return bool(silent.mean() > 0.3 and on_silence.high < 0.2 and on_classes.low > on_silence.high + 0.2)
+    return on_silence.high < 0.2 and agreement(item.codes[spoken], label.codes[spoken]).low > on_silence.high + 0.2
 
 
 def _rows(label: Column, keys: dict[str, str], word: str) -> np.ndarray:

@@ -33,8 +33,11 @@ _LEAST_FILLED = 0.7
 
 def split_names(columns: Sequence[str]) -> Parts:
     """The most columns whose names cross two or more starts with two or more ends; {} if there are none."""
-    grids = [grid for parts in _cuts(columns) if (grid := _crossed(parts))]
-    best: Parts = max(grids, key=len, default={})
+    cut, grid = max(((parts, _crossed(parts)) for parts in _cuts(columns)), key=lambda found: len(found[1]))
+    # An annotator may have answered one question only, and a question may have one annotator.
+    known = [{pair[side] for pair in grid.values()} for side in (0, 1)]
+    best = {name: pair for name, pair in cut.items() if pair[0] in known[0] or pair[1] in known[1]}
+    best = best if len(set(best.values())) == len(best) else grid
     starts, ends = (_without_shared_words([parts[side] for parts in best.values()]) for side in (0, 1))
     return dict(zip(best, zip(starts, ends, strict=True), strict=True))
 

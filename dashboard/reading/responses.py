@@ -12,7 +12,7 @@ import numpy as np
 from crowdcore import InputError
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.data.question import SOLE_QUESTION
-from dashboard.reading import limits, names
+from dashboard.reading import limits, names, spelling
 from dashboard.reading.account import Roles
 from dashboard.reading.anonymous import counted_votes, crossed_votes
 from dashboard.reading.cells import find_separator, unpacked
@@ -126,6 +126,9 @@ def responses_by_question(mapped: Mapped, position: int, file_name: str) -> dict
         return questions
     asked = table[roles.question]
     limits.check_count(table.name, asked.n_distinct, limits.MAX_COLUMNS, "questions")
+    if not mapped.platform:
+        spelt = {spelling.key(name): name for name, _ in sorted(asked.counts().items(), key=lambda pair: pair[1])}
+        asked = asked.map(lambda name: spelt.get(spelling.key(name), name))
     # A row that names no question, such as a cancelled one, belongs to them all.
     return {
         question if len(questions) == 1 else f"{question}: {name}": rows.take(asked.equals(*parts, "")[rows.position])

@@ -119,7 +119,9 @@ def _crossed(form: Form, parts: Parts, side: str, are_people: bool) -> Candidate
         question, heading = pair if side == NAME_START else pair[::-1]
         asked[question][name] = heading
         across[heading].append(name)
-    found = _weighed(form, asked, are_people)
+    every, asked = asked, {question: group for question, group in asked.items() if len(group) > 1}
+    across = {heading: group for heading, group in across.items() if len(group) > 1}
+    found = _weighed(form, {**asked, **every}, are_people)
     alike, alike_across = (
         fmean(_alike(form, list(group)) for group in list(groups.values())[:20]) for groups in (asked, across)
     )

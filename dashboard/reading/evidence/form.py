@@ -12,6 +12,7 @@ from crowdcore.arrays import FloatArray, IntArray
 from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles
 from dashboard.reading.agreement import UNKNOWABLE, Agreement, agreement
+from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
 from dashboard.reading.evidence import hints
 from dashboard.reading.options import NO_COLUMN, ROW_NUMBER
@@ -129,8 +130,8 @@ class Form:
         return list(self[name].counts(40))
 
     def is_numeric(self, name: str) -> bool:
-        values = [value for value in self.values(name) if not spelling.is_usually_missing(value)]
-        return bool(values) and not np.isnan([*map(spelling.as_number, values)]).any()
+        """But for a slip or two."""
+        return are_numbers(self[name].counts(40))
 
     def is_prose(self, name: str) -> bool:
         return hints.share(lambda cell: cell.count(" "), self.values(name)) >= 2

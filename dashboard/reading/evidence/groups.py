@@ -10,7 +10,7 @@ from dashboard.reading import limits, names, spelling
 from dashboard.reading.conventions import translation
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
-from dashboard.reading.headings import split_names
+from dashboard.reading.headings import shared_start, split_names
 from dashboard.reading.raters import overlap
 
 _SOME_COLUMNS = 8
@@ -169,6 +169,8 @@ def _with_stragglers(form: Form, columns: Sequence[str], members: list[str], sha
             chosen |= {name for name in run if _are_numbers(form.words(name)) == _are_numbers(shared)}
     if len(members) > _SOME_COLUMNS:
         chosen |= {name for name in columns if form.words(name) and form.words(name) <= shared}
+        if "?" in (asked := shared_start(members)):
+            chosen |= {name for name in columns if name.startswith(asked)}
     return [name for name in columns if name in chosen]
 
 

@@ -32,7 +32,11 @@ class Matrix:
         self.headings = list(dict.fromkeys(map(form.wording, heading_of.values()))) * form.table.has_header
         self.spare = [name for name in form.free if name not in heading_of][:100]
         self.key = key = item_of_each_row(form, self.spare, self.columns[0]) if are_people else self._annotator()
-        samples = [form.cells(list(group)) for group in list(asked.values())[:QUESTIONS_SAMPLED]]
+        samples = [
+            form.cells(list(group))
+            for group in list(asked.values())[:QUESTIONS_SAMPLED]
+            if len(group) > 1 or len(asked) == 1
+        ]
         # Someone who always says the same would hide the others' agreement.
         samples = [cells.without_constant_columns() for cells in samples] if are_people else samples
         question = key.columns(form)[len(key.ids) :]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.reading import names, spelling
+from dashboard.reading.anonymous import side_column
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, rater_columns
@@ -14,7 +15,6 @@ from dashboard.reading.evidence.points import item_points
 from dashboard.reading.evidence.weights import WEIGHTS, Candidate
 from dashboard.reading.lists import listed_in, lists_votes
 from dashboard.reading.options import COUNTS, CROSS_TABLE, NOBODY, ROW_NUMBER
-from dashboard.reading.raters import overlap
 
 _MOST_COLUMNS = 120
 
@@ -61,23 +61,22 @@ def _are_shares(lists: list[list[str]]) -> bool:
 
 
 def _cross_table(form: Form) -> Iterator[Candidate]:
-    first = form.first
-    columns = form.given.label or tuple(name for name in form.free[1:] if not names.is_total(name))
-    if not first or len(columns) < 2 or len(form) > 100 or not all(map(form.is_numeric, columns)):
+    numeric = [name for name in form.free if form.is_numeric(name) and not names.is_total(name)]
+    if len(form) > 100 or not form.first:
         return
-    down, along = (
-        frozenset(word for word in form.words(first) if not names.is_total(word)),
-        frozenset(map(spelling.key, columns)),
-    )
-    is_square = min(overlap(down, along), overlap(along, down)) >= 0.75 and form[first].n_distinct == len(form)
-    cells = np.nan_to_num([form[name].numbers for name in columns])
-    if (is_square and not (cells % 1).any() and cells.min() >= 0) or form.given.annotator:
+    side = form.first if not form.is_numeric(form.first) else side_column(form.table, form.given.label or numeric)
+    side = side if side and not form.is_numeric(side) else form.first
+    down = frozenset(word for word in form.words(side) if not names.is_total(word))
+    columns = form.given.label or tuple(name for name in numeric if name != side)
+    if len(columns) < 2:
+        return
+    along, cells = frozenset(map(spelling.key, columns)), np.nan_to_num([form[name].numbers for name in columns])
+    is_square = len(down & along) > max(1, max(len(down), len(along)) / 2) and form[side].n_distinct == len(form)
+    if form.given.annotator or (is_square and not (cells % 1).any() and cells.min() >= 0):
         roles = replace(form.given, item=(ROW_NUMBER,), annotator=(CROSS_TABLE,), label=columns, question="")
         # Items and raters that are both numbered from 1 make a square too.
-        is_plain = not all(map(spelling.is_number, down)) or (
-            cells.max() > 2 * len(columns) and 2 * np.trace(cells) > cells.sum()
-        )
-        yield Candidate(roles, {"square": WEIGHTS.signature * is_plain})
+        is_heavy = cells.max() > 2 * len(columns) and 2 * np.trace(cells) > cells.sum()
+        yield Candidate(roles, {"square": WEIGHTS.signature * (is_heavy or not all(map(spelling.is_number, down)))})
 
 
 def _counts(form: Form) -> Iterator[Candidate]:
@@ -142,6 +141,7 @@ def _as_counts(form: Form, group: Sequence[str], table: dict[str, np.ndarray]) -
     """Raters' numbers rise and fall together. Counts per class do the opposite: one class takes most of a row."""
     typed = np.array([table[name] for name in group])
     cells, n_empty = np.nan_to_num(typed), int(np.isnan(typed).sum())
+    n_empty *= n_empty > 0.03 * cells.size
     # Counts leave out their zeros or write them all. Empty cells beside zeros are items that a rater passed over.
     is_sparse = n_empty and (np.count_nonzero(typed == 0) > n_empty or not form.table.has_header)
     if (cells.min() < 0 or is_sparse or not cells.any()) and not form.given.annotator:

@@ -50,7 +50,7 @@ def test_a_multi_select_question_gives_every_option(convert, tmp_path):
 
 
 def test_a_doubt_names_the_candidates_and_the_flag(convert, tmp_path):
-    result = convert(LONG.replace("item,annotator,label", "x,y,z"))
+    result = convert(LONG.replace("item,annotator,label", "x,y,z").replace("Ann", "zk").replace("Bob", "qv"))
     assert result.code == 2
     assert "in.csv" in result.err
     assert "--annotator with one of: 'x', 'y', 'z'" in result.err

@@ -102,3 +102,27 @@ def test_initials_are_merged_only_if_nobody_uses_both_spellings():
     table = "id,Ann,Bob,Cy\na,yes,yes,Y\nb,no,yes,N\nc,no,no,N\n"
     assert read(table).question().data.classes == ("no", "yes")
     assert read(table + "d,N,no,Y\n").question().data.n_classes == 4
+
+
+def test_a_rater_who_answered_one_question_only_stays():
+    header = ["id", "ann_tone", "bob_tone", "cy_tone", "ann_fluency", "bob_fluency"]
+    dataset = read(delimited([header, *([f"s{n}", *[1 + n % 3] * 3, *[1 + n % 4] * 2] for n in range(12))]))
+    assert [(one.name, one.data.n_annotators) for one in dataset.questions] == [("tone", 3), ("fluency", 2)]
+
+
+def test_a_question_is_one_however_it_is_spelt():
+    rows = [
+        [f"s{n}", question.title() if n == 3 else question, n % 3, n % 3]
+        for n in range(12)
+        for question in ("tone", "style")
+    ]
+    assert [one.name for one in read(delimited([["id", "question", "Ann", "Bob"], *rows])).questions] == [
+        "tone",
+        "style",
+    ]
+
+
+def test_a_word_among_counts_is_named():
+    rows = [[f"s{n}", n % 6, 5 - n % 6] for n in range(60)]
+    with pytest.raises(ValueError, match="'about 3'"):
+        read(delimited([["id", "n_yes", "n_no"], *rows, ["last", "about 3", 2]]))
