@@ -102,11 +102,11 @@ def estimate_accuracy(data: Annotations, crowd: CrowdFit | None, known: KnownAns
     own = Z_95 * PRIOR.own_spread * n_open / np.maximum(n, 1)
     below = np.hypot(value - np.minimum(np.minimum(*ends), value), value - sigmoid(log_odds(value) - own))
     above = np.hypot(np.maximum(np.maximum(*ends), value) - value, sigmoid(log_odds(value) + own) - value)
-    low, high = with_chance(value, value - below, value + above, n)
+    least, most = with_chance(value, value - below, value + above, n)
     return Accuracy(
         value=np.where(n > 0, value, np.nan),
-        low=low,
-        high=high,
+        low=least,
+        high=most,
         unshared=unshared / np.maximum(n, 1),
         of_crowd=float(of_crowd[0]),
     )

@@ -19,6 +19,8 @@ ANONYMOUS = "The votes came without annotators, so nobody's record can be follow
 _ONE_NOTE = 0.8
 # With this many shared items, a missing verdict is not for want of labels.
 _MANY_ITEMS = 100
+# By how much the share of matching votes may exceed the estimated accuracy before that needs a word.
+_NOTABLE_GAP = 0.25
 _CONCLUSIONS = {
     "spammer": "The labels say next to nothing about the items.",
     "adversary": "The labels follow the items, but to the wrong class.",
@@ -82,8 +84,12 @@ class Evidence:
         found, skill, verdict = self._found, self._found.skill, str(self._found.verdict[annotator])
         if verdict == "spammer" and found.self_agreement.is_random[annotator]:
             return "The repeated answers agree with each other little more than guesses would."
+        if verdict in _CONCLUSIONS:
+            matched = self._votes.n_matching[annotator] / max(self._votes.n_votes[annotator], 1)
+            discounted = " The votes that they match come from annotators who are estimated to be unreliable too."
+            return _CONCLUSIONS[verdict] + discounted * bool(matched > found.accuracy[annotator] + _NOTABLE_GAP)
         if verdict != "undecided":
-            return _CONCLUSIONS.get(verdict, "")
+            return ""
         is_weak = (
             skill.above_guessing[annotator] > 1
             and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL

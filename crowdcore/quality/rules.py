@@ -28,6 +28,8 @@ class VerdictRules:
     """With a lower bar the task is too hard to fault anybody."""
     typical_error: float = 0.2
     """A skill with this standard error counts half toward the typical one."""
+    fewest_errors: float = 3.5
+    """Nobody is ruled out on fewer estimated mistakes, as one who met only the common class would be."""
     z_below_bar: float = 2.15
     """What it takes to be below the bar."""
     z_sure: float = 2.576
@@ -85,7 +87,9 @@ def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArra
     bar, z = min(COMPETENT_SKILL, RULES.bar_of_typical * _typical_skill(skill)), skill.above_guessing
     below_constant = skill.accuracy_bounds(RULES.z_below_constant)[1] < skill.constant_accuracy
     poor = np.minimum(skill.constant_accuracy, RULES.poor_accuracy)
-    ruled_out = (bar > RULES.least_bar) & (
+    n_errors = (1 - skill.accuracy) * skill.n_compared
+    can_judge = (bar > RULES.least_bar) & (n_errors >= RULES.fewest_errors)
+    ruled_out = can_judge & (
         (skill.bounds(RULES.z_below_bar)[1] < bar)
         | (below_constant & (skill.bounds(RULES.z_with_constant)[1] < bar))
         | (skill.accuracy_bounds(RULES.z_far_below_constant)[1] < poor)

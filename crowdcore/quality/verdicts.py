@@ -152,7 +152,7 @@ def assess_annotators(
     if seconds is not None and np.shape(seconds) != (data.n_labels,):
         raise InputError(f"seconds must hold one time for each of the {data.n_labels:,} labels.")
     known = KnownAnswers.of(data, gold, rulings, audit)
-    rings = rings or (fit and fit.rings)
+    rings = rings or (fit.rings if fit else None)
     if rings is None:
         rings = find_rings(data, gold=known.for_fit, seed=seed, progress=stage(progress, 0, 0.4))
         progress = stage(progress, 0.4, 1)

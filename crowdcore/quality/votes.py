@@ -58,7 +58,7 @@ class _VoteCounts:
     def __init__(self, data: Annotations) -> None:
         self._n_classes, self._keys = data.n_classes, None
         if data.n_items * data.n_classes <= 4 * data.n_labels:
-            self._sizes = data.votes.ravel()
+            self._sizes: FloatArray | IntArray = data.votes.ravel()
         else:
             cells = item_cells(data)
             self._keys, self._sizes = cells.owner * data.n_classes + cells.label, cells.size

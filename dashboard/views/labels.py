@@ -109,7 +109,7 @@ def _item_list(question: Question, analysis: ClassAnalysis, listed: str, sought:
     known = np.full(data.n_items, UNKNOWN) if answers is None else answers
     columns = {
         "Item": pd.Series(data.item_ids, dtype=object),
-        "Consensus": as_array([str(name) for name in data.classes]).astype(object)[fit.winner]
+        "Consensus": as_array(tuple(map(str, data.classes))).astype(object)[fit.winner]
         + np.where(fit.tied, " (tied)", "").astype(object),
         "Confidence": fit.confidence,
     }

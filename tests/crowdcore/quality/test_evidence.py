@@ -11,7 +11,7 @@ from crowdcore import UNKNOWN, Annotations, Question, analyze
 from crowdcore.data.question import Repeats
 from crowdcore.quality.card import annotator_card
 from crowdcore.simulate import simulate_crowd
-from tests.planted import random_gold
+from tests.planted import random_gold, records
 from tests.public_data import folder, load
 
 
@@ -67,6 +67,14 @@ def test_a_label_is_listed_as_contradicted_only_if_somebody_contradicts_it():
     suspects = analyze(data).assessment.suspect_labels()
     assert len(suspects.row) > 1000
     assert (data.votes[data.item[suspects.row], suspects.suggested] > 0).all()
+
+
+def test_a_bad_verdict_needs_mistakes_and_explains_matching_votes():
+    data, truth = load("product")
+    found, (n, right, _) = analyze(data).assessment, records(data, truth)
+    assert (n * (1 - right))[found.is_bad].min() >= 2
+    assert "in 26 of their 32 votes" in (evidence := found.evidence(data.annotator_index["92"]))
+    assert "estimated to be unreliable too" in evidence
 
 
 def test_rulings_are_no_test_of_an_annotator():

@@ -72,7 +72,7 @@ class AnnotatorModel:
         table = np.zeros((*counts.shape[1:], data.n_classes, data.n_annotators))
         table[..., cells.label, cells.annotator] = counts.T
         if not self.has_confusions:
-            knowing, habit = self._knowing_and_habit(table, data.class_counts.T)
+            knowing, habit = self._knowing_and_habit(table, data.class_counts.T.astype(float))
             odds = (knowing / (1 - knowing))[cells.annotator]
             own, even = np.log1p(odds / habit[cells.label, cells.annotator]), np.log1p(odds * data.n_classes)
             return replace(self, knowing=knowing, habit=habit, skill=knowing, weights=(1 - pull) * own + pull * even)

@@ -44,7 +44,7 @@ def measure_signal(fitted: Parameters, gold: IntArray | None, anonymous: bool) -
     error = math.sqrt(by_chance / (1 - by_chance) / n_pairs)
     if anonymous:  # Fleiss's kappa, as there are no habits to allow for.
         votes = item_cells(data).size
-        z = together = max((votes @ (votes - 1) / (2 * n_pairs) - by_chance) / (1 - by_chance) / error, 0)
+        z = together = max((float(votes @ (votes - 1)) / (2 * n_pairs) - by_chance) / (1 - by_chance) / error, 0)
     else:
         z = together = max(coherence(data), 0)
         if z < constants.trust_to:  # A few experts among guessers, or adversaries, leave no mark on mean agreement.
