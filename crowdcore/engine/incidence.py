@@ -15,6 +15,8 @@ _BLOCK_ENTRIES = 2**15
 _CACHED_NUMBERS = 2**17
 # Padding a block by this many entries costs about as much as the calls that one more block would take.
 _BLOCK_PADDING = 2**9
+# Narrow indexes must be widened in every pass, which is worth it only where memory runs short.
+_MOST_WIDE_INDEXES = 2**22
 # BLAS beats indexing once this share of the matrix is ones. Its size is then a small multiple of the ones'.
 _DENSE_SHARE = 0.2
 # Merging rows adds a pass over them, so it has to take away several.
@@ -52,16 +54,17 @@ class Blocked:
         lengths = np.bincount(row, minlength=n_rows)
         starts = np.cumsum(lengths) - lengths
         in_row_order = sorted_by_row(row, column)
+        index = np.intp if len(row) <= _MOST_WIDE_INDEXES else np.int32
         self._blocks: list[tuple[IntArray | slice, IntArray]] = []
         for rows in _rows_of_like_length(lengths):
             first, last, width = rows[0], rows[-1], lengths[rows[0]]
             if lengths[last] == width and last - first == len(rows) - 1:
                 # Consecutive rows of one length, as when every item has five labels, are a rectangle already.
                 rectangle = in_row_order[starts[first] : starts[last] + width].reshape(-1, width)
-                self._blocks.append((slice(first, last + 1), rectangle.T.astype(np.intp, order="C")))
+                self._blocks.append((slice(first, last + 1), rectangle.T.astype(index, order="C")))
             else:
                 slot = np.arange(width)[:, None]
-                columns = in_row_order.take(starts[rows] + slot, mode="clip").astype(np.intp, copy=False)
+                columns = in_row_order.take(starts[rows] + slot, mode="clip").astype(index, copy=False)
                 columns[slot >= lengths[rows]] = self._n_columns
                 self._blocks.append((rows, columns))
 

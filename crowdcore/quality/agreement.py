@@ -17,6 +17,8 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.engine.cells import item_cells, sum_into
 from crowdcore.estimate import Estimate, wilson_interval
 
+# Up to this many, a pass for each class is about as quick as a table of the votes, and needs far less memory.
+_FEW_CLASSES = 8
 _NO_OVERLAP = "no item has labels from two annotators, so there is nothing to compare"
 _ONE_CLASS = "all the compared labels are of one class, so chance alone would agree every time"
 # Each band is the least value that earns its words.
@@ -240,9 +242,14 @@ class _Votes:
 
 
 def _squared_votes(data: Annotations) -> FloatArray:
-    """Per item, the sum over the classes. Each label adds the votes of its own class."""
-    cells = item_cells(data)
-    return sum_into(data.item, data.n_items, cells.size, cells.of_row)
+    """Per item, the sum over the classes."""
+    if data.n_classes > _FEW_CLASSES:
+        cells = item_cells(data)
+        return cells.total(cells.size**2)
+    squares = np.zeros(data.n_items)
+    for is_class in np.eye(data.n_classes):
+        squares += sum_into(data.item, data.n_items, is_class, data.label) ** 2
+    return squares
 
 
 def mean_and_effects(values: FloatArray, weights: ArrayLike) -> tuple[float, FloatArray]:

@@ -40,6 +40,15 @@ def test_each_form_multiplies_as_the_matrix_does(form, shape, shares):
     np.testing.assert_allclose(made.sum_by_column(of_rows), of_rows @ matrix)
 
 
+def test_narrow_indexes_give_the_same_sums(monkeypatch):
+    data, posterior = crowd(300, 50, 3, kept=0.8)[0], np.random.default_rng(0).random((300, 3))
+    wide = LabelPasses(data).tally(posterior)
+    monkeypatch.setattr("crowdcore.engine.incidence._MOST_WIDE_INDEXES", 0)
+    narrow = LabelPasses(shuffled(data))
+    np.testing.assert_allclose(narrow.tally(posterior), wide)
+    np.testing.assert_allclose(narrow.evidence(wide), LabelPasses(data).evidence(wide))
+
+
 def test_the_logarithm_of_zero_reaches_only_its_own_rows():
     out = np.zeros((1, 2))
     Dense(np.arange(2), np.arange(2), (2, 2)).sum_by_row(np.array([[-np.inf, -1]]), out)

@@ -137,3 +137,10 @@ def test_the_headline_pairs_exact_agreement_with_the_nominal_alpha():
     assert found.alpha.estimate.value < 0 < 0.9 < found.ordinal_alpha.estimate.value
     assert f"0% of the time; beyond chance that is α = {found.alpha.estimate.value:.2f}." in found.reading
     assert f"ordinal α = {found.ordinal_alpha.estimate.value:.2f}, which is reliable" in found.reading
+
+
+@pytest.mark.parametrize("classes", [3, 20])
+def test_raw_agreement_is_the_share_of_matching_pairs(classes):
+    data = simulate_crowd(50, experts=4, classes=classes).data
+    pairs = (data.votes * (data.votes - 1)).sum() / (50 * 4 * 3)
+    assert measure_agreement(data).raw.estimate.value == pytest.approx(pairs)

@@ -177,6 +177,7 @@ def test_gold_finds_the_camp_that_can_tell_ducks_from_grebes():
     assert accuracy(camps.answers[camps.trusted], truth) > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RING_SETS)
 @pytest.mark.parametrize(("sheet", "share"), [("random", 1), ("bad annotator", 0.25), ("wrong", 1)])
 @pytest.mark.parametrize("noise", [0, 0.1])
