@@ -39,7 +39,7 @@ class LearnView(View):
         self._state = state = workspace.lesson
         self._job = workspace.job("Simulating the lesson's crowd")
         self._open: Lesson | None = None
-        self._drawn: Lesson | None = None
+        self._frames: list[Any] = [None, None]
         self._controls: dict[str, Any] = {}
 
         entries = [[str(number), f"{number}. {lesson.tab}"] for number, lesson in enumerate(LESSONS, 1)]
@@ -96,10 +96,12 @@ class LearnView(View):
 
     def _draw(self, lesson: Lesson, scene: Scene) -> None:
         self._headline.show(scene.headline)
-        for (heading, plot), chart in zip(self._plots, scene.charts, strict=True):
+        # A plot that is changed in place keeps its axes.
+        frames = [(lesson.title, chart.y_range) for chart in scene.charts]
+        for (heading, plot), chart, frame, last in zip(self._plots, scene.charts, frames, self._frames, strict=True):
             heading.show(chart.title)
-            plot.show(chart_plot(chart, text_size=14), fresh=lesson is not self._drawn)
-        self._drawn = lesson
+            plot.show(chart_plot(chart, text_size=14), fresh=frame != last)
+        self._frames = frames
         for name, value in scene.automatic.items():
             self._controls[name].show_automatic(value)
         for name, kind in lesson.controls.items():
