@@ -25,7 +25,7 @@ class ConfirmDialog(pn.viewable.Viewer):
         self._confirm = pmui.Button(label="Confirm", on_click=lambda _event: self.confirm())
         body = pn.Column(*content, pn.Row(cancel, self._confirm, align="end"), width=780, margin=(14, 0, 0, 0))
         self._dialog = pmui.Dialog(body, close_on_click=True, width_option="lg", margin=0)
-        self._dialog.param.watch(lambda event: event.new or self.cancel(), "open")
+        self._dialog.param.watch(lambda event: None if event.new else self.cancel(), "open")
 
     def confirm(self) -> None:
         if self.open and self.ready:

@@ -53,6 +53,7 @@ class Table(JSComponent):
     ) -> None:
         super().__init__(box=pn.Column(sizing_mode="stretch_width"), sizing_mode="stretch_width", margin=(2, 10))
         self.grid: Any = None
+        self._first = 0
         self._rows_in_view = pn.pane.HTML(align="center")
         self._earlier, self._later = (
             pn.widgets.Button(label=f"{word} {ROWS_SENT}", on_click=lambda _, by=by: self._turn_to(self._first + by))
@@ -63,7 +64,6 @@ class Table(JSComponent):
         self._formats, self._intervals, self._verdicts = formats or {}, intervals or {}, verdicts
         self.frame = pd.DataFrame()
         self._order: IntArray = np.arange(0)
-        self._first = 0
         self._selected: int | None = None
         self._sorted_by: str | None = None
         self._descending = False

@@ -57,6 +57,7 @@ def test_an_upload_of_real_labels_with_their_truth_follows_every_slider(open_tab
         tab.until(lambda before=before: tab.plotted() != before)
 
 
+@pytest.mark.slow
 def test_the_map_the_bars_and_the_table_share_one_selection(open_tab):
     tab = open_tab(page="annotators", sample="mixed")
     tab.see("The evidence shows")

@@ -82,7 +82,7 @@ class ExpertsLens(param.Parameterized):
         data, default = question.data, question.positive % question.data.n_classes
         phi, lam, k = self.sliders
         lam.end, k.end = data.n_classes, data.n_annotators
-        automatic = []
+        automatic: list[tuple[Slider | None, str, float]] = []
         if self.selection:
             fit = self.selection.fit
             automatic = [(phi, "phi", fit.phi), (k, "k", fit.k)]

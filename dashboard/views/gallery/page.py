@@ -102,7 +102,10 @@ class GalleryView(View):
     def _deletable(self, project_id: str, card: Card) -> Card:
         if self.deleting != project_id:
             return replace(card, buttons={**card.buttons, "Delete…": lambda: self.param.update(deleting=project_id)})
-        buttons = {"Keep": lambda: self.param.update(deleting=""), "Delete for good": partial(self._forget, project_id)}
+        buttons: dict[str, Any] = {
+            "Keep": lambda: self.param.update(deleting=""),
+            "Delete for good": partial(self._forget, project_id),
+        }
         return replace(card, buttons=buttons, note="This cannot be undone.")
 
     def _resume(self, entry: Entry) -> None:
