@@ -57,6 +57,7 @@ def test_bad_files_gold_and_batches_from_the_drop_to_their_removal(open_tab):
     tab.see("pets.csv has 6 labels on 3 items by 2 annotators, in 2 classes, with gold for 3 items.")
 
 
+@pytest.mark.slow
 def test_rival_readings_stand_side_by_side_and_one_is_chosen(open_tab):
     tab = open_tab(page="data", sample="mixed")
     tab.control(MAIN_ZONE).set_input_files(ROOT / "tests" / "cases" / "sheet" / "one_judge_four_criteria.csv")

@@ -174,6 +174,7 @@ def with_a_damaged_member(rng, packed):
     return zipped({name: bytes(content) for name, content in members.items()})
 
 
+@pytest.mark.slow
 def test_workbooks_with_a_damaged_part():
     rng, sound = random.Random(0), workbook({"S": ROWS})
     for _ in range(4 * ROUNDS):
