@@ -151,3 +151,23 @@ def test_the_plan_follows_the_prices_and_the_download_follows_the_field(open_tab
     tab.see(re.compile(r"Buy 5 labels.*costs \$0\.50"))
     tab.pick_row(rows[0]["item"][1:])
     expect(heading(tab)).to_have_text(rows[0]["item"][1:], timeout=60_000)
+
+
+@pytest.mark.slow
+def test_on_a_fine_scale_any_number_can_be_typed(open_tab, tmp_path):
+    rows = (f"i{item},w{who},{item * 2 + who}" for item in range(30) for who in range(3))
+    (tmp_path / "scale.csv").write_text("\n".join(["item,annotator,label", *rows]))
+    with Server(tmp_path, *CROWDCORE_SERVE, tmp_path / "scale.csv") as running:
+        tab = open_tab(on=running, page="review")
+        tab.see("What the annotators said")
+        number = tab.control("Any number")
+        for typed, stored, give in (
+            ("33.3", "33", lambda: number.press("Enter")),
+            ("33.3", "33", lambda: tab.press("Give this answer")),
+            ("900", "60", lambda: number.press("Enter")),
+        ):
+            item = heading(tab).inner_text()
+            number.fill(typed)
+            turn(tab, give)
+            expect(tab.rows().first).to_have_text(re.compile(rf"^{item}\s*{stored}\s*ruling"), timeout=60_000)
+            expect(number).to_have_value("")

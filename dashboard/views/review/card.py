@@ -10,6 +10,7 @@ import panel as pn
 import panel_material_ui as pmui
 import param
 from panel.custom import JSComponent
+from panel.util import edit_readonly
 
 from crowdcore import Analysis, Question
 from crowdcore.budget import Prompt
@@ -151,7 +152,8 @@ class RulingCard(pn.viewable.Viewer):
         if prompt != self._asked:
             self._asked = prompt
             self._class.value = None
-            self._number.param.update(value="", value_input="")
+            with edit_readonly(self._number):
+                self._number.param.update(value="", value_input="")
         for button in (*self._buttons, self._give, self._skip):
             button.disabled = prompt is None
         self._undo.disabled = not can_undo

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from panel.util import edit_readonly
 
 from dashboard.reading import read_again, read_dataset
 from dashboard.reading.dataset import Source
@@ -57,7 +58,8 @@ def test_buttons_and_the_download_reach_nobody_whom_the_search_hides(study):
     view, workspace = shown(OverridesView, study)
     view._table.pick(0)
     assert view._chosen.text.startswith("sim-6 (spammer)")
-    view._search.value_input = "sim-2"
+    with edit_readonly(view._search):
+        view._search.value_input = "sim-2"
     assert all(button.disabled for button in (*view._actions, view._block_all))
     assert list(view._matching()["Annotator"]) == ["sim-2"]
     confirm(view, view._actions[0])

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from panel.util import edit_readonly
 
 from crowdcore import Annotations, Question, simulate_crowd
 from crowdcore.data.decisions import Review, Step
@@ -118,7 +119,8 @@ def test_a_typed_number_becomes_the_nearest_value_on_the_scale():
     view, workspace = review_of(Annotations.from_columns(np.repeat(list("abcdefghij"), 6), "uvwxyz" * 10, values))
     item = on_screen(view)
     for typed, rulings in (("nan", {}), ("3.3", {item: "3.25"})):
-        view._card._number.value_input = typed
+        with edit_readonly(view._card._number):
+            view._card._number.value_input = typed
         view._card.answer_as_typed()
         assert workspace.rulings == rulings
 
