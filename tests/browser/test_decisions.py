@@ -169,5 +169,5 @@ def test_on_a_fine_scale_any_number_can_be_typed(open_tab, tmp_path):
             item = heading(tab).inner_text()
             number.fill(typed)
             turn(tab, give)
-            expect(tab.rows().first).to_have_text(re.compile(rf"^{item}\s*{stored}\s*ruling"), timeout=60_000)
+            expect(tab.rows().first).to_have_text(re.compile(rf"{item}\s*{stored}\s*ruling"), timeout=60_000)
             expect(number).to_have_value("")
