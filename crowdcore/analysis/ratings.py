@@ -67,6 +67,14 @@ class RatingAnalysis(ScaleAnalysis):
         return intraclass_correlations(self.assessment.data, self.scale, anonymous=self.question.anonymous)
 
     @property
+    def is_worded(self) -> bool:
+        """Whether the classes are words in an order, and `scale` only counts them."""
+        try:
+            return not np.array_equal(np.array(self.data.classes, dtype=float), self.scale)
+        except ValueError:
+            return True
+
+    @property
     def agreement(self) -> Coefficient:
         return self.reliability.interval_alpha
 
@@ -114,6 +122,8 @@ class RatingAnalysis(ScaleAnalysis):
         fit = self.consensus
         scores, reach = fit.score[~np.isnan(fit.score)], ((fit.high - fit.low) / 2)[fit.error > 0]
         span = f"The scores of the {count(len(scores), 'item')} run from {scores.min():.3g} to {scores.max():.3g}"
+        if self.is_worded:
+            span += f", where 1 is '{self.data.classes[0]}' and {self.data.n_classes} is '{self.data.classes[-1]}'"
         return f"{span}, and a typical one is known to ±{np.median(reach):.2g}." if len(reach) else f"{span}."
 
     def truth_sentence(self) -> str:
@@ -142,6 +152,7 @@ class RatingAnalysis(ScaleAnalysis):
 
     def item_columns(self) -> Columns:
         fit = self.consensus
+        unusable = np.isnan(fit.score) & (self.on_scale.labels_per_item == 0)
         return {
             "score": fit.score,
             "score_low": fit.low,
@@ -149,7 +160,7 @@ class RatingAnalysis(ScaleAnalysis):
             "mean": self.mean,
             "label": as_array((*self.data.classes, None))[np.where(np.isnan(fit.score), -1, self.answer)],
             "n_labels": self.data.labels_per_item,
-            "basis": basis_column(self),
+            "basis": np.where(unusable, "off the scale", basis_column(self)),
         }
 
     def annotator_columns(self) -> Columns:

@@ -74,9 +74,9 @@ def rating_histogram(analysis: RatingAnalysis) -> hv.Rectangles:
 
 def _worded_ticks(analysis: RatingAnalysis, axis: str) -> dict[str, Any]:
     names = analysis.data.classes
-    if len(names) > _MOST_BARS or not any(letter.isalpha() for name in names for letter in str(name)):
+    if len(names) > _MOST_BARS or not analysis.is_worded:
         return {}
-    ticks = [(float(at), as_tick(str(name), 16)) for at, name in zip(analysis.scale, names, strict=True)]
+    ticks = [(float(at), as_tick(str(name), 20)) for at, name in zip(analysis.scale, names, strict=True)]
     return {axis: ticks, **({"xrotation": 30} if axis == "xticks" else {})}
 
 

@@ -28,7 +28,7 @@ class Axes(NamedTuple):
 
 _RATINGS = Axes(
     *("bias", "← harsh      Bias, in points      lenient →", "noise", "Noise, in points"),
-    "Left and right is no fault: a bias is taken out of the scores. The careless are at the top.",
+    "A bias is no fault, and is taken out. The careless are at the top.",
 )
 _PAIRS = Axes(
     *("side_bias", "← right      Liking for a side, in log-odds      left →", "reliability", "Reliability"),
