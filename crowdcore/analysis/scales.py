@@ -24,6 +24,8 @@ from crowdcore.tables import Columns, Table, text_column
 
 COPYING = 0.85
 """Only a ring that agrees this often is looked into. On a scale, people with one bias agree more than most."""
+ALWAYS_SEARCHED, MANY_IGNORED = 200_000, 0.15
+"""Beyond so many labels, rings are looked for only on a sign of one: a second camp, or this share of labels ignored."""
 REVERSED_MINORITY = 0.5
 """Those who answer in reverse are accused only while they gave under this many labels for each of the good ones'."""
 
@@ -105,15 +107,23 @@ def fit_and_judge(
     """
     data, people = question.data, people_only(question, settings)
     warnings = blocking_warnings(data, counted_labels(data, settings))
-    rings = _rings(people, settings, fit, coarse, stage(progress, 0, 0.3))
-    alone, kept = rings.group == ALONE, annotator_mask(data, settings.kept, "kept")
-    witnesses = ~annotator_mask(data, settings.models, "model") & alone
-    voters = ~has_no_vote(data, settings) & (alone | kept)
-    if not voters[data.annotator].any():
-        voters = ~has_no_vote(data, settings)
-    measured = consensus = fit(data, votes=witnesses, progress=stage(progress, 0.3, 0.7))
+    witnesses, rings = ~annotator_mask(data, settings.models, "model"), Rings.none(data.n_annotators)
 
-    verdict, spared = _verdicts(people.data, measured, fit, excused, stage(progress, 0.7, 0.8))
+    def judged(span: Progress) -> tuple[_Fit, NDArray[np.str_], NDArray[np.str_]]:
+        found = fit(data, votes=witnesses, progress=stage(span, 0, 0.8))
+        return found, *_verdicts(people.data, found, fit, excused, stage(span, 0.8, 1))
+
+    measured, verdict, spared = judged(stage(progress, 0, 0.5))
+    ignored = people.data.labels_per_annotator @ ~measured.used / people.data.n_labels
+    if data.n_labels <= ALWAYS_SEARCHED or (spared != "").any() or ignored > MANY_IGNORED:
+        rings = _rings(people, settings, fit, coarse, stage(progress, 0.5, 0.7))
+    alone, kept = rings.group == ALONE, annotator_mask(data, settings.kept, "kept")
+    if rings.rings:
+        witnesses &= alone
+        measured, verdict, spared = judged(stage(progress, 0.7, 0.8))
+    consensus, voters = measured, ~has_no_vote(data, settings) & (alone | kept)
+    if not data.labels_per_annotator[voters].any():
+        voters = ~has_no_vote(data, settings)
     verdict = np.where(question.anonymous, "undecided", np.where(alone, verdict, "colluder"))
     if (voters != witnesses).any() or kept.any():
         consensus = fit(data, votes=voters, kept=kept, progress=stage(progress, 0.8, 1))

@@ -169,6 +169,7 @@ class _Model:
     measures: _Measures
     graph: Graph
     fitted: _Fitted
+    score: FloatArray
     gap_variance: FloatArray
 
     def __init__(

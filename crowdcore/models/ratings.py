@@ -202,7 +202,7 @@ class _Model:
         """Penalised least squares for the biases, by turns with the scores."""
         share, precision, prior = self._shares(), self.precision, self.typical / self._bias_priors
         total, weight, n_groups = self._per_rater(self.x), self.trust * precision, self.group.max() + 1
-        gold_gap = np.zeros(len(total))
+        gold_gap: FloatArray = np.zeros(len(total))
         if len(self.known):
             gold_gap = self._per_rater((self.x - self._score(share, self.bias)[self.item]) * self.is_gold)
         anchor = self.trust * prior + weight * self.n_gold

@@ -161,7 +161,7 @@ def _two_way(data: Annotations, x: FloatArray) -> tuple[Estimate | None, Estimat
     def per_rater_within(values: FloatArray) -> FloatArray:
         return sum_by(rater, _centred(values, item, per_item), data.n_annotators)
 
-    bias = conjugate_gradients(lambda b: per_rater_within(b[rater]), per_rater_within(x), per_rater + 1e-9, 1e-7)
+    bias = conjugate_gradients(lambda b: per_rater_within(b[rater]), per_rater_within(x), per_rater + 1e-9, 1e-4)
     residual, within_items, within_raters = (
         float(np.sum(_centred(*parts) ** 2))
         for parts in ((x - bias[rater], item, per_item), (x, item, per_item), (x, rater, per_rater))

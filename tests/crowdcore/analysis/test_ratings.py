@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from crowdcore import Annotations, Question, Settings, analyze
+from crowdcore.analysis import scales
 from crowdcore.data.scale import find_off_scale
 from crowdcore.models import ratings
 from crowdcore.models.ratings import fit_ratings
@@ -102,7 +103,9 @@ def test_gold_fixes_its_items_and_takes_out_a_bias_that_all_share():
     assert abs(np.mean(fit.score - truth)) < 0.15
 
 
-def test_a_ring_that_outnumbers_the_honest_is_named_and_left_out():
+@pytest.mark.parametrize("always_searched", [0, scales.ALWAYS_SEARCHED])
+def test_a_ring_that_outnumbers_the_honest_is_named_and_left_out(always_searched, monkeypatch):
+    monkeypatch.setattr(scales, "ALWAYS_SEARCHED", always_searched)
     rng, truth, table = panel(4, 200)
     analysis = rated(np.hstack([table, np.tile(rng.integers(1, 8, (200, 1)), 6)]))
     assert analysis.verdict[4:].tolist() == ["colluder"] * 6
