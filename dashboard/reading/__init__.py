@@ -1,7 +1,8 @@
 """Reading annotation files as they are.
 
-Bytes become tables (`formats`), the tables' columns get roles (`platforms`, `guess`), the roles give one response
-per answer (`responses`), and each question's responses become its labels (`assemble`).
+Bytes become tables (`formats`), the tables' columns get roles (`platforms`, or else `evidence`), the roles give one
+response per answer (`responses`), the files' responses are joined (`linking`, `merging`), and each question's become
+its labels (`building`).
 """
 
 from dashboard.reading.assemble import read_again, read_dataset

@@ -10,7 +10,6 @@ from crowdcore import UNKNOWN, InputError, Question
 from crowdcore.arrays import FloatArray, IntArray
 from crowdcore.wording import count
 from dashboard.reading import names
-from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import listed
 from dashboard.reading.gather import Gathered
@@ -107,21 +106,17 @@ class Matcher:
 
     def _score(self, known: Known) -> bool:
         """Take the answers as true scores, if they and the question are numeric; and say whether they were."""
-        question = self.question
-        if not (
-            question.pairs or (question.data.n_classes > 2 and are_numbers(dict.fromkeys(question.data.classes, 1)))
-        ):
+        question, points = self.question, Column.of(self.question.data.classes).numbers
+        wants_scores = bool(question.pairs) or question.kind == "rating"
+        if not wants_scores and (len(points) < 3 or np.isnan(points).any()):
             return False
         ids = Column.of(question.pairs.thing_ids) if question.pairs else self.items
         known, position = located(known, ids, None)
         numbers = known.answer.numbers
         fits = (position >= 0) & ~np.isnan(numbers)
-        if not fits.any() or not (
-            question.pairs
-            or question.kind == "rating"
-            or (numbers[fits] % 1).any()
-            or np.isin(numbers[fits], question.scale).any()
-        ):
+        # Whole numbers that are none of the classes are the key to something else.
+        is_on_scale = (numbers[fits] % 1).any() or np.isin(numbers[fits], points).any()
+        if not fits.any() or not (wants_scores or is_on_scale):
             return False
         if self.true_scores is None:
             self.true_scores = np.full(len(ids.values), np.nan)

@@ -151,8 +151,10 @@ def _check_named_columns(tables: Sequence[Mapped], options: ReadOptions) -> None
     columns = {name: column for one in reversed(tables) for name, column in one.table.columns.items()}
     together = replace(tables[0].table, columns={**tables[0].table.columns, **columns})
     given_roles(replace(tables[0], table=together), options, must_exist=True)
-    if bool(options.left) != bool(options.right):
-        raise Doubt("A comparison has two sides.", "right" if options.left else "left", columns)
+    if bool(options.left) != bool(options.right) or options.left == options.right not in ("", NO_COLUMN):
+        raise Doubt(
+            "A comparison has two sides, each in a column of its own.", "right" if options.left else "left", columns
+        )
 
 
 def preview(mapped: Mapped) -> TablePreview:

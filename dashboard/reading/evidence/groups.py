@@ -154,7 +154,11 @@ def _largest(form: Form, columns: Sequence[str], few_rows: bool = False) -> list
     shared, members = max(groups, key=lambda group: len(group[1]), default=(set(), []))
     members = _with_stragglers(form, columns, members, shared)
     # Any two columns of small numbers look alike, so there a run such as r1, r2 stands alone.
-    run = set(max(families([name for name in members if re.search(r"\d", name)]).values(), key=len, default=[]))
+    run = max(
+        map(frozenset, families([name for name in members if re.search(r"\d", name)]).values()),
+        key=len,
+        default=frozenset[str](),
+    )
     if 2 * len(run) >= len(members) and _are_numbers(shared) and not few_rows:
         members = [name for name in members if name in run or hints.person(name) >= 2]
     chosen = set(members)

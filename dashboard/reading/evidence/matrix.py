@@ -126,7 +126,7 @@ class Matrix:
 
 def _holds_keys(form: Form, columns: Sequence[str]) -> bool:
     """Whether two of the columns tell the rows apart, as an item's and an annotator's do and two raters' do not."""
-    if len(columns) > 5 or len(form) < 12 or not all(map(form.is_full, columns)):
+    if not 1 < len(columns) <= 5 or len(form) < 12 or not all(map(form.is_full, columns)):
         return False
     keys = sorted(columns, key=lambda name: -form[name].n_distinct)[:2]
     is_dense = form[keys[0]].n_distinct * form[keys[1]].n_distinct < 5 * len(form)

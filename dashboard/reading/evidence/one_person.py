@@ -35,7 +35,7 @@ def readings(form: Form) -> Iterator[Candidate]:
         return
     evidence = as_questions(labels)
     # A column that the items need besides their id is more likely the annotator, unless it is a system or the like.
-    n_unexplained = any(annotator_points(form, name) >= 0 for name in key.ids[1:])
+    n_unexplained = int(any(annotator_points(form, name) >= 0 for name in key.ids[1:]))
     n_unexplained += 2 * any(form[name].n_distinct > 1 for name in form.named_annotators if name not in key.ids)
     evidence |= {
         "criteria": max(2 * evidence["criteria"], _unlike_raters(form, labels)),

@@ -256,6 +256,7 @@ def is_the_study(dataset, study):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.__name__)
 def test_a_study_is_read_back_or_asked_about(layout):
     n_asked = 0
