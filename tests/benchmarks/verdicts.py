@@ -1,4 +1,6 @@
-"""Verdicts and rings on the public datasets: `python -m tests.benchmarks.verdicts`."""
+"""Verdicts and rings on the public datasets: `python -m tests.benchmarks.verdicts [PART...] [--seeds N]`."""
+
+import argparse
 
 import numpy as np
 
@@ -6,20 +8,19 @@ from crowdcore import UNKNOWN, aggregate
 from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.rings import find_rings
+from tests.benchmarks.timing import parse_parts
 from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold
 from tests.public_data import ALL_SETS, BENCHMARK, QUIZZES, load
 
-SEEDS = range(5)
 
-
-def spammers_found():
+def spammers_found(seeds):
     print("Planted spammers with 100 labels each who are called spammers (target: 90%)")
     print(f"{'':14}{'5 of a kind':^44}{'as many labels as the crowd':^44}")
     print(f"{'':14}" + "".join(f"{kind:>11}" for kind in SPAMMERS * 2))
     rows = []
     for name in BENCHMARK:
         data = load(name)[0]
-        few, many = (5, SEEDS), (data.n_labels // 100, SEEDS[:1])
+        few, many = (5, seeds), (data.n_labels // 100, seeds[:1])
         rows.append([_recall(data, kind, *how) for how in (few, many) for kind in SPAMMERS])
         print(f"{name:14}" + "".join(f"{share:11.0%}" for share in rows[-1]))
     print(f"{'mean':14}" + "".join(f"{share:11.1%}" for share in np.mean(rows, axis=0)) + f"  all: {np.mean(rows):.1%}")
@@ -30,13 +31,13 @@ def _recall(data, kind, count, seeds):
     return np.mean([assess_annotators(table).verdict[-count:] == "spammer" for table in planted])
 
 
-def good_annotators_blamed():
+def good_annotators_blamed(seeds):
     print("\nGood real annotators who get a bad verdict (target: at most 1%)")
     rng = np.random.default_rng(0)
     for most in (None, 30, 10, 3):
         blamed = []
         for data, truth in map(load, BENCHMARK + QUIZZES):
-            for _ in SEEDS if most else SEEDS[:1]:
+            for _ in seeds if most else seeds[:1]:
                 # A quarter of the annotators are cut short, and the rest of the crowd judges them.
                 cut = rng.random(data.n_annotators) < (0.25 if most else 1)
                 kept = np.where(cut, most or np.inf, np.inf) / data.labels_per_annotator
@@ -47,7 +48,7 @@ def good_annotators_blamed():
         print(f"  {what:24}{blamed.sum():3} of {len(blamed):4}  {blamed.mean():.2%}")
 
 
-def suspect_labels():
+def suspect_labels(_seeds):
     claims, wrong = [], []
     for data, truth in map(load, ALL_SETS):
         suspects = assess_annotators(data).suspect_labels()
@@ -60,25 +61,25 @@ def suspect_labels():
         print(f"Suspect labels, {what}: said to be wrong {claimed:.0%}, wrong {found:.0%}")
 
 
-def rings_on_clean_data():
+def rings_on_clean_data(seeds):
     print("\nRings and camps on the sets as they are")
     found = {name: find_rings(load(name)[0]) for name in BENCHMARK + QUIZZES}
     print(f"  rings: {[name for name, rings in found.items() if rings.rings]}")
     for name in (name for name, rings in found.items() if rings.camps):
         data, truth = load(name)
-        golds = [random_gold(truth, 20, np.random.default_rng(seed)) for seed in SEEDS]
+        golds = [random_gold(truth, 20, np.random.default_rng(seed)) for seed in seeds]
         after = np.mean([_score(data, truth, "auto", gold) for gold in golds])
         print(f"  two camps in {name}: auto {_score(data, truth, 'auto'):.3f}, with 20 gold items {after:.3f}")
 
 
-def planted_rings():
+def planted_rings(seeds):
     for noise, title in ((0, "Exact copiers, no gold"), (0.1, "Copiers who change a tenth, 20 random gold items")):
         print(f"\n{title}: points of accuracy gained (target for auto: -2 or better)")
         columns = ("Dawid-Skene", "auto", "auto, worst", "within 2", "seen", "named", "honest named")
         print(f"{'':36}" + "".join(f"{column:>13}" for column in columns))
         for name in RING_SETS:
             for sheet in SHEETS:
-                runs = np.array([_attack(name, sheet, noise, share, seed) for share in (1, 0.25) for seed in SEEDS])
+                runs = np.array([_attack(name, sheet, noise, share, seed) for share in (1, 0.25) for seed in seeds])
                 plain, auto, seen, named, honest = runs.T
                 cells = (
                     *(f"{points:.1f}" for points in (plain.mean(), auto.mean(), auto.min())),
@@ -104,11 +105,12 @@ def _score(data, truth, method, gold=None):
 
 
 def main():
-    spammers_found()
-    good_annotators_blamed()
-    suspect_labels()
-    rings_on_clean_data()
-    planted_rings()
+    parts = (spammers_found, good_annotators_blamed, suspect_labels, rings_on_clean_data, planted_rings)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=5, help="draws of what is planted")
+    to_run, chosen = parse_parts(parser, {part.__name__: part for part in parts})
+    for part in to_run:
+        part(range(chosen.seeds))
 
 
 if __name__ == "__main__":

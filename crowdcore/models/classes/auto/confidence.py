@@ -100,6 +100,10 @@ def calibrated(fitted: Parameters, signal: Signal) -> Calibrated:
     depth = float(np.median(data.labels_per_item[data.labels_per_item > 0]))
     presumed = correlation + constants.hidden_correlation * min(constants.hiding_labels / depth, 1) ** 4
     shared = skill * (constants.shared_by_skill + constants.shared_by_correlation * math.sqrt(presumed))
+    # On a short quiz with many takers, an item's winner and their weights mostly vouch for each other.
+    record = data.labels_per_annotator + constants.prior_labels_per_class * data.n_classes
+    influence = float((data.labels_per_annotator / record).sum()) / np.count_nonzero(data.labels_per_item)
+    shared += constants.self_support * min(float(influence), constants.most_influence) ** 2
     # Equal votes at the skill that the agreement suggests are not too sure until that skill is high.
     temperature = 1 + max(trust, skill**2) * (constants.temperature - 1 + shared)
     posterior = temper(posterior, np.where(data.labels_per_item > 0, temperature, 1.0))

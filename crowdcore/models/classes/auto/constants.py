@@ -50,6 +50,10 @@ class Constants:
     hidden_correlation: float = 0.01
     hiding_labels: float = 3.0
     """The correlation presumed where items have no more labels than this, as it cannot show. It fades as n⁻⁴."""
+    self_support: float = 1.5
+    prior_labels_per_class: float = 3.0
+    most_influence: float = 2.0
+    """The temperature rises by the first times h², where h is an item's share in what is known of its annotators."""
     lone_label_lead: float = 0.55
     """The confidence in an item's only label where nothing but the prevalence speaks against it."""
 

@@ -42,6 +42,7 @@ def test_accuracy_and_calibration_on_the_benchmark():
 def test_the_quizzes_go_no_worse_than_with_dawid_skene():
     own = np.mean([figures(plain_fit(name), load(name)[1])[0] for name in QUIZZES])
     assert own >= np.mean([reference()[name]["crowdkit_dawid_skene"] for name in QUIZZES])
+    assert np.mean([plain_fit(name).confidence.mean() for name in QUIZZES]) == pytest.approx(own, abs=0.12)
 
 
 @pytest.mark.slow
