@@ -33,7 +33,7 @@ PAGES: dict[str, tuple[Tab, ...]] = {
         Tab("methods", "Compare methods", f"this kind has one model, and to compare methods {_ONE_RIGHT}"),
     ),
     "Budget": (
-        Tab("plan", "Plan and next batch", f"to price accuracy {_ONE_RIGHT}"),
+        Tab("plan", "Plan and next batch"),
         Tab("budget", "Policies", f"to count a policy's mistakes {_ONE_RIGHT}"),
     ),
     "Review": (Tab("review", "Review"),),

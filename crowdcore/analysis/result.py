@@ -101,9 +101,9 @@ class Analysis(ABC):
         """Per item, from 0 to 1, how much another look at it would be worth."""
 
     @property
-    def share_right(self) -> Estimate | None:
+    def estimated_accuracy(self) -> Estimate | None:
         """The estimated share of right labels. None for a kind that has no right answers."""
-        return getattr(self, "estimated_accuracy", None)
+        return None
 
     @abstractmethod
     def findings(self) -> list[str]:

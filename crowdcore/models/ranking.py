@@ -77,7 +77,7 @@ class Graph:
         return np.maximum(np.where(self.group[one] == self.group[other], within, across), 1e-12)
 
     def ranks(self, score: FloatArray) -> tuple[IntArray, IntArray, IntArray]:
-        """Within its group: each thing's rank, and its best and worst, if only gaps that are 95% sure are believed."""
+        """Within its group: each thing's rank, and its best and worst, counting only the gaps that are 95% sure."""
         rank = 1 + self._n_above(score.round(6), score.round(6))
         if self.covariance is None:
             reach = Z_95 * np.sqrt(self.variance)

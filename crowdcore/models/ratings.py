@@ -335,7 +335,7 @@ class _Model:
                 found = self.measure()
         squares, n = self._squares(found, 2)
         if not anonymous:
-            # The weights are wary of differences in noise. The intervals believe them as far as the data bear them out.
+            # The weights are wary of differences in noise. The intervals follow them as far as the data bear them out.
             prior = _prior_freedom(squares / np.maximum(n, 1e-9) / self.typical, n * (self.trust == 1))
             self.variance = self._shrunk(squares, n, min(prior, RATINGS.noise_prior + RATINGS.variance_prior))
             found = self.measure()

@@ -34,7 +34,12 @@ class Score:
 
     @cached_property
     def accuracy(self) -> Estimate:
-        """A tie earns its share of a hit, so that the order of the classes does not matter."""
+        """The share of right labels, as it can be recounted in the table of items."""
+        return Estimate.of_share(int(np.count_nonzero(self.winner == self.truth)), self.n_items)
+
+    @cached_property
+    def accuracy_with_ties_split(self) -> Estimate:
+        """For comparing methods: a tie earns its share of a hit, so that the order of the classes does not matter."""
         return Estimate.of_share(float(credit(self.posterior, self.truth).sum()), self.n_items)
 
     @cached_property

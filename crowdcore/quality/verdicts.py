@@ -253,7 +253,7 @@ def _mergers_to_try(rings: Rings) -> list[IntArray]:
     """While two camps are unsettled, a verdict must hold whichever is right. The likelier case comes first."""
     camps = rings.camps
     if camps is None or camps.settled:
-        return [rings.voice]
-    base = np.where((camps.side >= 0) & (rings.group == ALONE), ALONE, rings.voice)
+        return [rings.merged]
+    base = np.where((camps.side >= 0) & (rings.group == ALONE), ALONE, rings.merged)
     right_first = (1, 0) if camps.trusted == 1 else (0, 1)
     return [np.where(camps.side == 1 - right, base.max() + 1, base) for right in right_first]

@@ -1,5 +1,6 @@
 """`crowdcore analyze`: the consensus, the verdicts and a summary, as files."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +15,7 @@ from dashboard.commands.projects import load_project
 from dashboard.commands.terminal import terminal_progress, warn
 from dashboard.exports.bundle import Bundle
 from dashboard.exports.layout import Layout
+from dashboard.projects import Project
 from dashboard.state.saved import analyze_project, fit_state_of, with_choices
 
 
@@ -39,8 +41,8 @@ def run(
     Writes items.csv, annotators.csv and summary.json. Several questions get a folder each, and questions.csv.
     """
     with terminal_progress() as progress:
-        loaded = load_project(inputs, stage(progress, 0, 0.3))
-        project, warnings = with_choices(loaded, fit | {"seed": seed}, block=block or (), model=model or ())
+        project = _without_files(load_project(inputs, stage(progress, 0, 0.3)))
+        project, warnings = with_choices(project, fit | {"seed": seed}, block=block or (), model=model or ())
         results = analyze_project(project, stage(progress, 0.3, 0.9))
         warnings += idle_flags(fit, fit_state_of(project).method)
         bundle = Bundle(
@@ -49,3 +51,8 @@ def run(
         written = save_results(out, bundle.contents(["results"], stage(progress, 0.9, 1)), inputs=inputs.every_path)
     warn(bundle.warnings)
     typer.echo("\n".join((*bundle.layout.findings, written)))
+
+
+def _without_files(project: Project) -> Project:
+    """These results need the labels alone, and the files' bytes are a fifth of a large run's memory."""
+    return replace(project, dataset=replace(project.dataset, sources=(), reading=None))

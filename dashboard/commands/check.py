@@ -76,7 +76,7 @@ def _accuracy(results: StudyAnalysis, lowest: float) -> Iterator[Test]:
         if analysis.score and analysis.score.basis == "truth":
             yield _at_least(f"accuracy on '{name}' (measured on the truth)", analysis.score.accuracy, lowest)
         else:
-            yield _at_least(f"accuracy on '{name}' (estimated)", analysis.share_right, lowest, "unknown")
+            yield _at_least(f"accuracy on '{name}' (estimated)", analysis.estimated_accuracy, lowest, "unknown")
 
 
 def _bad_share(results: StudyAnalysis, highest: float) -> Iterator[Test]:

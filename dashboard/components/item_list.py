@@ -1,6 +1,5 @@
 """A table of items under a heading. Picking a row opens its item in Review."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,11 +8,6 @@ import panel as pn
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.state.workspace import Workspace
-
-
-def headed(columns: Mapping[str, Any], headings: Mapping[str, str]) -> pd.DataFrame:
-    """Those of a table's columns that have a heading, under it and in its order."""
-    return pd.DataFrame({heading: columns[name] for name, heading in headings.items() if name in columns})
 
 
 class ItemList(pn.viewable.Viewer):

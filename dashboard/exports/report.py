@@ -76,7 +76,7 @@ def _question(page: OfflinePage, analysis: Analysis, *, with_plots: bool) -> Non
     page.bullets([*analysis.findings(), f"Agreement ({agreement.name}){figure}: {agreement.reading}."])
     if timeline := follow_over_time(analysis):
         page.text(timeline.since_last)
-    if analysis.share_right and analysis.data.n_classes > 2:
+    if analysis.estimated_accuracy and analysis.data.n_classes > 2:
         page.text(find_confusions(analysis).finding)
     if analysis.warnings:
         page.heading("Cautions", level=3)

@@ -10,7 +10,8 @@ from crowdcore import Analysis, Study
 from crowdcore.analysis.groups import MEAN, Groups, compare_groups, group_columns
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text

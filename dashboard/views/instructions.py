@@ -13,7 +13,8 @@ from crowdcore.analysis.instructions import Confusions, find_confusions
 from crowdcore.arrays import IntArray
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import FileSaver
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text

@@ -14,6 +14,7 @@ from crowdcore.analysis.findings import accuracy_sentence, consensus_sentence
 from crowdcore.data.ids import as_array
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import CsvDownload
+from dashboard.components.frames import matching
 from dashboard.components.method_controls import method_controls
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
@@ -130,7 +131,4 @@ def _item_list(question: Question, analysis: ClassAnalysis, listed: str, sought:
         "overruled": agreeing < data.votes.max(axis=1),
         "wrong": (known != UNKNOWN) & (known != fit.winner),
     }[listed]
-    if sought:
-        texts = frame[frame.columns.intersection(["Item", "Text"])]
-        wanted = wanted & texts.apply(lambda text: text.str.contains(sought, case=False, regex=False)).any(axis=1)
-    return frame[wanted].sort_values("Confidence", kind="stable")
+    return matching(frame[wanted], sought).sort_values("Confidence", kind="stable")

@@ -17,7 +17,8 @@ from crowdcore.quality.model_names import suggest_models
 from crowdcore.wording import count
 from dashboard.components.controls import Choice, Slider, Toggle
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text

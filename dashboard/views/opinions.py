@@ -10,7 +10,8 @@ import panel_material_ui as pmui
 from crowdcore.analysis.opinions import OpinionAnalysis
 from crowdcore.quality.judgement import BAD_VERDICTS
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed, matching
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -98,10 +99,7 @@ def _items(analysis: OpinionAnalysis, sought: str) -> pd.DataFrame:
     if counted.n_classes <= _MOST_VOTE_COLUMNS:
         votes = pd.DataFrame(counted.votes[table.codes], table.codes).astype("string[pyarrow]")
         frame[f"Votes for {' · '.join(map(str, counted.classes))}"] = votes[0].str.cat(votes.iloc[:, 1:], " · ")
-    if sought:
-        texts = frame[frame.columns.intersection(["Item", "Text"])]
-        frame = frame[texts.apply(lambda text: text.str.contains(sought, case=False, regex=False)).any(axis=1)]
-    return frame.sort_values("Chance that it divides", ascending=False, kind="stable")
+    return matching(frame, sought).sort_values("Chance that it divides", ascending=False, kind="stable")
 
 
 class OpinionAnnotatorsView(View):

@@ -12,7 +12,7 @@ from crowdcore.data.periods import period_units
 from crowdcore.quality.changes import FEWEST_LABELS
 from dashboard.components.controls import Choice
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import headed
+from dashboard.components.frames import headed
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text

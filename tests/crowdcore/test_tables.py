@@ -21,10 +21,10 @@ def test_the_tables_of_a_case_small_enough_to_work_by_hand():
     )
     items = pd.DataFrame(analysis.item_table()).set_index("item")
     assert items.drop(columns=["text", "p_b"]).to_dict("split")["data"] == [
-        ["a", 1.0, 3, 2, False, "votes", 1.0],
-        ["a", 0.5, 2, 1, True, "votes", 0.5],
-        ["a", 0.5, 1, 0, True, "blocked annotators only", 0.5],
-        ["b", 1.0, 1, 0, False, "known answer", 0.0],
+        ["a", 1.0, 2, 2, False, "votes", 1, 1.0],
+        ["a", 0.5, 2, 1, True, "votes", 0, 0.5],
+        ["a", 0.5, 0, 0, True, "blocked annotators only", 1, 0.5],
+        ["b", 1.0, 1, 0, False, "known answer", 0, 0.0],
     ]
     assert list(items["text"].str.len()) == [5, 501, 0, 0]
     scorecard = pd.DataFrame(analysis.annotator_table())[["annotator", "n_labels", "used", "override"]]

@@ -10,6 +10,7 @@ import panel_material_ui as pmui
 from crowdcore.analysis.findings import verdict_sentence
 from crowdcore.progress import Progress
 from dashboard.components.downloads import CsvDownload
+from dashboard.components.frames import matching
 from dashboard.components.lens import ExpertsLens
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -63,7 +64,7 @@ class AnnotatorsView(View):
 
         def build(progress: Progress) -> pd.DataFrame:
             time.sleep(_TABLE_DELAY_SECONDS)
-            return _found(scorecard(selection, analysis), "Annotator", sought)
+            return matching(scorecard(selection, analysis), sought, ["Annotator"])
 
         def show(frame: pd.DataFrame) -> None:
             if selection is self._lens.selection:
@@ -77,7 +78,7 @@ class AnnotatorsView(View):
         """Everyone whom the search leaves in the list."""
         table, selection = as_frame(self.workspace.analysis.annotator_table()), self._lens.selection
         table = table if selection is None else table.join(experts_columns(selection))
-        return _found(table, "annotator", self._find.value_input)
+        return matching(table, self._find.value_input, ["annotator"])
 
     def _select_row(self, position: int | None) -> None:
         self.workspace.selected = None if position is None else int(self._listed.index[position])
@@ -97,7 +98,3 @@ class AnnotatorsView(View):
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
-
-
-def _found(frame: pd.DataFrame, column: str, sought: str) -> pd.DataFrame:
-    return frame[frame[column].astype(str).str.contains(sought.strip(), case=False, regex=False)]

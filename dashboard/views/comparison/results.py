@@ -39,7 +39,7 @@ class Result:
         same = (ours & theirs).sum(axis=1) / (ours | theirs).sum(axis=1)
         estimates = {"agreement": Estimate.of_share(same.sum(), len(same))}
         if score:
-            estimates["accuracy"] = score.accuracy
+            estimates["accuracy"] = score.accuracy_with_ties_split
             estimates |= {"auc": score.auc} if score.auc else {}
         changed = voted.copy()
         changed[voted] = same == 0

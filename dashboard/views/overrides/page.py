@@ -13,6 +13,7 @@ from crowdcore.data.question import KINDS
 from crowdcore.progress import Progress
 from dashboard.components.dialog import ConfirmDialog
 from dashboard.components.downloads import CsvDownload
+from dashboard.components.frames import matching
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.components.view import View
@@ -100,8 +101,7 @@ class OverridesView(View):
     def _matching(self) -> pd.DataFrame:
         if self._roster is None:
             return pd.DataFrame({"Annotator": []})
-        table, wanted = self._roster.table, self._search.value_input.strip()
-        return table[table["Annotator"].str.contains(wanted, case=False, regex=False)]
+        return matching(self._roster.table, self._search.value_input, ["Annotator"])
 
     def _list(self) -> None:
         table = self._matching()

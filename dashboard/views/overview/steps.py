@@ -100,7 +100,7 @@ def _block(results: StudyAnalysis, prices: Prices) -> Step:
 def _review(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
     items = doubtful_items(analysis)[: _Weights.one_sitting]
     n_wrong = float(analysis.doubt[items].sum())
-    if analysis.share_right:
+    if analysis.estimated_accuracy:
         title = f"Rule on the {count(len(items), 'least sure item')}"
         gain = f"An estimated {n_wrong:.0f} of them have a wrong label."
         yield Step(title, gain, n_wrong, analysis.question.name, "Review", "review", {"audit_share": 0})
@@ -108,22 +108,22 @@ def _review(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
 
 def _buy(analysis: Analysis, prices: Prices) -> Iterator[Step]:
     n_labels = math.ceil(_Weights.batch_share * analysis.data.n_labels)
-    if analysis.settings.method == "auto" and (len(doubtful_items(analysis)) or not analysis.share_right):
+    if analysis.settings.method == "auto" and (len(doubtful_items(analysis)) or not analysis.estimated_accuracy):
         batch = next_batch(analysis, n_labels)
         n_bought, n_wrong = int(batch.n_more.sum()), float(analysis.doubt[batch.items].sum())
-        held = f"hold an estimated {n_wrong:.0f} wrong labels" if analysis.share_right else "are in most doubt"
+        held = f"hold an estimated {n_wrong:.0f} wrong labels" if analysis.estimated_accuracy else "are in most doubt"
         gain = f"They go to the {count(len(batch.items), 'item')} that {held}."
         title = f"Buy {count(n_bought, 'label')} for {prices.shown(n_bought * prices.label)}"
         yield Step(title, gain, _Weights.mended * n_wrong, analysis.question.name, "Plan the batch", "plan")
 
 
 def _instructions(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
-    if analysis.share_right and (worst := find_confusions(analysis).worst):
+    if analysis.estimated_accuracy and (worst := find_confusions(analysis).worst):
         first, second, share = worst
         gain = (
             f"Say how “{clipped(first, 25)}” differs from “{clipped(second, 25)}”. The share is {share_range(share)}."
         )
-        effect = share.value * (1 - analysis.share_right.value) * analysis.data.n_items
+        effect = share.value * (1 - analysis.estimated_accuracy.value) * analysis.data.n_items
         title = f"Two classes cause {share.value:.0%} of the disagreement"
         yield Step(title, gain, effect, analysis.question.name, "See the items", "instructions")
 

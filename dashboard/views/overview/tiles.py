@@ -76,7 +76,7 @@ def share_range(estimate: Estimate) -> str:
 
 def _labels_right(analysis: Analysis) -> Tile:
     measured = analysis.score.accuracy if analysis.score and analysis.score.basis == "truth" else None
-    share = measured or analysis.share_right
+    share = measured or analysis.estimated_accuracy
     if share is None:
         return Tile("–", f"{analysis.question.kind}s have none")
     basis = "on true labels" if measured else "estimated" if analysis.question.audit is None else "after the audit"
@@ -105,7 +105,7 @@ def _annotators(analysis: Analysis) -> Tile:
 
 
 def _items(analysis: Analysis) -> Tile:
-    which = f"under {1 - DOUBTFUL:.0%} sure" if analysis.share_right else "in most doubt"
+    which = f"under {1 - DOUBTFUL:.0%} sure" if analysis.estimated_accuracy else "in most doubt"
     return Tile(f"{len(doubtful_items(analysis)):,}", f"of {analysis.data.n_items:,}; {which}")
 
 

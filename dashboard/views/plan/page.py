@@ -7,6 +7,7 @@ import panel as pn
 
 from crowdcore.analysis import Settings, known_answers
 from crowdcore.budget import Frontier, Plan, measure_frontier
+from crowdcore.data.question import KINDS
 from dashboard.components.controls import NumberField, Slider
 from dashboard.components.plot import Plot
 from dashboard.components.text import Text
@@ -14,6 +15,18 @@ from dashboard.components.view import View
 from dashboard.plots.frontier import frontier_layers, frontier_plot
 from dashboard.state.workspace import Workspace
 from dashboard.views.plan import answers
+
+
+class NoPlanView(View):
+    tab = "plan"
+    kinds = tuple(kind for kind in KINDS if kind != "class")
+
+    def __panel__(self) -> pn.viewable.Viewable:
+        return Text(
+            "This kind of question has no accuracy to put a price on, so there is no plan. The next batch goes where "
+            "most is still unknown.",
+            "headline",
+        )
 
 
 class PlanView(View):

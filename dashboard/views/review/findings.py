@@ -3,29 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from crowdcore import Analysis, Estimate
+from crowdcore import Analysis
 from crowdcore.data.decisions import Review
 from crowdcore.wording import count, percent
 
 _MOST_VERDICTS = 4
 
 
-def share_right(analysis: Analysis) -> Estimate | None:
-    """The figure that an audit narrows. A question without one, such as an opinion, has nothing to audit."""
-    summary = analysis.kind_summary()
-    if summary.get("estimated_accuracy") is None:
-        return None
-    return Estimate(summary["estimated_accuracy"], *summary["estimated_accuracy_interval"])
-
-
 def headline(analysis: Analysis) -> str:
-    if estimate := share_right(analysis):
+    if estimate := analysis.estimated_accuracy:
         return f"An estimated {percent(estimate)} of the labels are right."
     return analysis.findings()[0]
 
 
 def about_audit(before: Analysis, after: Analysis, review: Review) -> str:
-    if share_right(after) is None:
+    if after.estimated_accuracy is None:
         return "This question has no share of right labels to measure, so no item is drawn at random."
     data, parts = before.data, []
     if review.audit:

@@ -102,13 +102,13 @@ class ReviewView(View):
             self._card.rest("Waiting for the analysis.")
             return
 
-        def done(result: tuple[ReviewQueue, bool]) -> None:
-            self._queue, self._can_audit = result
+        def done(queue: ReviewQueue) -> None:
+            self._queue, self._can_audit = queue, analysis.estimated_accuracy is not None
             self._share.disabled = not self._can_audit
             # The item on screen stays: the user may be about to answer it.
             self._turn_to(self._prompt or self._next_prompt())
 
-        self._queue_job.start(lambda _: (ReviewQueue(analysis), findings.share_right(analysis) is not None), done)
+        self._queue_job.start(lambda _progress: ReviewQueue(analysis), done)
 
     def _next_prompt(self) -> Prompt | None:
         if self._queue is None:

@@ -11,7 +11,8 @@ from crowdcore.analysis.findings import verdict_sentence
 from crowdcore.analysis.scales import ScaleAnalysis
 from crowdcore.quality.judgement import BAD_VERDICTS
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed, matching
+from dashboard.components.item_list import ItemList
 from dashboard.components.lens.legend import Legend
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
@@ -114,8 +115,7 @@ class ScaleAnnotatorsView(View):
         if self._analysis is None or self._people.empty:
             self.table.hide()
             return
-        names = self._people["annotator"].astype(str)
-        self._listed = self._people[names.str.contains(self._find.value_input.strip(), case=False, regex=False)]
+        self._listed = matching(self._people, self._find.value_input, ["annotator"])
         self.table.show(headed(self._listed, _HEADINGS))
         self._show_selected()
 

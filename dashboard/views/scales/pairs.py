@@ -10,7 +10,8 @@ import panel_material_ui as pmui
 from crowdcore.analysis.pairs import PairAnalysis
 from crowdcore.wording import count, decimal
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed, matching
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -42,7 +43,7 @@ _NEXT_HEADINGS = {"left": "Left", "right": "Right", "worth": "Worth", "n_labels"
 _ABOUT_SCORES = (
     "Scores are Bradley and Terry's, with ties. A thing that is one point ahead wins 73% of a typical annotator's "
     "decisive answers. Each annotator counts by their reliability.\n\n“Could be” gives the ranks that are "
-    "left if only gaps that are 95% sure are believed."
+    "left if only the gaps that are 95% sure count."
 )
 _ABOUT_WORTH = (
     "A pair is worth most when the order of its two things is in doubt and one more answer would move it. Each row "
@@ -106,8 +107,7 @@ class RankingView(View):
 
     def _list(self) -> None:
         if self._analysis is not None:
-            names = self._ranking["item"].astype(str)
-            self._listed = self._ranking[names.str.contains(self._find.value_input.strip(), case=False, regex=False)]
+            self._listed = matching(self._ranking, self._find.value_input, ["item"])
             self.table.show(headed(self._listed, _RANKING_HEADINGS))
 
     def _pick(self, position: int | None) -> None:

@@ -12,7 +12,8 @@ import param
 from crowdcore.analysis.ratings import OUTLYING, RatingAnalysis
 from dashboard.components.controls import Toggle
 from dashboard.components.downloads import CsvDownload
-from dashboard.components.item_list import ItemList, headed
+from dashboard.components.frames import headed, matching
+from dashboard.components.item_list import ItemList
 from dashboard.components.plot import Plot
 from dashboard.components.table import Table
 from dashboard.components.text import Text
@@ -93,7 +94,7 @@ class RatingScoresView(View):
         def read(_progress: object) -> tuple[Any, ...]:
             table = analysis.item_table()
             items = headed(table.take(np.argsort(-analysis.doubt[table.codes], kind="stable")), _ITEM_HEADINGS)
-            frames = (_found(frame, sought) for frame in (items, headed(analysis.outlier_table(), _OUTLIER_HEADINGS)))
+            frames = (matching(frame, sought) for frame in (items, headed(analysis.outlier_table(), _OUTLIER_HEADINGS)))
             return *frames, score_ladder(analysis), rating_histogram(analysis)
 
         def show(found: tuple[Any, ...]) -> None:
@@ -111,13 +112,6 @@ class RatingScoresView(View):
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout
-
-
-def _found(frame: pd.DataFrame, sought: str) -> pd.DataFrame:
-    if not sought or frame.empty:
-        return frame
-    texts = frame[frame.columns.intersection(["Item", "Text"])].astype(str)
-    return frame[texts.apply(lambda text: text.str.contains(sought, case=False, regex=False)).any(axis=1)]
 
 
 class RatingAgreementView(View):

@@ -15,6 +15,14 @@ OLD = {"items.csv": b"old items", "summary.json": b"old summary"}
 NEW = {"items.csv": b"new items", "tone/items.csv": b"new tone", "summary.json": b"new summary"}
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A job that a shell starts in the background ignores it, and so would the commands that it starts."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def contents(folder):
     return {path.relative_to(folder).as_posix(): path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 

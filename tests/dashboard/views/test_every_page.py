@@ -55,8 +55,9 @@ def walk(dataset):
         assert workspace.notice is None, workspace.notice.text
         texts = [html.unescape(model.text) for model in page.select({"type": HTML})]
         assert not [text for text in texts if 'class="error"' in text or " nan" in text], name
-        headline = next(text for text in texts if 'class="headline"' in text)
-        yield name, headline, sum(map(has_marks, page.select({"type": Plot})))
+        headlines = [text for text in texts if 'class="headline"' in text]
+        assert headlines, name
+        yield name, headlines[0], sum(map(has_marks, page.select({"type": Plot})))
 
 
 def has_marks(plot):
