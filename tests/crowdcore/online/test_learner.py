@@ -31,7 +31,7 @@ def test_a_learner_given_the_same_draws_does_what_the_replay_does(policy):
     for step, item in enumerate([*np.flatnonzero(trace.fold == 1), *np.flatnonzero(trace.fold == 0)]):
         rows, learning = np.flatnonzero(data.item == item), trace.fold[item] == 1
         recorded = dict(zip(data.annotator[rows].tolist(), data.label[rows].tolist(), strict=True))
-        rng.next = folds.draws[rows]
+        rng.next = folds.crowd.draws[rows]
         asked = learner.whom_to_ask(recorded, explore=learning)
         assert asked == data.annotator[rows[trace.asked[1, rows]]].tolist()
         forecast = learner.predict({annotator: recorded[annotator] for annotator in asked})

@@ -74,9 +74,7 @@ def test_the_six_forms_are_those_that_shrout_and_fleiss_print():
 @pytest.mark.filterwarnings("ignore:::pingouin")
 @pytest.mark.parametrize("table", [JUDGES, TABLES["complete"], TABLES["two raters"]])
 def test_the_six_forms_and_their_intervals_equal_pingouins(table):
-    import pandas as pd
-    import pingouin
-
+    pd, pingouin = pytest.importorskip("pandas"), pytest.importorskip("pingouin")
     rows = pd.DataFrame(table).reset_index().melt("index")
     theirs = pingouin.intraclass_corr(rows, targets="index", raters="variable", ratings="value")
     ours = [one.estimate for one in intraclass_correlations(*ratings(table)).forms.values()]

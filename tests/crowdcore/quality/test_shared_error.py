@@ -53,7 +53,9 @@ def test_an_audit_finds_what_the_labels_hide(method, share):
     assert (audited.consensus.winner == np.where(drawn, audit, plain.consensus.winner)).all()
     assert audited.audit.accuracy.value == pytest.approx(np.mean((plain.consensus.winner == truth)[drawn]))
     real = np.mean(data.label == truth[data.item])
-    assert audited.assessment.accuracy.mean() == pytest.approx(real, abs=0.06)
+    before, after = (abs(one.assessment.accuracy.mean() - real) for one in (plain, audited))
+    assert after < before / 3
+    assert ((audited.assessment.low < real) & (real < audited.assessment.high)).all()
     if method == "auto":
         assert audited.consensus.confidence.mean() == pytest.approx(found.value, abs=0.06)
     summary = audited.summary()

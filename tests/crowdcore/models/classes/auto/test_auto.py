@@ -101,7 +101,9 @@ def test_shared_doubt_lowers_the_confidence_and_is_explained():
     right = rng.random(len(item)) < np.where(is_hard, rng.beta(2, 1.5, 600), 0.92)[item]
     data = Annotations.from_columns(item, annotator, truth[item] ^ ~right)
     fit = aggregate(data)
-    assert figures(fit, truth)[1] < figures(aggregate(data, "dawid-skene"), truth)[1] / 2
+    (accuracy, error), plain_error = figures(fit, truth), figures(aggregate(data, "dawid-skene"), truth)[1]
+    assert fit.confidence.mean() < accuracy
+    assert error < 0.07 < 0.1 < plain_error
     assert 0.15 < 1 - fit.item_kinds.clear < 0.5
     assert "err on the same items" in fit.explanation
 
