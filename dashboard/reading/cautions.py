@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crowdcore import Question
+from dashboard.reading import spelling
 from dashboard.reading.column import Column
 from dashboard.reading.doubt import listed
 
@@ -38,8 +39,8 @@ def cautions(question: Question, item: Column, annotator: Column) -> Iterator[st
             yield f"The {role} {listed(ids.take(odd).counts(1))} was taken as an id. Empty such cells if they are not."
     if data.n_annotators <= 100_000:
         first_spelling: dict[str, str] = {}
-        for name in data.annotator_ids:
-            # Short ids in mixed case, such as "aB", are as likely to be two people.
-            if (other := first_spelling.setdefault(name.casefold(), name)) != name and len(name) > 2:
-                yield f"The annotators '{other}' and '{name}' differ only in case, and count as two people."
+        # Numbers, and short ids in mixed case such as "aB", are as likely to be two people.
+        for name in (name for name in data.annotator_ids if len(name) > 2 and not name.isdigit()):
+            if (other := first_spelling.setdefault(spelling.key(name), name)) != name:
+                yield f"The annotators '{other}' and '{name}' differ only in their spelling, and count as two people."
                 break

@@ -8,6 +8,7 @@ from dashboard.reading import names
 from dashboard.reading.account import Roles
 from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
+from dashboard.reading.evidence.answers import FEW_CLASSES
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, is_about_response, item_columns, rater_columns
 from dashboard.reading.guess import text_and_image
@@ -29,7 +30,9 @@ _USES = {
     "annotator": "annotator",
     "item": "item",
 }
-_NO_ANSWER = names.OCCASION | names.TIME | names.SECONDS | names.NOTES | names.ID | {"confidence", "conf"}
+_COUNTED = names.OCCASION | names.TIME | names.SECONDS | names.ID
+_NO_ANSWER = names.NOTES | {"confidence", "conf"}
+_OTHER_UNITS = frozenset({"ms", "min", "minutes", "rt", "latency"})
 _MOST_GROUPS = 200
 _MOST_LOOKED_AT = 400
 
@@ -45,9 +48,7 @@ def with_lesser_roles(form: Form, roles: Roles) -> Roles:
     text, image = text_and_image(table, [name for name in about_item if not names.says(name, names.ANNOTATOR)])
     # The time that a whole form took is not the time of each answer in it.
     is_per_label = COLUMN_NAME not in roles.item
-    seconds = (
-        name for name in short if is_per_label and not names.says(name, frozenset({"ms", "min", "minutes", "rt"}))
-    )
+    seconds = (name for name in short if is_per_label and not names.says(name, _OTHER_UNITS))
     return replace(
         roles,
         known=roles.known or _known_columns(form, roles, [name for name in free if names.is_known(name)]),
@@ -76,8 +77,12 @@ def unused_answers(form: Form, roles: Roles) -> list[str]:
         }
         plainly |= set(filter(names.numbering, rater_columns(form, spare)))
     else:
+        # Trials, times and ids are numbered. A "position" in words may be an answer.
+        counted = {name for name in spare if any(map(str.isdigit, "".join(form.words(name) - {"0", "1"})))}
+        spare = [name for name in spare if not (name in counted and names.says(name, _COUNTED))]
         spare = [name for name in spare if not names.says(name, _NO_ANSWER) and not names.is_known(name)]
-        spare = [name for name in spare if form[name].n_distinct <= min(20, len(form) / 2)]
+        most = {name: len(form) if form.is_numeric(name) else FEW_CLASSES for name in spare}
+        spare = [name for name in spare if form[name].n_distinct <= min(most[name], len(form) / 2)]
         rows = form.sample(roles.item[0])
         plainly = {name for name in spare if all(form.varies(name, ids, rows) for ids in (roles.item, roles.annotator))}
         spare = [
@@ -139,6 +144,8 @@ def _known_columns(form: Form, roles: Roles, candidates: list[str]) -> tuple[str
         return tuple(candidates)
     if len(roles.annotator) == 1 and roles.annotator != (COLUMN_NAME,) and len(roles.label) > 1:
         twins = [[c for c in candidates if set(names.words(label)) < set(names.words(c))] for label in roles.label]
+        if not any(twins):
+            twins = [[c for c in candidates if overlap(form.words(c), form.words(own)) > 0.5] for own in roles.label]
         if any(twins):
             return tuple(twin[0] if twin else "" for twin in twins)
     words = frozenset().union(*map(form.words, roles.label[:100]))

@@ -21,7 +21,7 @@ IMAGE = _set("image img photo picture url file filename path link")
 ANNOTATOR = _set(
     "annotator annotater worker rater coder judge user username labeler labeller reviewer participant respondent "
     "contributor turker observer reader grader assessor evaluator marker tagger volunteer voter performer ann "
-    "annotatorid workerid raterid userid coderid annotators workers raters"
+    "annotatorid workerid raterid userid coderid annotators workers raters listener scorer screener examiner panelist"
 )
 PERSON = _set("name who person email student expert author doctor member by")
 PEOPLE = _set("coders judges users labelers labellers reviewers participants readers voters turkers experts who")
@@ -41,17 +41,21 @@ CRITERIA = _set(
     "shape taste aroma texture appearance flavour flavor informative natural useful concise readable valid"
 )
 KNOWN = _set("gold golden truth groundtruth goldstandard gt true correct expected reference actual solution")
-DERIVED = _set(
-    "majority maj mv final consensus aggregate aggregated agg comb combined mean avg average median mode agreement "
-    "agree agreed disagree disagreement match unanimous confidence conf adjudicated adjudication resolved "
-    "prediction predicted pred entropy std sd variance kappa winner plurality overall diff"
+OUTCOME = _set("final mode prediction predicted pred winner overall")
+"""Beside several annotators' labels it sums them up. Elsewhere it is one annotator's own."""
+DERIVED = OUTCOME | _set(
+    "majority maj mv consensus aggregate aggregated agg comb combined mean avg average median agreement agree agreed "
+    "disagree disagreement match unanimous confidence conf adjudicated adjudication resolved entropy std stdev sd "
+    "variance kappa plurality diff"
 )
+MAY_ANSWER = _set("correct true agree agreed disagree match count pct percent percentage share prob probability")
+"""Words for what is known or worked out, which can also be what the annotators were asked."""
 COUNT = _set("count counts counter n num total sum votes tally pct percent percentage share prob probability freq")
 NOTES = _set(
     "note notes comment comments remark remarks rationale reason reasons reasoning feedback explanation "
-    "justification why memo"
+    "justification why memo rationales explanations justifications"
 )
-SECONDS = _set("seconds secs sec duration elapsed spent lead rt taken worktime")
+SECONDS = _set("seconds secs sec duration elapsed spent lead rt latency taken worktime")
 TIME = _set("time timestamp date datetime created submitted updated finished when")
 BOOKKEEPING = _set("batch split fold round session version status source group condition page index row order")
 GUIDES = _set("instructions instruction guidelines guide readme codebook legend summary template example examples info")
@@ -65,7 +69,9 @@ JUDGE = _set(
     "nurse doctor dr radiologist pathologist clinician teacher human expert gpt claude gemini llama llm mistral"
 )
 CLASSES = _set("yes no positive negative neutral true false none neither other unknown entailment contradiction")
-ABOUT_ITEM = _set("length len size words tokens chars year source system model topic domain genre site lang language")
+ABOUT_ITEM = _set(
+    "age length len size words tokens chars year source system model topic domain genre site lang language"
+)
 ABOUT_PERSON = _set(
     "age old gender sex language native education degree country nationality ethnicity race occupation job profession "
     "experience consent participate name email live hand handedness income student"
@@ -79,7 +85,7 @@ SURVEY = _set(
 FORM_TIMESTAMPS = frozenset({"Timestamp", "Zeitstempel", "Horodateur", "Marca temporal", "Carimbo de data/hora"})
 """What Google Forms calls its first column."""
 _NO_VOTE = DERIVED | NOTES | SECONDS | TIME
-_YES_NO = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
+YES_NO = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 _ROLE_WORDS = ITEM | ID | TEXT | IMAGE | ANNOTATOR | LABEL | KNOWN - {"true", "correct"} | {"winner", "loser"}
 
 
@@ -104,6 +110,11 @@ def is_role(name: str) -> bool:
     return bool(words(name)) and set(words(name)) <= _ROLE_WORDS and words(name) not in (("no",), ("ann",))
 
 
+def is_shown(name: str) -> bool:
+    """Whether a key of a record holds its item, or the item's id."""
+    return says_only(name, ITEM | TEXT | IMAGE | {"id", "data", "fields"})
+
+
 def is_known(name: str) -> bool:
     if words(name) in (("key",), ("answer", "key"), ("right", "answer")):
         return True
@@ -121,6 +132,12 @@ def cannot_vote(name: str) -> bool:
     return is_other and not is_sentence(name)
 
 
+def cannot_answer(name: str, but_for: frozenset[str] = frozenset()) -> bool:
+    """As `cannot_vote`, for a column that is known to be one annotator's: their "overall" sums up nobody's."""
+    own = " ".join(word for word in words(name) if word not in OUTCOME | CRITERIA | PLURALS | but_for)
+    return cannot_vote(own) and not is_sentence(name)
+
+
 def is_sentence(name: str) -> bool:
     """Whether the name is a question or an item in full, whose words say nothing of the column's role."""
     return name.count(" ") >= (2 if "?" in name or "[" in name else 5)
@@ -128,7 +145,7 @@ def is_sentence(name: str) -> bool:
 
 def plain_answer(key: str) -> str:
     """1 or 0 for yes or no, however it is written."""
-    return _YES_NO.get(key, key)
+    return YES_NO.get(key, key)
 
 
 def is_total(name: str) -> bool:

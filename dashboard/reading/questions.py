@@ -95,7 +95,9 @@ def _with_classes(
     set_aside = {name: kind for one in mapped for name, kind in one.set_aside.items() if name not in answers}
     set_aside |= {name: kind for name, rows in answers.items() if (kind := kind_of(rows.label))}
     beyond_doubt = {*options.questions, *set_aside, *(name for one in mapped for name in one.closed)}
-    beyond_doubt |= {name for name, rows in answers.items() if _is_rating(name, rows.label, options)}
+    # A platform's numbers may be its timers. Other tables' columns were chosen as answers.
+    meant = [name for name in answers if not mapped[0].platform or _is_rating(name, options)]
+    beyond_doubt |= {name for name in meant if are_numbers(answers[name].label.counts(200))}
     beyond_doubt |= answers.keys() if any(one.roles.left for one in mapped) else set()
     prose = [name for name in answers if name not in beyond_doubt and _is_free_text(name, answers[name].label)]
     # A lone column of prose is more likely a wrong mapping, which has a message of its own.
@@ -105,9 +107,8 @@ def _with_classes(
     return {name: rows for name, rows in rest.items() if rows.label.tidy.n_filled} or rest, set_aside
 
 
-def _is_rating(name: str, labels: Column, options: ReadOptions) -> bool:
-    is_meant = options.for_question(name).kind == "rating" or names.says(name, names.SCALE | names.CRITERIA)
-    return is_meant and are_numbers(labels.counts(200))
+def _is_rating(name: str, options: ReadOptions) -> bool:
+    return options.for_question(name).kind == "rating" or names.says(name, names.SCALE | names.CRITERIA | names.LABEL)
 
 
 def _is_free_text(name: str, labels: Column) -> bool:

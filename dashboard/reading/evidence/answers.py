@@ -6,12 +6,16 @@ import numpy as np
 
 from crowdcore.arrays import IntArray
 from dashboard.reading import names
+from dashboard.reading.agreement import Agreement
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.keys import Key
+from dashboard.reading.evidence.weights import WEIGHTS
 from dashboard.reading.options import NOBODY
 from dashboard.reading.raters import overlap
 
+FEW_CLASSES = 20
+_SOME_AGREEMENT = WEIGHTS.full_agreement / 2
 _ENOUGH_PAIRS = 20
 """People who agree on every one of so many items have been handed the answer."""
 
@@ -27,6 +31,10 @@ def answer_columns(form: Form, who: str, key: Key, spare: Sequence[str]) -> tupl
         one[group] = codes
         return bool((one[group] != codes).any())
 
+    def on_items(name: str) -> Agreement:
+        cells = form.cells([name], rows)
+        return cells.agreement(form.key(key.columns(form), cells.row))
+
     def is_answer(name: str) -> bool:
         if names.says(name, names.LABEL):
             return varies(name, item)
@@ -37,15 +45,22 @@ def answer_columns(form: Form, who: str, key: Key, spare: Sequence[str]) -> tupl
 
     usable = [name for name in spare if _could_be_label(name)]
     found = [name for name in usable if is_answer(name)]
+    if any(names.says(name, names.LABEL | names.OUTCOME) or hints.criterion(name) for name in found):
+        found = [name for name in found if not _is_measurement(form, name) or on_items(name).value > _SOME_AGREEMENT]
     # "label" is an answer even where all agree, unless it came with the items and another column has their answers.
     plain = [name for name in usable if names.words(name) == ("label",) and name not in found]
     is_tested = len(rows) - item.max() > _ENOUGH_PAIRS
     if plain and not (is_tested and any(overlap(form.words(name), form.words(plain[0])) > 0.7 for name in found)):
         found = [name for name in usable if name in (*found, *plain)]
     found = found or [name for name in usable if names.says(name, names.LABEL)]
-    # A question may be called "correct" or "match", as columns about the labels are.
+    # A question may be called "correct" or "count", as columns about the labels are. Those follow from a label.
     about_labels = names.KNOWN | names.DERIVED | {"is"}
     found = found or [name for name in spare if names.says_only(name, about_labels) and is_answer(name)]
+    classes = [name for name in found if form[name].n_distinct <= FEW_CLASSES]
+    asked = [name for name in spare if names.cannot_answer(name) and not names.cannot_answer(name, names.MAY_ANSWER)]
+    asked = [name for name in asked if is_answer(name) and (not found or on_items(name).low > _SOME_AGREEMENT)]
+    asked = [name for name in asked if all(form.varies(name, [*key.columns(form), one], rows) for one in classes)]
+    found = [name for name in spare if name in (*found, *asked)]
     other = names.TEXT | names.IMAGE | names.BOOKKEEPING
     return tuple(found or [name for name in usable if not names.says(name, other) and not form.is_prose(name)])
 
@@ -63,14 +78,19 @@ def own_answers(form: Form, spare: Sequence[str]) -> tuple[str, ...]:
 
 
 def _could_be_label(name: str) -> bool:
-    # Beside an annotator's column, "overall" and "votes" are their own and sum up nobody's.
-    own = " ".join(word for word in names.words(name) if word not in names.CRITERIA | names.PLURALS)
-    if names.is_sentence(name) or names.cannot_vote(own):
+    if names.is_sentence(name) or names.cannot_answer(name):
         return names.is_sentence(name)
     other = names.ID - {"name", "no"} | (frozenset() if names.says(name, names.LABEL) else names.ANNOTATOR)
     return not names.says(name, other) or "label" in name.lower()
 
 
+def _is_measurement(form: Form, name: str) -> bool:
+    """Such as the length of a comment, or what a model's answer cost."""
+    is_named = names.says(name, names.LABEL) or hints.criterion(name) or names.is_sentence(name)
+    return not is_named and form[name].n_distinct > FEW_CLASSES and form.is_numeric(name)
+
+
 def _is_bookkeeping(form: Form, name: str) -> bool:
     numbers_rows = form[name].n_distinct == len(form) and all(map(str.isdigit, form.values(name)))
-    return numbers_rows or (names.says(name, names.BOOKKEEPING | names.OCCASION) and not names.is_sentence(name))
+    is_answered = names.is_sentence(name) or all(word in names.YES_NO for word in form.words(name))
+    return numbers_rows or (names.says(name, names.BOOKKEEPING | names.OCCASION) and not is_answered)

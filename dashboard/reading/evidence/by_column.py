@@ -12,6 +12,7 @@ from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import (
     describes_item,
     is_about_response,
+    is_someones,
     item_columns,
     label_and_name_columns,
     rater_columns,
@@ -37,7 +38,9 @@ def readings(form: Form) -> Iterator[Candidate]:
     free = [name for name in form.free if name not in sides]
     parts = split_names(given.label or free)
     if not given.label and (parts or len(form.free) < 100):
-        parts = split_names([name for name in form.every_free if _could_be_in_grid(form, name)])
+        others = [name for name in form.every_free if name not in sides]
+        has_key = any(names.is_known(name) and not is_someones(name) for name in form.free)
+        parts = split_names([name for name in others if _could_be_in_grid(form, name, has_key)])
     for are_people in (True,) * may_be_people + (False,) * may_be_items:
         crossed = [
             one
@@ -52,6 +55,11 @@ def readings(form: Form) -> Iterator[Candidate]:
         if is_enough and given.question not in (NAME_START, NAME_END):
             plain = _weighed(form, {"": dict(zip(columns, columns, strict=True))}, are_people)
             against = max([0.0, *(one.evidence["crossed"] for one in crossed)]) * any(name in parts for name in columns)
+            # Where the columns are one question's, and the other questions' agree as well, all are read.
+            alike = [one.score for one in crossed if one.evidence["agreement"] >= plain.evidence["agreement"] > 0]
+            is_one = any(len({parts.get(name, (name, name))[side] for name in columns}) == 1 for side in (0, 1))
+            if alike and is_one and are_people and not given.label:
+                against = max(against, plain.score - max(alike) + WEIGHTS.margin)
             yield replace(plain, evidence={**plain.evidence, "crossed": -against})
 
 
@@ -105,9 +113,10 @@ def _with_sparse_columns(form: Form, raters: tuple[str, ...]) -> tuple[str, ...]
     return tuple(name for name in form.free if name in raters or 2 * form[name].n_filled <= len(form))
 
 
-def _could_be_in_grid(form: Form, name: str) -> bool:
-    rest = " ".join(word for word in names.words(name) if word not in names.CRITERIA)
-    is_answer = names.is_sentence(name) or not names.cannot_vote(rest)
+def _could_be_in_grid(form: Form, name: str, has_key: bool) -> bool:
+    is_answer = not names.cannot_answer(name) and not names.says(name, names.OUTCOME - names.CRITERIA)
+    # Beside known answers, "rater1_correct" is worked out.
+    is_answer = is_answer or names.is_sentence(name) or (is_someones(name) and not has_key)
     return is_answer and not is_about_response(name) and not describes_item(form, name)
 
 

@@ -40,14 +40,17 @@ def _annotators(form: Form, sides: Sequence[str]) -> list[str]:
     recurring = [
         name for name in columns if form[name].n_distinct < min(form[name].n_filled, longest) and form.is_full(name)
     ]
-    recurring = [name for name in recurring if hints.annotator_column(name) >= 0 and not form.is_prose(name)]
+    recurring = [name for name in recurring if hints.annotator_column(name) > -3 and not form.is_prose(name)]
     named = [name for name in columns if hints.annotator_column(name) >= 2]
-    likeliest = sorted(
-        dict.fromkeys([*named, *recurring]), key=lambda name: (-annotator_points(form, name), -form[name].n_filled)
-    )
     if len(columns) > _MANY_COLUMNS:
-        return [*(name for name in likeliest[:_MOST_TRIED] if name in named), FILE_NAME]
-    return [*likeliest[:_MOST_TRIED], FILE_NAME, NOBODY]
+        return [*sorted(named, key=lambda name: -annotator_points(form, name))[:_MOST_TRIED], FILE_NAME]
+    items = sorted(recurring, key=lambda name: -form[name].n_distinct)[:3]
+
+    def promise(name: str) -> float:
+        repeated = min((form.repeated([name, item], form.sample(item)) for item in items), default=0)
+        return annotator_points(form, name) - repeated + form[name].n_filled / len(form)
+
+    return [*sorted(dict.fromkeys([*named, *recurring]), key=promise, reverse=True)[:_MOST_TRIED], FILE_NAME, NOBODY]
 
 
 def _with_annotator(form: Form, who: str, sides: tuple[str, ...]) -> Iterator[Candidate]:
@@ -145,7 +148,9 @@ def _weighed(form: Form, who: str, key: Key, spare: Sequence[str]) -> Candidate 
         evidence |= as_questions(labels) | {"keyed": 0.0, "item": evidence["item"] / 2}
         is_named = any(form.varies(name, asked, rows) for name in form.named_annotators)
         evidence["unexplained"] = 2 * WEIGHTS.unexplained_annotator * is_named
-    return Candidate(replace(form.given, item=key.ids, annotator=(who,), label=labels, question=key.question), evidence)
+    is_unnamed = who in form.table and not form.given.annotator and hints.annotator_column(who) < 0
+    roles = replace(form.given, item=key.ids, annotator=(who,), label=labels, question=key.question)
+    return Candidate(roles, evidence, "no column is plainly the annotator." * is_unnamed)
 
 
 def _crossing(form: Form, who: str, asked: Sequence[str], so_far: Mapping[str, float]) -> dict[str, float]:

@@ -21,6 +21,13 @@ _FEW_COLUMNS = 40
 def rater_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:
     """The largest group of columns that could each be an annotator's, or () if no two could."""
     usable = [name for name in candidates if not names.cannot_vote(name) and not describes_item(form, name)]
+    # One "winner" or "count" sums up the raters. One for each person, with no raters beside them, is their answer.
+    theirs = _largest(
+        form, [name for name in candidates if names.cannot_vote(name) and is_someones(name, names.SECONDS)]
+    )
+    has_raters = sum(hints.person(name) > 0 for name in usable) > 1
+    if len(theirs) > 1 and not has_raters and (cells := form.cells(theirs)).agreement(cells.row).value > 0:
+        return tuple(theirs)
     runs = [run for stem, run in families(usable).items() if names.says(" ".join(stem), names.ANNOTATOR | names.LABEL)]
     if group := max(runs, key=len, default=[]):
         words, own = _words(form, group), set(group)
@@ -40,6 +47,11 @@ def rater_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:
         if group and name not in chosen and _spells_it_otherwise(form, name, group)
     }
     return tuple(name for name in usable if name in chosen) if len(chosen) > 1 else ()
+
+
+def is_someones(name: str, also: frozenset[str] = frozenset()) -> bool:
+    """Whether a name that is about the labels is one person's answer all the same, as "rater1_correct" is."""
+    return bool(names.numbering(name) or hints.person(name)) and not names.cannot_answer(name, names.MAY_ANSWER | also)
 
 
 def item_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:

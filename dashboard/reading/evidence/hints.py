@@ -65,14 +65,15 @@ def criterion(name: str) -> float:
 
 def people(headings: Sequence[str]) -> float:
     """How plainly the names are annotators'. "fluency_1" and "fluency_2" are two people's answers to one question."""
-    is_one_question = len(headings) > 1 and not criteria(headings) and share(criterion, headings) == 1
-    return max(share(person, headings), 1.5 * is_one_question)
+    qualities = criteria(headings)
+    is_one_question = len(headings) > 1 and not qualities and share(criterion, headings) == 1
+    return max(share(person, headings) * (1 - qualities), 1.5 * is_one_question)
 
 
 def criteria(headings: Sequence[str]) -> float:
-    """The share of the names that are told from the others by a quality."""
+    """The share of the names that are told from the others by a quality, as "human_tone" is from "human_style"."""
     shared = set.intersection(*(set(names.words(name)) for name in headings[:60])) if len(headings) > 1 else set()
-    if not any(criterion(word) for word in shared):
+    if not any(criterion(word) or person(word) >= 2 for word in shared):
         return share(criterion, headings)
     return share(lambda name: criterion(" ".join(word for word in names.words(name) if word not in shared)), headings)
 
@@ -97,7 +98,10 @@ def annotator_column(name: str) -> float:
     is_other = names.says(name, names.LABEL | names.BOOKKEEPING | names.ABOUT_ITEM - {"model"}) or names.cannot_vote(
         name
     )
-    return -3.0 if names_item(name) or (is_other and not names.is_index(name)) else 0.0
+    if (is_other and not names.is_index(name)) or names.says(name, names.ITEM | names.TEXT | names.IMAGE):
+        return -3.0 * (not names.says(name, names.ANNOTATOR) or is_other)
+    # The id of something unknown, as "profile_id" is.
+    return -1.0 * names_item(name)
 
 
 def names_item(name: str) -> bool:

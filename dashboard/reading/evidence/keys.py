@@ -26,7 +26,8 @@ class Key(NamedTuple):
 
 
 def could_name_item(name: str) -> bool:
-    is_free = names.is_index(name) or hints.item_rank(name) < 3 or not names.cannot_vote(name)
+    is_id = hints.item_rank(name) < 3 and not (names.is_count(name) and names.words(name)[-1] == "no")
+    is_free = names.is_index(name) or is_id or not names.cannot_vote(name)
     return is_free and not names.is_known(name) and hints.item_column(name) > -4
 
 

@@ -60,6 +60,8 @@ class Matrix:
             name in self.spare and name not in key.ids for name in form.named_annotators
         )
         is_unsure = bool(headings) and not (people or given.label or given.annotator)
+        # An id that recurs may be the item, with a row for each vote.
+        is_named_elsewhere |= is_unsure and is_numbered and any(hints.item_rank(name) < 2 for name in self.spare)
         evidence = from_labels(self.on_rows, self.on_columns, self.n_rows, self.n_columns)
         evidence |= from_workloads(self.per_row, self.per_column) | {
             "repeated": self.repeated,

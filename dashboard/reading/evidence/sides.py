@@ -21,10 +21,13 @@ def find_sides(form: Form) -> tuple[str, ...]:
     found = [(given.left, given.right)] if given.left and given.right else []
     found = found or [pair for both in combinations(columns, 2) for pair in (both, both[::-1]) if _are_twins(*pair)]
     for left, right in found:
+        # "case_1" and "case_2" are no sides where "case_3" follows.
+        if not given.left and names.numbering(left) and [*map(names.stem, columns)].count(names.stem(left)) > 2:
+            continue
         rows = np.arange(min(len(form), 2000))
         first, second = (np.array(form[name].cells(rows), dtype=object) for name in (left, right))
         things = set(first) & set(second)
-        if not given.left and (len(things) < 2 or len({*first, *second}) < 3 or (first == second).mean() > 0.25):
+        if not given.left and (not things or len({*first, *second}) < 3 or (first == second).mean() > 0.25):
             continue
         if _are_twins(left, right, _OUTCOMES):
             return left, right, left

@@ -29,6 +29,7 @@ def _candidate(form: Form, annotator: str, labels: Sequence[str], evidence: dict
     key = item_of_each_row(form, [name for name in form.free if name not in labels])
     named = [name for name in form.named_annotators if name not in labels and not names.is_count(name)]
     evidence["unexplained"] = 3 * WEIGHTS.unexplained_annotator * bool(named)
+    evidence["repeated"] = 2 * WEIGHTS.repeated * form.repeated(key.columns(form), form.sample(key.ids[0]))
     evidence["item"] = item_points(form, key.ids[0]) / 2
     roles = replace(form.given, item=key.ids, annotator=(annotator,), label=tuple(labels), question=key.question)
     return Candidate(roles, evidence)
@@ -166,6 +167,7 @@ def _as_counts(form: Form, group: Sequence[str], table: dict[str, np.ndarray]) -
     )
     sample = form.cells(group)
     together = sample.agreement(sample.row).value
+    is_named &= together < 0.5 or hints.share(hints.person, group) < 1
     # Where the totals vary widely, they alone make the counts of a row a little alike.
     is_apart = together < (0.35 if is_lopsided and total.std() > 0.5 * total.mean() else 0.15)
     if not (is_named or is_steady or (is_apart and (has_total or is_lopsided)) or form.given.annotator):

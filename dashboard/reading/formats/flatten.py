@@ -76,10 +76,10 @@ def _rows(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
     cells = _dotted(record)
     lists = {key: value for key, value in cells.items() if value and isinstance(value, list)}
     rest = {key: value for key, value in cells.items() if key not in lists and value != []}
+    is_one_persons = bool(lists) and any(map(_names_annotator, rest)) and not any(map(names.is_shown, rest))
     for key, entries in lists.items():
-        if all(isinstance(entry, dict) for entry in entries) and any(map(_names_annotator, entries[0])):
-            for entry in entries:
-                inner = _dotted(entry)
+        if _lists_annotations(entries, is_one_persons):
+            for inner in (row for entry in entries for row in _rows(entry)):
                 yield rest | {f"{key}.{name}" if name in rest else name: value for name, value in inner.items()}
             return
         if _names_annotator(key):
@@ -88,6 +88,14 @@ def _rows(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 yield rest | dict(zip(parallel, values, strict=True))
             return
     yield rest | lists
+
+
+def _lists_annotations(entries: Any, is_one_persons: bool = False) -> bool:
+    """Whether it lists objects that name their annotators or list such objects, or else one person's items."""
+    if not (entries and isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
+        return False
+    first = entries[0].items()
+    return any(_names_annotator(k) or _lists_annotations(v) or (is_one_persons and names.is_shown(k)) for k, v in first)
 
 
 def _names_annotator(key: str) -> bool:

@@ -18,6 +18,7 @@ from dashboard.reading.table import Records
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _ALL_BUT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
 _MOST_INNER_COLUMNS = 2_000
+_ITEMS_OWN = frozenset({"annotations", "answers", "responses", "options", "spans", "versions"})
 _GAP = re.compile(r"[\s\ufeff\x00\x1a]*")
 _START = re.compile(r'[\s\ufeff]*(\{\s*["}\']|\[\s*([\[{\]]|$))')
 
@@ -105,8 +106,11 @@ def _unwrapped(whole: dict[str, Any]) -> list[dict[str, Any]]:
     if has_roles and all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
         return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
     lists = [key for key, value in whole.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
-    if len(lists) == 1 and lists[0] not in ("annotations", "answers", "responses", "options", "spans", "versions"):
-        return [record for record in whole[lists[0]] if isinstance(record, dict)]
+    if len(lists) == 1:
+        if lists[0] in _ITEMS_OWN and (len(whole) == 1 or any(map(names.is_shown, whole))):
+            return [whole]
+        who = {key: name for key, name in whole.items() if names.says_only(key, names.ANNOTATOR) and type(name) is str}
+        return [who | record for record in whole[lists[0]] if isinstance(record, dict)]
     is_uniform = len({type(value) for value in values}) == 1 and isinstance(values[0], dict | list)
     # One name among others, such as "reviewer", can be a role's word by chance.
     n_roles = sum(map(names.is_role, whole))

@@ -2,44 +2,25 @@
 
 import json
 
-import numpy as np
 import pytest
 
 from dashboard.reading import Doubt
+from tests.dashboard.reading.simulated import (
+    FIVE,
+    ITEMS,
+    NAMES,
+    NLI,
+    SIX,
+    YES_NO,
+    N,
+    chance,
+    csv,
+    measure,
+    pick,
+    say,
+    text,
+)
 from tests.label_files import delimited, json_lines, read, workbook
-
-N = 40
-ITEMS, SIX = range(N), range(6)
-NAMES = ("Ingrid", "Tendai", "Kwame", "Ragna", "Oisin", "Marisol")
-NLI, YES_NO, FIVE = ("entailment", "neutral", "contradiction"), ("yes", "no"), (1, 2, 3, 4, 5)
-
-
-def chance(*seed):
-    return np.random.default_rng(
-        [sum(map(ord, str(part))) * 31 + len(str(part)) if isinstance(part, str) else part for part in seed]
-    )
-
-
-def pick(values, *seed):
-    return values[chance(*seed).integers(len(values))]
-
-
-def say(item, who, classes=NLI, question=0):
-    """What an annotator answers who is right three times in four."""
-    is_careful = chance(item, who, question, 1).random() < 0.75
-    return pick(classes, item, question, 2) if is_careful else pick(classes, item, who, question, 3)
-
-
-def measure(item, who):
-    return round(float(chance(item, 4).uniform(10, 90) + chance(item, who, 5).normal(0, 6)), 1)
-
-
-def text(item):
-    return f"This is the text of example {item}, as it was shown."
-
-
-def csv(header, rows):
-    return delimited([header.split(","), *rows])
 
 
 def three_of(item):

@@ -205,3 +205,10 @@ def test_degenerate_data_opens_and_says_what_cannot_be_known(rows, message):
     dataset = read(long(*rows))
     assert dataset.question().data.n_labels == len(rows)
     assert message in warnings(dataset)
+
+
+@pytest.mark.parametrize("slip", ["ANN", "Ann.", "\uff21nn"])
+def test_two_spellings_of_an_annotator_are_reported(slip):
+    dataset = read(f"{LONG}d,{slip},cat\n")
+    assert len(dataset.annotator_ids) == 3
+    assert "differ only in their spelling" in warnings(dataset)
