@@ -48,14 +48,24 @@ function watchConnection(session, page) {
   setTimeout(probe, PROBE_MILLISECONDS)
 }
 
+// Bokeh 3.9 loses the promise of a paint whose timer is late, and the page is then never ready again.
+function doNotWaitForPaints() {
+  Bokeh.require("models/plots/plot_canvas").PlotView.prototype.schedule_paint = function () {
+    if (!this.is_paused) { this.throttled_paint() }
+  }
+}
+
 // Bokeh throws if a change reaches a widget that is built and not yet drawn, and loses the rest of that message.
 // A React widget misses one that comes before its effects have run, and they run before any background task.
 function changeOnlyWhatIsDrawn(session, root) {
   const apply = session.apply_json_patch.bind(session)
+  let isOverdue = false
   const drawn = () => new Promise((go) => {
     const afterEffects = () => globalThis.scheduler?.postTask(go, {priority: "background"}) ?? go()
-    root.ready.then(afterEffects, afterEffects)
-    setTimeout(go, PATIENCE_MILLISECONDS)
+    // A part that never gets ready costs one wait, and not one for every change.
+    if (isOverdue) { return afterEffects() }
+    const timer = setTimeout(() => { isOverdue = true; go() }, PATIENCE_MILLISECONDS)
+    root.ready.catch(() => {}).then(() => { clearTimeout(timer); isOverdue = false; afterEffects() })
   })
   let last = Promise.resolve()
   session.apply_json_patch = (...patch) => { last = last.then(drawn).then(() => apply(...patch)).catch(reportError) }
@@ -69,6 +79,7 @@ export function render({model, view}) {
   const admit = () => { document.body.ariaBusy = page.inert = !model.admitted }
   model.on("admitted", admit)
   admit()
+  doNotWaitForPaints()
   changeOnlyWhatIsDrawn(session, view.root)
   keepHistory(model, view)
   watchConnection(session, page)

@@ -11,6 +11,16 @@ LABELS = "item,annotator,label\n" + "".join(
 )
 
 
+_READY_AFTER_A_LATE_PAINT = """() => {
+  const plot = [...Bokeh.index.all_views()].find((view) => view.model.type === "Figure"), now = Date.now
+  Date.now = () => now() - 60_000
+  plot.request_repaint()
+  Date.now = now
+  plot.request_repaint()
+  return Promise.race([plot.root.ready.then(() => true), new Promise((go) => setTimeout(go, 20_000, false))])
+}"""
+
+
 def upload(tab, label, name, text):
     tab.control(label).set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
 
@@ -24,6 +34,9 @@ def test_back_returns_to_the_last_page_and_plots_grow_with_the_window(open_tab):
     tab.page.set_viewport_size({"width": 2560, "height": 1440})
     tab.until(lambda: all(plot.bounding_box()[side] > 2 * small[side] for side in ("width", "height")))
     tab.page.set_viewport_size({"width": 1280, "height": 720})
+
+    tab.settled(0.3)
+    assert tab.page.evaluate(_READY_AFTER_A_LATE_PAINT)
 
     tab.go("Export")
     tab.card("Report").wait_for()
