@@ -44,6 +44,7 @@ def run(
 
     import panel as pn
 
+    from dashboard import app_hooks  # noqa: F401
     from dashboard.app import create_app, warm_up
 
     def dashboard() -> object:

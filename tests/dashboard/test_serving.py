@@ -1,5 +1,7 @@
 import socket
 import sys
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -14,6 +16,20 @@ def test_the_server_keeps_to_one_address_unless_told_otherwise(tmp_path, command
     # A second loopback address stands in for the machine's other interfaces.
     with Server(tmp_path, *command, *flags) as server, socket.socket() as probe:
         assert (probe.connect_ex(("127.0.0.2", server.port)) == 0) == reachable
+
+
+@pytest.mark.parametrize("command", [PANEL_SERVE, CROWDCORE_SERVE], ids=["panel", "crowdcore"])
+def test_a_page_under_another_name_is_refused(tmp_path, command):
+    def status(server, name):
+        host, connection = f"{name}:{server.port}", HTTPConnection("127.0.0.1", server.port)
+        opening = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+        headers = opening | {"Sec-WebSocket-Key": "a" * 22 + "==", "Host": host, "Origin": f"http://{host}"}
+        with closing(connection):
+            connection.request("GET", "/dashboard/ws", headers=headers)
+            return connection.getresponse().status
+
+    with Server(tmp_path, *command) as server:
+        assert [status(server, name) for name in ("localhost", "127.0.0.1", "other.localhost")] == [101, 101, 403]
 
 
 def test_a_busy_port_gets_a_message():
