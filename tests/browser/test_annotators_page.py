@@ -143,7 +143,7 @@ def test_a_link_restores_the_sliders_and_the_keyboard_moves_them(open_tab):
     tab = open_tab(page="annotators", sample="experts", k=20, seed=4)
     tab.until(lambda: (layer(tab, "batches") or {}).get("right", [0])[0] == 20.5)
     tab.control(K).press("ArrowRight")
-    tab.page.wait_for_url(re.compile(r"sample=experts&page=annotators&k=21&seed=4"))
+    tab.page.wait_for_url(re.compile(r"sample=experts&page=annotators&seed=4&k=21"))
     tab.until(lambda: layer(tab, "batches")["right"][0] == 21.5)
 
 

@@ -44,7 +44,7 @@ def test_without_known_answers_it_says_what_cannot_be_seen(open_tab):
 @pytest.mark.slow
 def test_a_row_opens_its_card(open_tab):
     tab = open_tab(page="annotators", sample="reviews")
-    tab.pick_row("colluder")
+    tab.rows().filter(has_text="colluder").first.click()
     tab.see(re.compile(r"Colluder\. One of 3 annotators .* seconds a label"))
     tab.see("agreement in the first half")
     tab.see("Chance it is wrong")

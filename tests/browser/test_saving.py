@@ -65,7 +65,7 @@ def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(op
         tab.go("Annotators", "Block, keep and pay")
         tab.see("Choose an annotator in the table")
         until_quiet(tab)
-        worst = tab.rows().first.locator(".tabulator-cell").first
+        worst = tab.rows().first.get_by_role("gridcell").first
         rejected = worst.inner_text()
         worst.click()
         for button in ("Block…", "Reject pay…", "Approve all"):

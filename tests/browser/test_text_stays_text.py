@@ -61,7 +61,7 @@ def test_no_export_runs_a_name(open_tab, hostile_server, tmp_path):
     scorecard = card(tab, "Annotator scorecard")
     assert [row[0] for row in rows_of(download(scorecard, "CSV"))[1:]] == ["'=1+1", *WORKERS[1:]]
     assert tuple(pd.read_parquet(io.BytesIO(download(scorecard, "Parquet")))["annotator"]) == WORKERS
-    cells = openpyxl.load_workbook(io.BytesIO(download(scorecard, "Excel")))["Annotators"]["A"][1:]
+    cells = openpyxl.load_workbook(io.BytesIO(download(card(tab, "All results"), "Excel")))["Annotators"]["A"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [(name, "s") for name in WORKERS]
     tab.control("Exact CSV").check()
     assert tuple(row[0] for row in rows_of(download(scorecard, "CSV"))[1:]) == WORKERS

@@ -1,5 +1,6 @@
 """The item under review, with a button and a key for each answer."""
 
+import asyncio
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,6 +23,8 @@ from dashboard.views.review.item import MOST_VOTED, item_html, section, voted_cl
 _DIGITS = tuple("1234567890")
 _LETTERS = tuple("abcdefghijklmnopqr")
 _LONGEST_LABEL = 80
+# Panel passes Enter on at once, but holds the typed text back for 50 ms.
+_TYPING_ARRIVES_SECONDS = 0.15
 _REASONS = {
     "camps": "Two camps of annotators disagree on this item. A few rulings like this one show which camp is right.",
     "doubt": "The result is in doubt here, so your answer teaches it most.",
@@ -67,7 +70,7 @@ class RulingCard(pn.viewable.Viewer):
             label="Any class", min_characters=0, case_sensitive=False, search_strategy="includes", size="small"
         )
         self._number = pmui.TextInput(label="Any number", size="small", width=120)
-        self._number.param.watch(lambda _event: self.answer_as_typed(), "enter_pressed")
+        self._number.param.watch(self._entered, "enter_pressed")
         self._give = _button("Give this answer", self.answer_as_typed, css_classes=["answer"])
         self._other = pn.FlexBox(align_items="center")
         self._skip = _button("S · Skip", partial(self.press, "s"), css_classes=["answer"])
@@ -114,6 +117,10 @@ class RulingCard(pn.viewable.Viewer):
         elif key == "s" or key in self.choices:
             self._on_answer(self.choices.get(key))
         self._keys.turn += 1
+
+    async def _entered(self, _event: Any) -> None:
+        await asyncio.sleep(_TYPING_ARRIVES_SECONDS)
+        self.answer_as_typed()
 
     def answer_as_typed(self) -> None:
         """A ruling is one of the question's classes, so a number becomes the nearest that anyone has given."""
