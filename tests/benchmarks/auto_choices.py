@@ -17,6 +17,7 @@ from crowdcore.models.classes.auto.constants import CONSTANTS
 from crowdcore.models.classes.auto.crowd import fit_crowd
 from crowdcore.quality import accuracy, shared_error
 from tests.benchmarks.accuracy import figures, own_figures
+from tests.benchmarks.intervals import audits
 from tests.planted import records
 from tests.public_data import ALL_SETS, RELATED, load
 
@@ -32,6 +33,7 @@ OF_THE_CONFIDENCE = {
     "shared_by_correlation": (0, 5, 10),
 }
 SPREADS = (0.3, 0.4, 0.5, 0.6, 0.7)
+N_AUDITS = 20
 GROUPS = (*RELATED, *((name,) for name in ALL_SETS if not any(name in group for group in RELATED)))
 
 
@@ -88,16 +90,28 @@ def choose(others):
     return changes, later, min(SPREADS, key=lambda spread: mean(interval, 2, changes, later, spread))
 
 
-def annotators(name, changes, later):
-    """For each annotator with 30 scored labels, whether their interval holds, and its width."""
+def after_audits(name, changes, later, spread):
+    """The share of audits after which the interval on the share of right labels holds, and its mean width."""
+    crowd, truth, rows = finished(name, changes, later), load(name)[1], []
+    for audit in audits(name, N_AUDITS):
+        error = shared_error.SharedError.of(crowd, crowd.winner, None, audit, truth != UNKNOWN)
+        found = replace(error, spread=spread).accuracy
+        real = np.mean(((crowd.winner == truth) | (audit == truth))[truth != UNKNOWN])
+        rows.append([found.low <= real <= found.high, found.high - found.low])
+    return np.mean(rows, axis=0)
+
+
+def annotators(name, changes, later, audit=None):
+    """For each annotator with 30 scored labels: whether their interval holds, its width, and their error."""
     data, truth = load(name)
-    known = accuracy.KnownAnswers.of(data, None, None, None)
+    known = accuracy.KnownAnswers.of(data, None, None, audit)
     found, (n, real, _) = accuracy.estimate_accuracy(data, finished(name, changes, later), known), records(data, truth)
-    return np.column_stack([(found.low <= real) & (real <= found.high), found.high - found.low])[n >= 30]
+    holds = (found.low <= real) & (real <= found.high)
+    return np.column_stack([holds, found.high - found.low, found.value - real])[n >= 30]
 
 
 def main():
-    rows, people = {}, []
+    rows, people = {}, {"no gold": [], "after an audit": []}
     for group in GROUPS:
         changes, later, spread = choose([name for name in ALL_SETS if name not in group])
         print(f"{', '.join(group)}: {dict(changes + later)}, spread {spread}", flush=True)
@@ -105,15 +119,17 @@ def main():
             found = scored(name, changes, later)
             over_majority = found[0] - own_figures("majority", name)[0]
             rows[name] = (*found, *interval(name, changes, later, spread)[:2], over_majority)
-            people.append(annotators(name, changes, later))
-    print(
-        f"\n{'':16}"
-        + "".join(f"{title:>14}" for title in ("accuracy", "cal. error", "holds", "width", "over majority"))
-    )
+            rows[name] += tuple(after_audits(name, changes, later, spread))
+            people["no gold"].append(annotators(name, changes, later))
+            people["after an audit"] += [annotators(name, changes, later, audit) for audit in audits(name, 3)]
+    titles = "accuracy", "cal. error", "holds", "width", "over majority", "audit: holds", "audit: width"
+    print(f"\n{'':16}" + "".join(f"{title:>14}" for title in titles))
     for name, row in (*((name, rows[name]) for name in ALL_SETS), ("mean", np.mean(list(rows.values()), axis=0))):
         print(f"{name:16}" + "".join(f"{value:14.3f}" for value in row))
-    holds, width = np.concatenate(people).mean(axis=0)
-    print(f"Annotators with 30 scored labels: the interval holds {holds:.1%}, at a width of {width:.3f}")
+    for title, each in people.items():
+        holds, width, _ = np.concatenate(each).mean(axis=0)
+        off = np.mean([abs(rows[:, 2].mean()) for rows in each if len(rows)])
+        print(f"Annotators with 30 scored labels, {title}: holds {holds:.1%}, width {width:.3f}, mean off by {off:.3f}")
 
 
 if __name__ == "__main__":
