@@ -83,6 +83,9 @@ def _rows(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
                 yield rest | {f"{key}.{name}" if name in rest else name: value for name, value in inner.items()}
             return
         if _names_annotator(key):
+            if parts := next((values for values in lists.values() if _list_votes(values, len(entries))), None):
+                yield from (row for part in parts for row in _rows({**rest, **part, key: entries}))
+                return
             parallel = {name: values for name, values in lists.items() if len(values) == len(entries)}
             for values in zip(*parallel.values(), strict=True):
                 yield rest | dict(zip(parallel, values, strict=True))
@@ -96,6 +99,14 @@ def _lists_annotations(entries: Any, is_one_persons: bool = False) -> bool:
         return False
     first = entries[0].items()
     return any(_names_annotator(k) or _lists_annotations(v) or (is_one_persons and names.is_shown(k)) for k, v in first)
+
+
+def _list_votes(parts: list[Any], n_annotators: int) -> bool:
+    """Whether they are objects that each hold a list with an entry for each annotator."""
+    return all(
+        isinstance(part, dict) and any(isinstance(one, list) and len(one) == n_annotators for one in part.values())
+        for part in parts
+    )
 
 
 def _names_annotator(key: str) -> bool:
