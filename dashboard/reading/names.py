@@ -38,7 +38,8 @@ CRITERIA = _set(
     "helpful harmful harmless honest faithful factual relevant fluent coherent complete correctness safety bias "
     "content structure organization organisation vocabulary syntax cohesion mechanics conventions difficulty depth "
     "impact interest empathy engagement creativity originality severity urgency overall coverage colour color size "
-    "shape taste aroma texture appearance flavour flavor informative natural useful concise readable valid"
+    "shape taste aroma texture appearance flavour flavor informative natural useful concise readable valid "
+    "bleu rouge meteor chrf bertscore bleurt"
 )
 KNOWN = _set("gold golden truth groundtruth goldstandard gt true correct expected reference actual solution")
 OUTCOME = _set("final mode prediction predicted pred winner overall")
@@ -46,7 +47,7 @@ OUTCOME = _set("final mode prediction predicted pred winner overall")
 DERIVED = OUTCOME | _set(
     "majority maj mv consensus aggregate aggregated agg comb combined mean avg average median agreement agree agreed "
     "disagree disagreement match unanimous confidence conf adjudicated adjudication resolved entropy std stdev sd "
-    "variance kappa plurality diff"
+    "variance kappa plurality diff adjudicator"
 )
 MAY_ANSWER = _set("correct true agree agreed disagree match count pct percent percentage share prob probability")
 """Words for what is known or worked out, which can also be what the annotators were asked."""
@@ -157,10 +158,10 @@ def is_count(name: str) -> bool:
     return says(name, COUNT - {"n"}) or (words(name)[:1] == ("n",) and name[:1] == "n")
 
 
-def stem(name: str) -> tuple[str, ...]:
+def stem(name: str, numerals: frozenset[str] = frozenset()) -> tuple[str, ...]:
     """The name without what numbers it, so that "label_1", "label_2" and "label_B" share one."""
-    return tuple(word for word in words(name) if not word.isdigit() and len(word) > 1)
+    return tuple(word for word in words(name) if not word.isdigit() and len(word) > 1 and word not in numerals)
 
 
-def numbering(name: str) -> tuple[str, ...]:
-    return tuple(word for word in words(name) if word.isdigit() or len(word) == 1)
+def numbering(name: str, numerals: frozenset[str] = frozenset()) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if word.isdigit() or len(word) == 1 or word in numerals)

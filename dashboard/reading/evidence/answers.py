@@ -35,10 +35,15 @@ def answer_columns(form: Form, who: str, key: Key, spare: Sequence[str]) -> tupl
         cells = form.cells([name], rows)
         return cells.agreement(form.key(key.columns(form), cells.row))
 
+    def is_agreed_on(name: str) -> bool:
+        """As a "target_group" is, which a word of its name would make bookkeeping."""
+        is_plain = names.says_only(name, names.BOOKKEEPING) or names.says(name, names.OCCASION)
+        return not is_plain and form[name].n_distinct <= FEW_CLASSES and on_items(name).low > _SOME_AGREEMENT
+
     def is_answer(name: str) -> bool:
         if names.says(name, names.LABEL):
             return varies(name, item)
-        if _is_bookkeeping(form, name):
+        if _is_bookkeeping(form, name) and not is_agreed_on(name):
             return False
         is_quality = hints.criterion(name) and not hints.asks_about_respondent(name)
         return varies(name, item) and (bool(is_quality) or varies(name, person))

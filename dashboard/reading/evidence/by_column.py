@@ -117,6 +117,8 @@ def _could_be_in_grid(form: Form, name: str, has_key: bool) -> bool:
     is_answer = not names.cannot_answer(name) and not names.says(name, names.OUTCOME - names.CRITERIA)
     # Beside known answers, "rater1_correct" is worked out.
     is_answer = is_answer or names.is_sentence(name) or (is_someones(name) and not has_key)
+    # "rater1_time2" is a second look, and no duration.
+    is_answer |= len(names.numbering(name)) > 1 and hints.occasion("".join(names.words(name)[-2:]))
     return is_answer and not is_about_response(name) and not describes_item(form, name)
 
 
@@ -147,6 +149,8 @@ def _crossed(form: Form, parts: Parts, side: str, are_people: bool) -> Candidate
             * ramp(1 / within.error - 2, 2)
         )
         points += 1.5 * (hints.share(hints.person, across) >= 2 and not hints.share(hints.person, asked))
+        # One person's two rounds agree as two people do, so only the names can tell.
+        points += WEIGHTS.criteria * (all(map(hints.occasion, asked)) and all(map(hints.person, across)))
     else:
         points -= (
             2.5 * (1 - hints.share(hints.criterion, asked))

@@ -8,9 +8,9 @@ from crowdcore.arrays import IntArray
 from dashboard.reading import limits, names
 from dashboard.reading.agreement import UNKNOWABLE, pooled
 from dashboard.reading.evidence import hints
-from dashboard.reading.evidence.answers import answer_columns
+from dashboard.reading.evidence.answers import FEW_CLASSES, answer_columns
 from dashboard.reading.evidence.form import Form
-from dashboard.reading.evidence.keys import Key, completed, could_name_item, id_rank
+from dashboard.reading.evidence.keys import Key, completed, could_name_item, id_rank, with_shown
 from dashboard.reading.evidence.points import annotator_points, as_questions, item_points
 from dashboard.reading.evidence.sides import find_sides
 from dashboard.reading.evidence.weights import WEIGHTS, Candidate, from_labels, from_workloads, ramp
@@ -90,12 +90,15 @@ def _keys(form: Form, who: str, spare: Sequence[str]) -> Iterator[Key]:
     starts = (
         [form.given.item] if form.given.item else [(name,) for name in [*likeliest, *[ROW_NUMBER] * (who == FILE_NAME)]]
     )
-    label = next((name for name in (*form.given.label, *spare) if names.says(name, names.LABEL)), "")
+    named = [name for name in (*form.given.label, *spare) if names.says(name, names.LABEL)]
+    # A "response" may be the text that was judged.
+    label = next((name for name in named if form[name].n_distinct <= FEW_CLASSES or not form.is_prose(name)), "")
     for ids in starts:
         if who == NOBODY and not (form.given.annotator or form.given.item or id_rank(form, ids[0]) < 3):
             continue
         if who == NOBODY:
-            yield Key(ids, completed(form, ids, (), [name for name in spare if hints.names_question(name)]).question)
+            question = completed(form, ids, (), [name for name in spare if hints.names_question(name)]).question
+            yield Key(ids if form.given.item else with_shown(form, Key(ids, question), spare), question)
         else:
             key = completed(form, ids, [who], spare, label)
             uses_all = not form.given.label and set(spare) <= {*key.ids, key.question}

@@ -37,6 +37,12 @@ class Cells:
     def agreement(self, group: IntArray) -> Agreement:
         return agreement(group, self.label, self.numbers) if len(group) else UNKNOWABLE
 
+    def never_alike(self) -> bool:
+        """Whether no row has a label twice, where chance would have repeated many."""
+        size, shares = np.bincount(self.row), np.bincount(self.label) / max(1, len(self.label))
+        n_by_chance = (size * (size - 1) / 2).sum() * (shares**2).sum()
+        return n_by_chance > 10 and len(np.unique(self.label * len(size) + self.row)) == len(self.row)
+
     def without_constant_columns(self) -> Cells:
         """As they are, unless a few columns each have one label in many rows."""
         pairs = np.unique(self.column * (self.label.max(initial=0) + 1) + self.label) // (self.label.max(initial=0) + 1)

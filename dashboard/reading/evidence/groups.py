@@ -7,12 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from dashboard.reading import limits, names, spelling
+from dashboard.reading.agreement import Agreement
 from dashboard.reading.conventions import translation
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.headings import shared_start, split_names
 from dashboard.reading.raters import overlap
 
+_ORDINALS = frozenset({"first", "second", "third", "fourth", "primary", "secondary"})
+_OFTEN = 4
 _SOME_COLUMNS = 8
 _FEW_COLUMNS = 40
 """Among more columns than this, none is measured against the rest: they are a crowd, or a survey's items."""
@@ -36,8 +39,7 @@ def rater_columns(form: Form, candidates: Sequence[str]) -> tuple[str, ...]:
             for name in usable
             if name not in own and not _is_about_labels(name) and form.words(name) and form.words(name) <= words
         ]
-        # A column joins "rater1" and "rater2" if its labels are their words; if they are numbers, only a person's does.
-        group = [*group, *(name for name in joining if hints.person(name) >= 2 or not _are_numbers(words))]
+        group = _without_strangers(form, [*group, *(name for name in joining if _joins(form, name, group))], group)
     else:
         group = _without_strangers(form, _largest(form, [name for name in usable if not _is_about_labels(name)]))
     chosen = set(group)
@@ -93,7 +95,7 @@ def is_about_response(name: str) -> bool:
 def label_and_name_columns(form: Form, candidates: Sequence[str]) -> dict[str, str]:
     """Where columns come as (label, name of its annotator), each label column with its name column."""
     usable = set(candidates)
-    runs = families([name for name in form.table.columns if name in usable and not names.cannot_vote(name)])
+    runs = families([name for name in form.table.columns if name in usable and not names.cannot_vote(name)], _ORDINALS)
     for stem, people in runs.items():
         if not names.says_only(" ".join(stem), names.ANNOTATOR | names.PERSON):
             continue
@@ -102,7 +104,8 @@ def label_and_name_columns(form: Form, candidates: Sequence[str]) -> dict[str, s
             labels
             for other, labels in runs.items()
             if other != stem
-            and [*map(names.numbering, labels)] == [*map(names.numbering, people)]
+            and [names.numbering(one, _ORDINALS) for one in labels]
+            == [names.numbering(one, _ORDINALS) for one in people]
             and (
                 names.says(" ".join(other), names.LABEL)
                 or (len(_words(form, labels)) <= len(_words(form, people)) and not set(stem) <= set(other))
@@ -116,11 +119,11 @@ def label_and_name_columns(form: Form, candidates: Sequence[str]) -> dict[str, s
     return {}
 
 
-def families(columns: Sequence[str]) -> dict[tuple[str, ...], list[str]]:
+def families(columns: Sequence[str], numerals: frozenset[str] = frozenset()) -> dict[tuple[str, ...], list[str]]:
     """The columns whose names differ only in their numbering."""
     found = defaultdict(list)
     for name in columns:
-        found[names.stem(name)].append(name)
+        found[names.stem(name, numerals)].append(name)
     return {stem: members for stem, members in found.items() if len(members) > 1}
 
 
@@ -203,33 +206,50 @@ def _share_range(own: frozenset[str], shared: set[str]) -> bool:
     return bool(ends[:, 1].min() - ends[:, 0].max() > 0.4 * (ends[:, 1].max() - ends[:, 0].min()))
 
 
-def _without_strangers(form: Form, group: list[str]) -> list[str]:
-    """Without what describes the items in the raters' own numbers, such as a length or a source.
+def _joins(form: Form, name: str, run: Sequence[str]) -> bool:
+    """Whether a column in the labels of "rater1" and "rater2" is one more rater's. Any flag has their yes and no."""
+    # Much that is said of an item rises with its ratings, so among numbers only a person's name will do.
+    return hints.person(name) >= 2 or (not _are_numbers(form.words(name)) and _best_agreement(form, name, run).low > 0)
+
+
+def _without_strangers(form: Form, group: list[str], run: Sequence[str] = ()) -> list[str]:
+    """Without what is written in the raters' own labels and is no vote: a length, the source's label, their majority.
 
     A rater who answers at random agrees with nobody either. So the name must stand out too, and not just the cells.
     """
     if not 2 < len(group) <= _FEW_COLUMNS or not form.table.has_header:
         return group
-    people = [name for name in group if hints.person(name)]
-    common = names.ABOUT_ITEM | names.ABOUT_PERSON | names.BOOKKEEPING
-    common |= (
-        names.LABEL | names.CRITERIA | names.TEXT
-        if len(people) > 1 and _are_numbers(_words(form, group))
-        else frozenset()
-    )
+    people = [name for name in group if name in run or hints.person(name)]
+    common = names.ABOUT_ITEM | names.ABOUT_PERSON | names.BOOKKEEPING | {"target", "original"}
+    if len(people) > 1:
+        # "orion_label" is like "human_label", while "orion_score" may be any measure.
+        theirs = () if _are_numbers(_words(form, group)) else [word for one in people for word in names.words(one)]
+        common |= (names.LABEL | names.CRITERIA | names.TEXT).difference(theirs)
     core = [name for name in group if name in people or not names.says(name, common)]
     core = core if len(core) > 1 else group
-    cells = form.cells(core)
-
-    def agrees(name: str) -> bool:
-        own = cells.column == core.index(name)
-        pairs = [cells.take(own | (cells.column == other)) for other in range(min(len(core), 8)) if core[other] != name]
-        return max(pair.agreement(pair.row).high for pair in pairs) > 0.25
-
-    odd = [name for name in core if name not in people and len(core) > 2 and not agrees(name)]
+    if len(core) < 3:
+        return core
+    summaries = _summaries(form, core)
+    odd = [name for name in core if name not in people]
+    odd = [name for name in odd if name in summaries or _best_agreement(form, name, core).high <= 0.25]
     styles = {_style(name) for name in core if name not in odd}
-    strangers = [name for name in odd if _style(name) not in styles] if len(core) - len(odd) > 1 else []
+    strangers = [name for name in odd if run or _style(name) not in styles] if len(core) - len(odd) > 1 else []
     return [name for name in core if name not in strangers]
+
+
+def _best_agreement(form: Form, name: str, others: Sequence[str]) -> Agreement:
+    pairs = [form.cells([name, other]) for other in others[:_SOME_COLUMNS] if other != name]
+    return max((pair.agreement(pair.row) for pair in pairs), key=lambda one: one.high)
+
+
+def _summaries(form: Form, columns: Sequence[str]) -> list[str]:
+    """The full columns that are never outvoted, where most are outvoted often."""
+    cells = form.cells(columns)
+    _, vote, size = np.unique(cells.label * len(form) + cells.row, return_inverse=True, return_counts=True)
+    wins = 2 * size[vote] > np.bincount(cells.row)[cells.row]
+    n_lost = np.bincount(cells.column[~wins & np.isin(cells.row, cells.row[wins])], minlength=len(columns))
+    never = [name for name, n in zip(columns, n_lost, strict=True) if not n and form.is_full(name)]
+    return never if np.median(n_lost) >= _OFTEN else []
 
 
 def _style(name: str) -> tuple[bool, ...]:

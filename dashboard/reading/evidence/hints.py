@@ -63,6 +63,13 @@ def criterion(name: str) -> float:
     )
 
 
+def occasion(name: str) -> bool:
+    """Whether it names one of the times that the same thing was done, as "round2" and "T1" do."""
+    return bool(re.fullmatch(r"(?i)t(ime)?[ _]?\d|pre|post", name)) or (
+        names.says(name, names.OCCASION) and not person(name)
+    )
+
+
 def people(headings: Sequence[str]) -> float:
     """How plainly the names are annotators'. "fluency_1" and "fluency_2" are two people's answers to one question."""
     qualities = criteria(headings)

@@ -63,6 +63,22 @@ def completed(form: Form, ids: Sequence[str], beside: Sequence[str], spare: Sequ
     return Key((*ids, *(name for name in added if name != question and not form.given.item)), question)
 
 
+def with_shown(form: Form, key: Key, spare: Sequence[str]) -> tuple[str, ...]:
+    """The ids, and what tells apart the texts that were shown under one of them, as an article's summaries are.
+
+    Such a text recurs within its id only, while an answer in words recurs across ids and a remark does not recur.
+    """
+    rows, known = form.sample(key.ids[0]), key.columns(form)
+    parts = [name for name in spare[:100] if name not in known and _could_be_part(form, name)]
+    for text in filter(form.is_prose, parts):
+        n_shown = form.n_keys([*known, text], rows)
+        if 1.5 * form.n_keys(known, rows) < n_shown <= min(len(rows) / 2, 1.1 * form.n_keys([text], rows)):
+            alike = [name for name in parts if form.n_keys([*known, name], rows) >= n_shown]
+            alike = [name for name in alike if form.n_keys([*known, name, text], rows) <= 1.1 * n_shown]
+            return *key.ids, min(alike, key=lambda name: form[name].n_distinct)
+    return key.ids
+
+
 def item_of_each_row(form: Form, spare: Sequence[str], label: str = "") -> Key:
     """Where a row is an item: the id that tells the rows apart, or else a text, several columns, or its number."""
     if form.given.item:

@@ -41,6 +41,7 @@ class Matrix:
         samples = [cells.without_constant_columns() for cells in samples] if are_people else samples
         question = key.columns(form)[len(key.ids) :]
         self.on_rows = pooled([cells.agreement(cells.row) for cells in samples])
+        self.never_alike = all(cells.never_alike() for cells in samples)
         self.on_columns = pooled(
             [one.agreement(one.column * len(form) + form.key(question, one.row)) for one in samples]
         )
@@ -81,7 +82,9 @@ class Matrix:
         note = (
             f"{listed(headings)} were taken as annotators. If they are questions, say so (--annotator '(file name)')."
         )
-        return Candidate(roles, evidence, note=note if could_be_words else "")
+        is_apart = self.never_alike and not (given.label or given.annotator)
+        doubt = f"no two of {listed(self.columns)} are ever the same, like ranks or one person's several choices."
+        return Candidate(roles, evidence, doubt * is_apart, note * could_be_words)
 
     def as_items(self) -> Candidate:
         form, key, headings, spare = self.form, self.key, self.headings, self.spare

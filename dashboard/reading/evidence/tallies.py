@@ -7,6 +7,7 @@ import numpy as np
 
 from dashboard.reading import names, spelling
 from dashboard.reading.anonymous import side_column
+from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, rater_columns
@@ -39,6 +40,7 @@ def _lists(form: Form) -> Iterator[Candidate]:
     def could_be_votes(name: str) -> bool:
         is_named = names.says(name, names.LABEL | names.PLURALS | names.ANNOTATOR | names.CRITERIA)
         is_other = names.cannot_vote(name) and not names.says(name, names.PLURALS | names.CRITERIA)
+        is_other |= names.words(name)[-1:] == ("confidence",)
         is_marked = is_named or form.values(name)[0].startswith("[")
         return is_marked and not is_other and lists_votes(form[name]) and not _are_shares(listed_in(form[name]))
 
@@ -108,8 +110,18 @@ def _counts(form: Form) -> Iterator[Candidate]:
                 * WEIGHTS.signature
                 * (hints.share(hints.person, others) >= 1 or (len(others) > 1 and not form.is_numeric(others[0])))
             )
-            found.append(_candidate(form, COUNTS, group, evidence))
+            found.append(replace(_candidate(form, COUNTS, group, evidence), doubt=_too_many(form, group, table)))
     yield from sorted(found, key=lambda one: -one.score)[:1]
+
+
+def _too_many(form: Form, group: Sequence[str], table: dict[str, np.ndarray]) -> str:
+    """A doubt, if there are more votes than voters: each column then counts the yeses to a question of its own."""
+    total = np.nansum([table[name] for name in group], axis=0)
+    for name in [] if form.given.annotator else table:
+        counts_people = names.is_count(name) and names.says(name, names.PEOPLE | {"annotators", "workers", "raters"})
+        if counts_people and name not in group and (total > table[name]).mean() > 0.05:
+            return f"{listed(group)} add up to more than '{name}', so they may not be one question's classes."
+    return ""
 
 
 def _is_id(form: Form, name: str) -> bool:
@@ -140,12 +152,16 @@ def _summed(columns: Sequence[str], table: dict[str, np.ndarray]) -> list[str]:
 
 def _as_counts(form: Form, group: Sequence[str], table: dict[str, np.ndarray]) -> dict[str, float]:
     """Raters' numbers rise and fall together. Counts per class do the opposite: one class takes most of a row."""
+    # An item that nobody has judged yet says nothing of the totals.
+    judged = ~np.isnan([table[name] for name in group]).all(axis=0)
+    table = {name: own[judged] for name, own in table.items()} if judged.any() else table
     typed = np.array([table[name] for name in group])
     cells, n_empty = np.nan_to_num(typed), int(np.isnan(typed).sum())
     n_empty *= n_empty > 0.03 * cells.size
     # Counts leave out their zeros or write them all. Empty cells beside zeros are items that a rater passed over.
     is_sparse = n_empty and (np.count_nonzero(typed == 0) > n_empty or not form.table.has_header)
-    if (cells.min() < 0 or is_sparse or not cells.any()) and not form.given.annotator:
+    are_ranks = len(group) > 2 and (np.arange(1, len(group) + 1) == np.sort(cells, axis=0).T).all(axis=1).mean() > 0.9
+    if (cells.min() < 0 or is_sparse or are_ranks or not cells.any()) and not form.given.annotator:
         return {}
     total, spread = cells.sum(axis=0), cells.var(axis=1).sum()
     is_named = all(map(names.is_count, group))
