@@ -101,6 +101,8 @@ def _keys(form: Form, who: str, spare: Sequence[str]) -> Iterator[Key]:
             yield Key(ids if form.given.item else with_shown(form, Key(ids, question), spare), question)
         else:
             key = completed(form, ids, [who], spare, label)
+            if who in form.table and not form.given.item:
+                key = Key(with_shown(form, key, [name for name in spare if name != label]), key.question)
             uses_all = not form.given.label and set(spare) <= {*key.ids, key.question}
             # The same columns are tried again, with the plainest first.
             if not any(id_rank(form, name) < id_rank(form, ids[0]) for name in key.ids[len(ids) :]):

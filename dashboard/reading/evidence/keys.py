@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from crowdcore.arrays import IntArray
 from dashboard.reading import names
 from dashboard.reading.evidence import hints
@@ -66,13 +68,14 @@ def completed(form: Form, ids: Sequence[str], beside: Sequence[str], spare: Sequ
 def with_shown(form: Form, key: Key, spare: Sequence[str]) -> tuple[str, ...]:
     """The ids, and what tells apart the texts that were shown under one of them, as an article's summaries are.
 
-    Such a text recurs within its id only, while an answer in words recurs across ids and a remark does not recur.
+    Such a text recurs within its id only, and as often as the others. The option that people chose does not.
     """
     rows, known = form.sample(key.ids[0]), key.columns(form)
     parts = [name for name in spare[:100] if name not in known and _could_be_part(form, name)]
     for text in filter(form.is_prose, parts):
-        n_shown = form.n_keys([*known, text], rows)
-        if 1.5 * form.n_keys(known, rows) < n_shown <= min(len(rows) / 2, 1.1 * form.n_keys([text], rows)):
+        sizes = np.bincount(form.key([*known, text], rows))
+        n_shown, is_even = len(sizes), sizes.std() < 0.25 * sizes.mean()
+        if is_even and 1.5 * form.n_keys(known, rows) < n_shown <= min(len(rows) / 2, 1.1 * form.n_keys([text], rows)):
             alike = [name for name in parts if form.n_keys([*known, name], rows) >= n_shown]
             alike = [name for name in alike if form.n_keys([*known, name, text], rows) <= 1.1 * n_shown]
             return *key.ids, min(alike, key=lambda name: form[name].n_distinct)

@@ -123,3 +123,16 @@ def test_the_parts_of_a_record_share_its_annotators():
 def test_a_listed_confidence_is_no_question():
     answers = [[{"answer": one, "answer_confidence": "sure"} for one in said(i, n=5)] for i in ITEMS]
     assert questions(read(json_lines({"id": i, "answers": answers[i]} for i in ITEMS))) == ["answers.answer"]
+
+
+def test_ids_that_start_again_in_each_set_are_other_items():
+    rows = ([f"b{i // 20}", i % 20, text(i), NAMES[i // 20 * 2 + w], say(i, w)] for i in ITEMS for w in range(2))
+    dataset = read(csv("set,item_id,text,annotator,label", rows))
+    assert (questions(dataset), dataset.question().data.n_items) == (["label"], N)
+
+
+def test_the_wording_of_a_chosen_option_is_no_part_of_the_item():
+    rows = (
+        [i, NAMES[w], f"Option {say(i, w, 'AB')} of riddle {i}", say(i, w, FIVE, 1)] for i in ITEMS for w in range(6)
+    )
+    assert read(csv("item,annotator,picked,rating", rows)).question("rating").data.n_items == N
