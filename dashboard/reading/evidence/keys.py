@@ -1,5 +1,6 @@
 """The columns that tell a table's rows apart, and which of them names the question."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -56,7 +57,13 @@ def completed(form: Form, ids: Sequence[str], beside: Sequence[str], spare: Sequ
             min(parts, key=lambda name: (round(form.repeated([*known, *added, name], rows), 2), form[name].n_distinct))
         )
         parts.remove(added[-1])
-    if form.repeated([*known, *added], rows) > _FEW_REPEATS:
+    # Enough scores tell any rows apart. A session that does so with far fewer values is the reason for them.
+    n_values = math.prod(form[name].n_distinct for name in added if form.is_numeric(name))
+    occasions = [
+        name for name in spare[:100] if names.says(name, names.OCCASION) and 4 * form[name].n_distinct < n_values
+    ]
+    is_repeat = len(added) > 1 and any(form.repeated([*known, name], rows) <= _FEW_REPEATS for name in occasions)
+    if is_repeat or form.repeated([*known, *added], rows) > _FEW_REPEATS:
         added = []
     if form.may_guess_question and not question:
         question = next(

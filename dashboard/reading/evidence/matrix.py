@@ -63,6 +63,9 @@ class Matrix:
         is_unsure = bool(headings) and not (people or given.label or given.annotator)
         # An id that recurs may be the item, with a row for each vote.
         is_named_elsewhere |= is_unsure and is_numbered and any(hints.item_rank(name) < 2 for name in self.spare)
+        # The numbers of a "panelist" look like the scores beside them.
+        is_alone = is_numbered and len(headings) > 2 and sum(hints.person(name) > 0 for name in headings) == 1
+        is_named_elsewhere |= is_alone and any(name in self.columns for name in form.named_annotators)
         evidence = from_labels(self.on_rows, self.on_columns, self.n_rows, self.n_columns)
         evidence |= from_workloads(self.per_row, self.per_column) | {
             "repeated": self.repeated,

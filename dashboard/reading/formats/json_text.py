@@ -107,7 +107,7 @@ def _unwrapped(whole: dict[str, Any]) -> list[dict[str, Any]]:
         return [{column: cells[row] for column, cells in whole.items()} for row in values[0]]
     lists = [key for key, value in whole.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
     # Beside the records may stand short lists of something else, such as the questions that were asked.
-    most = max((whole[key] for key in lists), key=len, default=[{}])
+    most: list[dict[str, Any]] = max((whole[key] for key in lists), key=len, default=[{}])
     lists = [key for key in lists if 4 * len(whole[key]) > len(most) or whole[key][0].keys() & most[0].keys()]
     if len(lists) == 1:
         if lists[0] in _ITEMS_OWN and (len(whole) == 1 or any(map(names.is_shown, whole))):

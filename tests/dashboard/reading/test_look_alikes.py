@@ -136,3 +136,15 @@ def test_the_wording_of_a_chosen_option_is_no_part_of_the_item():
         [i, NAMES[w], f"Option {say(i, w, 'AB')} of riddle {i}", say(i, w, FIVE, 1)] for i in ITEMS for w in range(6)
     )
     assert read(csv("item,annotator,picked,rating", rows)).question("rating").data.n_items == N
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_answers_do_not_name_the_items_of_a_second_session(seed):
+    rows = (
+        [w + 1, turn + 1, f"choc{i}", *(round(measure(i + 20 * seed, 6 * w + 3 * turn + q) / 10) for q in THREE)]
+        for w in range(6)
+        for turn in range(2)
+        for i in range(16)
+    )
+    dataset = read(csv("Panelist,Session,Product,Sweet,Bitter,Sour", rows))
+    assert (annotators(dataset), questions(dataset)) == ([*"123456"], ["Sweet", "Bitter", "Sour"])
