@@ -8,7 +8,7 @@ from bokeh.models import HoverTool, NumeralTickFormatter
 
 from crowdcore.arrays import IntArray, normalise
 from crowdcore.quality.card import Drift
-from dashboard.plots.theme import BLUE, GREY, as_tick, framed
+from dashboard.plots.theme import BLUE, GREY, as_tick, framed, shades
 
 MOST_CLASSES = 8
 
@@ -20,18 +20,16 @@ def confusion_matrix(counts: IntArray, classes: Sequence[object]) -> hv.Overlay:
     n = counts[shown[row], shown[column]]
     share = np.where(n > 0, normalise(counts)[shown[row], shown[column]], 0)
     names = np.array([str(classes[code]) for code in shown], dtype=object)
+    fills, inks = shades(share)
     cells = hv.Rectangles(
-        (column - 0.49, -row - 0.48, column + 0.49, -row + 0.48, share, n, names[row], names[column]),
-        vdims=["share", "n", "answer", "given"],
+        (column - 0.49, -row - 0.48, column + 0.49, -row + 0.48, share, n, names[row], names[column], fills),
+        vdims=["share", "n", "answer", "given", "fill"],
     )
     hover = HoverTool(tooltips=[("The others say", "@answer"), ("They say", "@given"), ("Votes", "@n (@share{0%})")])
-    texts = hv.Labels(
-        (column, -row, [f"{value:,}" for value in n], np.where(share > 0.55, "white", "black")), vdims=["text", "ink"]
-    )
+    texts = hv.Labels((column, -row, [f"{value:,}" for value in n], inks), vdims=["text", "ink"])
     ticks = [as_tick(name, 20) for name in names]
     return framed(
-        cells.opts(color="share", cmap="Blues", clim=(0, 1), line_alpha=0, tools=[hover])
-        * texts.opts(text_color="ink", text_font_size="10pt"),
+        cells.opts(color="fill", line_alpha=0, tools=[hover]) * texts.opts(text_color="ink", text_font_size="10pt"),
         xlim=(-0.5, len(shown) - 0.5),
         ylim=(0.5 - len(shown), 0.5),
         xticks=list(enumerate(ticks)),

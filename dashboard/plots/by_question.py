@@ -8,13 +8,11 @@ from bokeh.models import HoverTool
 
 from crowdcore import StudyAnalysis
 from dashboard.plots.outcomes import MARKERS, SYMBOLS
-from dashboard.plots.theme import BLUE, as_tick, framed
+from dashboard.plots.theme import as_tick, framed, shades
 
 MOST_QUESTIONS = 24
 MOST_WITH_WORDS = 6
 _MOST_WITH_FIGURES = 12
-_PALETTE = [f"{BLUE}{round(12 + 170 * share):02x}" for share in np.linspace(0, 1, 21)]
-_INK = "#808080"
 
 
 def question_heatmap(results: StudyAnalysis, annotators: Sequence[int]) -> hv.Overlay:
@@ -31,23 +29,22 @@ def question_heatmap(results: StudyAnalysis, annotators: Sequence[int]) -> hv.Ov
         "unknown" if np.isnan(one) else f"{one:.2f} ({lowest:.2f} to {highest:.2f})"
         for one, lowest, highest in zip(value, low, high, strict=True)
     ]
+    fills, inks = shades(value)
     facts = {
-        "value": value,
+        "fill": fills,
         "annotator": [str(ids[at]) for at in person],
         "question": [names[at] for at in column],
         "measure": [f"{skills[at].name} {figure}" for at, figure in zip(column, figures, strict=True)],
         "verdict": verdict,
         "labels": results.n_labels[column, person],
     }
-    hover = HoverTool(tooltips=[(name.capitalize(), f"@{name}") for name in facts if name != "value"])
+    hover = HoverTool(tooltips=[(name.capitalize(), f"@{name}") for name in facts if name != "fill"])
     cells = hv.Rectangles((column - 0.49, -row - 0.46, column + 0.49, -row + 0.46, *facts.values()), vdims=list(facts))
-    cells = cells.opts(
-        color="value", cmap=_PALETTE, clim=(0, 1), clipping_colors={"NaN": f"{_INK}18"}, line_alpha=0, tools=[hover]
-    )
+    cells = cells.opts(color="fill", line_alpha=0, tools=[hover])
     marks = verdict if len(names) <= MOST_WITH_WORDS else [SYMBOLS[MARKERS.get(name, "diamond")] for name in verdict]
     if len(names) <= _MOST_WITH_FIGURES:
         marks = [mark if np.isnan(one) else f"{mark} {one:.2f}" for mark, one in zip(marks, value, strict=True)]
-    labels = hv.Labels((column, -row, marks), vdims="mark").opts(text_font_size="9pt", text_color="#111111")
+    labels = hv.Labels((column, -row, marks, inks), vdims=["mark", "ink"]).opts(text_font_size="9pt", text_color="ink")
     return framed(
         cells * labels,
         xlim=(-0.5, len(names) - 0.5),
@@ -59,7 +56,6 @@ def question_heatmap(results: StudyAnalysis, annotators: Sequence[int]) -> hv.Ov
         xlabel="",
         ylabel="",
         show_grid=False,
-        bgcolor="#FFFFFF",
         toolbar=None,
         active_tools=[],
     )

@@ -9,10 +9,9 @@ from bokeh.models import HoverTool
 
 from crowdcore.arrays import FloatArray
 from dashboard.plots.layers import layer
-from dashboard.plots.theme import BLUE, as_tick, framed
+from dashboard.plots.theme import as_tick, framed, shades
 
 MOST_COLUMNS = 12
-_LIGHT = "#E8F1F8"
 _LETTERS_ACROSS = 48
 
 
@@ -22,14 +21,13 @@ def share_grid(
     """`down` and `across` name the axes. A cell's `code` is its position in the flattened `shares`."""
     row, column = np.indices(shares.shape).reshape(2, -1)
     share = shares.ravel()
-    depth = np.sqrt(share)  # small shares are the ones to be found
-    ends = np.array([[int(colour[at : at + 2], 16) for at in (1, 3, 5)] for colour in (_LIGHT, BLUE)])
+    fills, inks = shades(np.sqrt(share))  # small shares are the ones to be found
     cells = {
         "left": column - 0.48,
         "right": column + 0.48,
         "bottom": -row - 0.46,
         "top": -row + 0.46,
-        "colour": ["#{:02x}{:02x}{:02x}".format(*(ends[0] + at * (ends[1] - ends[0])).astype(int)) for at in depth],
+        "colour": fills,
         "row": [str(rows[at]) for at in row],
         "column": [str(columns[at]) for at in column],
         "share": share,
@@ -39,7 +37,7 @@ def share_grid(
         "x": column,
         "y": -row,
         "text": [f"{value:.0%}" if value >= 0.005 else "" for value in share],
-        "ink": np.where(depth > 0.7, "#FFFFFF", "#10202C").tolist(),
+        "ink": inks,
     }
     hover = HoverTool(tooltips=[(down, "@row"), (across, "@column"), ("Share", "@share{0.0%}")])
     boxes = hv.Rectangles([(0, 0, 0, 0)]).opts(line_alpha=0, tools=[hover, "tap"])

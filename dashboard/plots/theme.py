@@ -4,6 +4,9 @@ from typing import Any
 
 import holoviews as hv
 import holoviews.plotting.bokeh  # Importing the backend registers it.
+import numpy as np
+
+from crowdcore.arrays import FloatArray
 
 hv.Store.set_current_backend("bokeh")
 # No plot holds enough marks to need WebGL, which is slow without a graphics card and blurs thin lines.
@@ -28,6 +31,19 @@ VERDICT_COLOURS = {
     "adversary": VERMILION,
     "colluder": PURPLE,
 }
+_PALEST = "#E8F1F8"
+_NO_VALUE = "#D9D9D9"
+_DEPTH_FOR_WHITE_INK = 0.83
+
+
+def shades(depths: FloatArray) -> tuple[list[str], list[str]]:
+    """Fills for cells of depth 0 to 1, or NaN, and the ink that reads on each. They are opaque, to suit both themes."""
+    pale, deep = (np.array(list(bytes.fromhex(colour[1:]))) for colour in (_PALEST, BLUE))
+    fills = [
+        _NO_VALUE if np.isnan(depth) else "#{:02x}{:02x}{:02x}".format(*(pale + depth * (deep - pale)).astype(int))
+        for depth in np.clip(depths, 0, 1)
+    ]
+    return fills, np.where(depths > _DEPTH_FOR_WHITE_INK, "#FFFFFF", "#10202C").tolist()
 
 
 def _tidy(plot: Any, _element: Any) -> None:
