@@ -1,5 +1,6 @@
 """The `crowdcore` command, also as `python -m dashboard`."""
 
+import gc
 import signal
 import sys
 
@@ -8,8 +9,12 @@ def main() -> None:
     """Ctrl-C and SIGTERM end the command quietly and let it clear up, even while the libraries are still loading."""
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     try:
+        # The libraries' objects live for good, and collecting among them costs a tenth of a million-label run.
+        gc.disable()
         from dashboard import cli
 
+        gc.freeze()
+        gc.enable()
         cli.main()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
