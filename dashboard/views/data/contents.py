@@ -120,14 +120,15 @@ class QuestionList(pn.viewable.Viewer):
             )
             for one in dataset.questions
         ]
-        rows += [(name, f"Set aside: {held}") for name, held in dataset.set_aside.items()]
-        rows += [(name, "Not read") for name in unread]
+        numbers = ["Labels", "Items", "Annotators", "Classes", "Gold", "Truth"]
+        blanks = [None] * len(numbers)
+        rows += [(name, f"Set aside: {held}", *blanks) for name, held in dataset.set_aside.items()]
+        rows += [(name, "Not read", *blanks) for name in unread]
         self._layout.visible = len(rows) > 1
         self.buttons.show({"Read every question": partial(self._intake.change, questions=())} if unread else {})
         if len(rows) == 1:
             self.table.hide()
             return
-        numbers = ["Labels", "Items", "Annotators", "Classes", "Gold", "Truth"]
         self.table.show(
             pd.DataFrame(rows, columns=["Question", "Kind", *numbers]).astype(dict.fromkeys(numbers, "Int64"))
         )
