@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
+from crowdcore import METHODS
 from crowdcore.simulate import experts_scenario, simulate_crowd
 from tests.browser.driver import CROWDCORE_SERVE, SLIDE, Server, Tab, launch_chromium
 
@@ -142,6 +143,7 @@ def heavy(browser, folder):
     crowd = simulate_crowd(200_000, experts=300, ordinary=400, spammers=300, labels_per_item=5)
     with Server(folder, *CROWDCORE_SERVE, write_crowd(crowd, folder / "crowd.csv")) as server:
         tab = new_tab(browser, server, page="methods")
+        tab.control(f"Compare all {len(METHODS)} methods").check()
         tab.see("Comparing the methods:")
         waits = []
         for number in range(1, 11):

@@ -86,10 +86,10 @@ def test_from_an_mturk_export_past_a_killed_server_to_the_file_that_goes_back(op
         (tmp_path / "work.crowdcore").write_bytes(download(card(tab, "Project file"), "Download"))
 
     assert [row[:-2] for row in back] == [row[: len(header) - 2] for row in (header, *rows)]
-    assert {(row[worker] == rejected, row[-2], bool(row[-1])) for row in back[1:]} == {
-        (True, "", True),
-        (False, "x", False),
-    }
+    suspected = {row[0].lstrip("'") for row in block_list[1:]}
+    assert [(row[-2], bool(row[-1])) for row in back[1:]] == [
+        ("" if row[worker] in suspected else "x", row[worker] == rejected) for row in back[1:]
+    ]
     assert (block_list[1][0].lstrip("'"), block_list[1][1]) == (rejected, "blocked")
     assert crowdcore("analyze", tmp_path / "work.crowdcore", "--out", tmp_path).code == 0
     by_command = rows_of((tmp_path / "items.csv").read_bytes())
