@@ -24,7 +24,7 @@ from crowdcore.models.classes.auto.crowd import CrowdFit
 
 @dataclass(frozen=True)
 class SharedErrorPrior:
-    """How far public crowds were from their promise. docs/auto.md says how it was measured."""
+    """How far public crowds were from their promise. docs/accuracy.md says how well it holds."""
 
     spread: float = 0.44
     """The scale of the shortfall of the real share of right labels from the promised one, in log-odds."""
@@ -170,10 +170,11 @@ class SharedError:
 
     @cached_property
     def accuracy(self) -> Estimate:
-        """The share of right labels among all the items."""
+        """The share of right labels among all the items. Its ends are rounded outward to whole items."""
         rate, total = self.rate, max(self.n_open + self.n_known, 1)
         low, high = with_chance(rate.value, rate.low, rate.high, self.n_open * PRIOR.most_gain)
-        return Estimate(*(1 - self.n_open * (1 - share) / total for share in (rate.value, float(low), float(high))))
+        right = self.n_open * rate.value, math.floor(self.n_open * low), math.ceil(self.n_open * high)
+        return Estimate(*(1 - (self.n_open - n) / total for n in right))
 
     def shifts(self, chance: FloatArray) -> Estimate:
         """What to add to the log-odds of these chances for their mean to move as `rate` does from the promise."""

@@ -167,3 +167,11 @@ def test_the_intervals_hold_on_the_public_crowds():
     assert holds >= 0.9 and wide <= 0.15
     holds, wide, _ = np.concatenate([intervals.annotators_accuracy(name) for name in ALL_SETS]).mean(axis=0)
     assert holds >= 0.85 and wide <= 0.32
+
+
+@pytest.mark.parametrize("n_open", [1, 3, 8, 20])
+@pytest.mark.parametrize("rate", [0.6, 0.8, 0.9, 0.97])
+def test_the_interval_holds_when_an_audit_leaves_few_items(n_open, rate):
+    error = SharedError(promised=rate, n_open=n_open, n_known=100, audit_share=rate, audit_worth=100)
+    shares = 1 - np.random.default_rng(0).binomial(n_open, 1 - rate, 4000) / (100 + n_open)
+    assert np.mean((error.accuracy.low <= shares) & (shares <= error.accuracy.high)) >= 0.95
