@@ -8,6 +8,7 @@ import pandas as pd
 
 from crowdcore import UNKNOWN, Question, aggregate
 from crowdcore.analysis import ClassAnalysis, Settings, fit_consensus, known_answers
+from crowdcore.analysis.voters import has_no_vote
 from crowdcore.estimate import wilson_interval
 from crowdcore.models.classes.experts import OUTCOMES, ExpertsFit
 from crowdcore.progress import Progress
@@ -45,19 +46,21 @@ def select_experts(
     fit = cast(ExpertsFit, fit_consensus(data, replace(settings, method="experts"), gold=known, progress=progress))
     # With nobody kept, ExpertS has nobody to measure against, so its reasons for dropping each person mean nothing.
     outcome = np.array([_WORDS.get(word, word) if fit.used.any() else "not kept" for word in fit.outcome], dtype=object)
-    blocked = [data.annotator_index[name] for name in settings.blocked]
-    outcome[blocked] = "blocked"
+    unseen = has_no_vote(data, settings)
+    outcome[unseen] = "model"
+    outcome[[data.annotator_index[name] for name in settings.blocked]] = "blocked"
     table = pd.DataFrame(
         {
             "annotator": pd.Series(data.annotator_ids, dtype=object),
             "outcome": pd.Series(outcome, dtype=object),
             "n_labels": data.labels_per_annotator,
             "entropy": fit.entropy,
-            "rank": np.argsort(fit.ranking) + 1,
+            "score": fit.score,
+            "rank": np.argsort(fit.ranking[np.argsort(unseen[fit.ranking], kind="stable")]) + 1,
             **_roc_columns(fit, positive),
         }
     )
-    table.loc[blocked, list(ROC_COLUMNS)] = np.nan  # ExpertS never saw their labels.
+    table.loc[unseen, ["entropy", "score", *ROC_COLUMNS]] = np.nan  # ExpertS never saw their labels.
     summary = f"At these settings ExpertS keeps {np.count_nonzero(fit.used):,} of {count(len(table), 'annotator')}"
     seen = np.zeros(data.n_items, dtype=bool) if known is None else known != UNKNOWN
     if not fit.used.any():

@@ -33,7 +33,7 @@ def scorecard(selection: Selection, analysis: ClassAnalysis | None) -> pd.DataFr
     columns |= {
         "Labels": table["n_labels"],
         "ExpertS, at these settings": table["outcome"],
-        "Score S": selection.fit.score,
+        "Score S": table["score"],
         "Entropy H": table["entropy"],
     }
     return pd.DataFrame(columns).iloc[np.lexsort((-table["n_labels"].to_numpy(), ~suspect))]
@@ -41,7 +41,7 @@ def scorecard(selection: Selection, analysis: ClassAnalysis | None) -> pd.DataFr
 
 def experts_columns(selection: Selection) -> pd.DataFrame:
     """What the download adds to the scorecard: ExpertS's view at the sliders' settings."""
-    columns = selection.table[["outcome", "sensitivity", "false_alarm", "entropy"]]
+    columns = selection.table[["outcome", "sensitivity", "false_alarm", "entropy", "score"]]
     # The file keeps the words of the method, as the command's files do.
-    outcome = columns["outcome"].mask(columns["outcome"] != "blocked", selection.fit.outcome)
-    return columns.assign(outcome=outcome, score=selection.fit.score).add_prefix("experts_")
+    outcome = columns["outcome"].mask(~columns["outcome"].isin(["blocked", "model"]), selection.fit.outcome)
+    return columns.assign(outcome=outcome).add_prefix("experts_")

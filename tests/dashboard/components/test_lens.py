@@ -40,3 +40,11 @@ def test_when_nobody_is_kept_the_good_stay_off_the_guessing_line(page, by_verdic
     assert set(drawn["lens"]) == {"not kept"}
     assert "keeps 0 of 40" in lens.summary.text
     assert "whose vote" not in lens.summary.text
+
+
+def test_models_are_called_so_and_stand_in_no_round():
+    view, workspace = shown(AnnotatorsView, load_sample("models"))
+    last = view._lens.selection.table.sort_values("rank")[-3:]
+    assert set(last["annotator"]) == workspace.decisions.models
+    assert set(last["outcome"]) == {"model"}
+    assert last["entropy"].isna().all()
