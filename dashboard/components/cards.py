@@ -38,13 +38,13 @@ class Cards(pn.viewable.Viewer):
     visible = param.Boolean(default=True)
 
     def __init__(self, narrowest: int = 270, **layout: Any) -> None:
-        """A row holds as many cards as are at least `narrowest` pixels wide."""
+        """A row holds as many cards as are at least `narrowest` pixels wide, and at most five."""
         super().__init__()
         self.cards: list[Card] = []
         self._boxes: dict[object, pn.Row] = {}
         self._actions: dict[object, Mapping[str, Callable[[], Any]]] = {}
         layout = {"margin": (4, 10, 10, 10), "sizing_mode": "stretch_width", **layout}
-        columns = f"repeat(auto-fill, minmax({narrowest}px, 1fr))"
+        columns = f"repeat(auto-fill, minmax(max({narrowest}px, 18%), 1fr))"
         grid = {"display": "grid", "grid-template-columns": columns, "gap": "10px"}
         self._grid = pn.Row(styles=grid, visible=self.param.visible, **layout)
 

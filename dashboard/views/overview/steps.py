@@ -28,6 +28,8 @@ class _Weights:
     """The next batch, as a share of the labels so far."""
     mended: float = 1 / 3
     """The share of the wrong labels within its reach that a batch, or a clearer instruction, is taken to mend."""
+    least: float = 0.5
+    """A step of less effect is not offered."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def next_steps(results: StudyAnalysis, shown: str, prices: Prices, progress: Pro
         progress(done / len(_FINDERS), "Weighing what to do next")
         found = [step for analysis in analyses for step in find(analysis, prices)]
         best += sorted(found, key=lambda step: -step.effect)[:1]
-    return sorted((step for step in best if step.effect >= 0.5), key=lambda step: -step.effect)[:MOST_STEPS]
+    return sorted((step for step in best if step.effect >= _Weights.least), key=lambda step: -step.effect)[:MOST_STEPS]
 
 
 def _models(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
@@ -108,13 +110,19 @@ def _review(analysis: Analysis, _prices: Prices) -> Iterator[Step]:
 
 def _buy(analysis: Analysis, prices: Prices) -> Iterator[Step]:
     n_labels = math.ceil(_Weights.batch_share * analysis.data.n_labels)
-    if analysis.settings.method == "auto" and (len(doubtful_items(analysis)) or not analysis.estimated_accuracy):
+    doubtful = doubtful_items(analysis)
+    if analysis.settings.method == "auto" and (len(doubtful) or not analysis.estimated_accuracy):
         batch = next_batch(analysis, n_labels)
-        n_bought, n_wrong = int(batch.n_more.sum()), float(analysis.doubt[batch.items].sum())
-        held = f"hold an estimated {n_wrong:.0f} wrong labels" if analysis.estimated_accuracy else "are in most doubt"
-        gain = f"They go to the {count(len(batch.items), 'item')} that {held}."
+        if analysis.estimated_accuracy:
+            n_wrong = float(analysis.doubt[batch.items].sum())
+            held, effect = f"hold an estimated {n_wrong:.0f} wrong labels", _Weights.mended * n_wrong
+        else:  # Slight doubts about an opinion or a score do not add up to a wrong item.
+            n_doubtful = len(np.intersect1d(batch.items, doubtful))
+            held, effect = "are least settled", max(_Weights.mended * n_doubtful, _Weights.least)
+        n_bought = int(batch.n_more.sum())
         title = f"Buy {count(n_bought, 'label')} for {prices.shown(n_bought * prices.label)}"
-        yield Step(title, gain, _Weights.mended * n_wrong, analysis.question.name, "Plan the batch", "plan")
+        gain = f"They go to the {count(len(batch.items), 'item')} that {held}."
+        yield Step(title, gain, effect if n_bought else 0, analysis.question.name, "Plan the batch", "plan")
 
 
 def _instructions(analysis: Analysis, _prices: Prices) -> Iterator[Step]:

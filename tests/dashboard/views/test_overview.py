@@ -52,3 +52,9 @@ def test_a_question_to_the_user_comes_first_and_names_stay_text():
     view, _ = shown(StateView, Dataset(questions=(Question(name=name, data=data), Question(name="other", data=data))))
     assert view.steps.cards[0].title == "Say if 1 annotator is a model"
     assert "<img" not in view.tiles.object
+
+
+def test_buying_comes_last_where_no_item_is_in_doubt():
+    view, workspace = shown(StateView, load_sample("ratings"))
+    assert not len(doubtful_items(workspace.analysis))
+    assert [card.title.split()[0] for card in view.steps.cards] == ["Decide", "Buy"]
