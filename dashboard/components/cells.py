@@ -17,7 +17,8 @@ def text_of(value: Any, pattern: str | None = None) -> str:
         return "–"
     if isinstance(value, str | bool):
         return str(value)[:_LONGEST_CELL]
-    return format(value, pattern or ("," if isinstance(value, int) else ".4g" if isinstance(value, float) else ""))
+    text = format(value, pattern or ("," if isinstance(value, int) else ".4g" if isinstance(value, float) else ""))
+    return text.removeprefix("-") if set(text) <= set("-0.%") else text
 
 
 def text_cells(column: pd.Series, pattern: str | None) -> list[str]:

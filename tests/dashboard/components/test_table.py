@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from bokeh.document import Document
 
+from dashboard.components.cells import text_of
 from dashboard.components.table import ROWS_SENT, Table
 
 FRAME = pd.DataFrame(
@@ -84,3 +85,10 @@ def test_a_click_reaches_the_row_that_was_seen_wherever_it_has_gone():
     for message in ({"row": 0, "name": "bo"}, {"row": 4, "name": "di"}, {"clear": True}):
         table._handle_msg(message)
     assert picked == [2, None]
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern", "text"), [(-0.001, ".0%", "0%"), (-0.004, ".2f", "0.00"), (-0.1, ".0%", "-10%")]
+)
+def test_a_rounded_zero_has_no_sign(value, pattern, text):
+    assert text_of(value, pattern) == text
