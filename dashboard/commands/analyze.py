@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from crowdcore.progress import stage
-from crowdcore.quality.alt_test import EPSILON
 from dashboard.commands.choices import Block, Epsilon, GroupBy, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
 from dashboard.commands.method_flags import idle_flags, takes_method_flags
@@ -27,7 +26,7 @@ def run(
     out: Out = DEFAULT_OUT,
     block: Block = None,
     model: Model = None,
-    epsilon: Epsilon = EPSILON,
+    epsilon: Epsilon = None,
     group_by: GroupBy = "",
     seed: Seed = None,
     top_classes: Annotated[
@@ -42,11 +41,14 @@ def run(
     """
     with terminal_progress() as progress:
         project = _without_files(load_project(inputs, stage(progress, 0, 0.3)))
-        project, warnings = with_choices(project, fit | {"seed": seed}, block=block or (), model=model or ())
+        project, warnings = with_choices(
+            project, fit | {"seed": seed, "epsilon": epsilon}, block=block or (), model=model or ()
+        )
         results = analyze_project(project, stage(progress, 0.3, 0.9))
-        warnings += idle_flags(fit, fit_state_of(project).method)
+        chosen = fit_state_of(project)
+        warnings += idle_flags(fit, chosen.method)
         bundle = Bundle(
-            project, Layout(results, epsilon, group_by), exact, top_classes=top_classes, notes=tuple(warnings)
+            project, Layout(results, chosen.epsilon, group_by), exact, top_classes=top_classes, notes=tuple(warnings)
         )
         written = save_results(out, bundle.contents(["results"], stage(progress, 0.9, 1)), inputs=inputs.every_path)
     warn(bundle.warnings)

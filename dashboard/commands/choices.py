@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from crowdcore.quality.alt_test import EPSILON
+
 _ANNOTATORS = "Annotators and groups"
 
 Block = Annotated[
@@ -25,12 +27,13 @@ Seed = Annotated[
     typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.  [default: 0]"),
 ]
 Epsilon = Annotated[
-    float,
+    float | None,
     typer.Option(
         min=0,
         max=1,
         metavar="E",
-        help="How far a model may fall behind a person, for being cheaper: 0.1 for a crowd, 0.2 for experts.",
+        help="How far a model may fall behind a person, for being cheaper: 0.1 for a crowd, 0.2 for specialists.  "
+        f"[default: {EPSILON}]",
         rich_help_panel=_ANNOTATORS,
     ),
 ]

@@ -8,7 +8,6 @@ import typer
 
 from crowdcore import InputError
 from crowdcore.progress import stage
-from crowdcore.quality.alt_test import EPSILON
 from crowdcore.wording import count
 from dashboard.commands.choices import Block, Epsilon, GroupBy, Model, Seed
 from dashboard.commands.inputs import Inputs, reads_files
@@ -35,7 +34,7 @@ def run(
     seed: Seed = None,
     block: Block = None,
     model: Model = None,
-    epsilon: Epsilon = EPSILON,
+    epsilon: Epsilon = None,
     group_by: GroupBy = "",
     approve: Annotated[Ids, typer.Option(metavar="ID", help="An MTurk worker to pay.")] = None,
     reject: Annotated[Ids, typer.Option(metavar="ID", help="An MTurk worker not to pay.")] = None,
@@ -52,7 +51,7 @@ def run(
     with terminal_progress() as progress:
         project, warnings = with_choices(
             load_project(inputs, stage(progress, 0, 0.3)),
-            fit | {"seed": seed},
+            fit | {"seed": seed, "epsilon": epsilon},
             block=block or (),
             model=model or (),
             approve=approve or (),
@@ -63,8 +62,10 @@ def run(
                 raise InputError("A rejection needs a reason. Give one with --reject-reason, or leave the flag out.")
             decisions = replace(project.dataset.decisions, reject_reason=reject_reason)
             project = replace(project, dataset=replace(project.dataset, decisions=decisions))
-        warnings += idle_flags(fit, fit_state_of(project).method)
-        bundle = Bundle(project, Layout(analyze_project(project, stage(progress, 0.3, 0.6)), epsilon, group_by), exact)
+        chosen = fit_state_of(project)
+        warnings += idle_flags(fit, chosen.method)
+        results = analyze_project(project, stage(progress, 0.3, 0.6))
+        bundle = Bundle(project, Layout(results, chosen.epsilon, group_by), exact)
         if "mturk" in kinds:
             warnings += _about_mturk(bundle, asked=bool(only))
         files = bundle.contents(kinds, stage(progress, 0.6, 1))

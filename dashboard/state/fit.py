@@ -1,4 +1,4 @@
-"""The settings of the consensus."""
+"""The settings of the consensus, and of the test of models against it."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import param
 
 from crowdcore.models.classes.registry import DEFAULT_METHOD, METHODS, OPTIONS
 from crowdcore.models.method import Option
+from crowdcore.quality.alt_test import EPSILON
 
 
 class FitState(param.Parameterized):
@@ -23,6 +24,14 @@ class FitState(param.Parameterized):
     models_vote = param.Boolean(
         label="Models vote in the consensus",
         doc="Left off, the people alone decide the labels. A model never has a say in a person's verdict.",
+    )
+    epsilon = param.Number(
+        EPSILON,
+        bounds=(0, 1),
+        softbounds=(0, 0.5),
+        label="Allowance for lower cost ε",
+        doc="How far the model may fall behind a person and still count as a replacement. The test's authors advise "
+        "0.1 for a crowd, 0.15 for skilled annotators and 0.2 for specialists.",
     )
     seed = param.Integer(0, bounds=(0, 2**32 - 1), label="Random seed", doc="The same seed gives the same result.")
 

@@ -120,7 +120,7 @@ class ExportView(View):
     def _bundle(self) -> Bundle:
         return Bundle(
             self.workspace.project,
-            Layout(self.workspace.results),
+            Layout(self.workspace.results, self.workspace.fit.epsilon),
             self.exact,
             top_classes=3 if self.top_classes else None,
         )

@@ -12,7 +12,6 @@ import param
 from crowdcore import Analysis
 from crowdcore.analysis.judges import ModelComparison, compare_models, departing_classes, departing_items
 from crowdcore.data.question import KINDS
-from crowdcore.quality.alt_test import EPSILON
 from crowdcore.quality.model_names import suggest_models
 from crowdcore.wording import count
 from dashboard.components.controls import Choice, Slider, Toggle
@@ -71,13 +70,6 @@ class ModelsView(View):
     kinds = KINDS
 
     model = param.String(label="Model", doc="The one whose answer and departures are shown.")
-    epsilon = param.Number(
-        EPSILON,
-        bounds=(0, 0.5),
-        label="Allowance for lower cost (ε)",
-        doc="How far the model may fall behind a person and still count as a replacement. The test's authors advise "
-        "0.1 for a crowd, 0.15 for skilled annotators and 0.2 for specialists.",
-    )
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -116,10 +108,11 @@ class ModelsView(View):
             sizing_mode="stretch_width",
         )
         self.follow(self._list_everyone, workspace.param.dataset, workspace.param.decisions)
-        self.follow(self._score, workspace.param.analysis, self.param.epsilon, self.param.model)
+        self.follow(self._score, workspace.param.analysis, workspace.fit.param.epsilon, self.param.model)
 
     def controls(self) -> list[Any]:
-        return [self._choice, Slider(self.param.epsilon), Toggle(self.workspace.fit.param.models_vote)]
+        fit = self.workspace.fit.param
+        return [self._choice, Slider(fit.epsilon), Toggle(fit.models_vote)]
 
     @property
     def _suggested(self) -> list[str]:
@@ -163,7 +156,7 @@ class ModelsView(View):
             self.workspace.decisions = replace(self.workspace.decisions, models=models)
 
     def _score(self) -> None:
-        analysis, epsilon, model = self.workspace.analysis, self.epsilon, self.model
+        analysis, epsilon, model = self.workspace.analysis, self.workspace.fit.epsilon, self.model
         if analysis is None or not analysis.settings.models:
             self._job.withdraw()
             self._scores.visible = self._choice.visible = False
@@ -215,7 +208,7 @@ class ModelsView(View):
             self.model = self.models.frame["Model"][position]
 
     def _as_file(self) -> pd.DataFrame:
-        return pd.DataFrame(compare_models(self.workspace.analysis, self.epsilon).table())
+        return pd.DataFrame(compare_models(self.workspace.analysis, self.workspace.fit.epsilon).table())
 
     def __panel__(self) -> pn.viewable.Viewable:
         return self._layout

@@ -93,6 +93,12 @@ def test_models_are_scored_for_each_question_and_over_all(labels, tmp_path):
     assert pd.read_csv(tmp_path / "annotators.csv").set_index("annotator")["verdict"]["sim-6"] == "model"
 
 
+def test_a_project_keeps_its_allowance_for_models(labels, tmp_path):
+    run("export", labels, "--model", "sim-1", "--epsilon", "0.2", "--only", "project", "--out", tmp_path)
+    run("analyze", *tmp_path.glob("*.crowdcore"), "--out", tmp_path / "again")
+    assert pd.read_csv(tmp_path / "again" / "models.csv")["epsilon"].tolist() == [0.2]
+
+
 def test_nobody_is_suggested_for_blocking_while_a_model_votes_as_a_person(labels, tmp_path):
     (tmp_path / "mixed.csv").write_text(labels.read_text().replace("sim-1", "gpt-4o"))
     for flags, listed in (((), []), (("--model", "gpt-4o"), ["sim-6"])):

@@ -25,7 +25,7 @@ def test_models_are_suggested_marked_and_unmarked():
     assert view.headline.text == "Yes, llm-large may replace your annotators."
     view.models.pick(1)
     assert view.classes.frame["A person says"][0] == "refund"
-    view.epsilon = 0.3
+    workspace.fit.epsilon = 0.3
     assert view.headline.text.startswith("Yes, llm-small")
     view.everyone.pick(view.everyone.frame["Annotator"].tolist().index("classifier"))
     view.mark.clicks += 1
