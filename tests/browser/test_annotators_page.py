@@ -168,3 +168,18 @@ def test_the_tables_download_and_the_methods_are_compared(open_tab):
     tab.page.get_by_label(re.compile("Compare all")).check()
     tab.see("needs two classes")
     assert {"auto", "majority", "dawid-skene"} <= {row["method"] for row in downloaded("methods.csv") if row["auc"]}
+
+
+def test_long_texts_fit_their_cells_and_numbers_stand_under_their_headings(open_tab):
+    tab = open_tab(page="labels")
+    row = tab.rows().first
+    text, cell = (row.locator(part).first.bounding_box() for part in (".long", ".tabulator-cell:has(.long)"))
+    assert text["height"] <= cell["height"]
+    right_edge = """(part) => {
+      const text = new Range()
+      text.selectNodeContents(part)
+      return text.getBoundingClientRect().right
+    }"""
+    number = row.get_by_role("gridcell", name=re.compile(r"^[\d.]+%$")).evaluate(right_edge)
+    heading = tab.page.get_by_role("button", name="Confidence", exact=True).evaluate(right_edge)
+    assert number == pytest.approx(heading, abs=8)
