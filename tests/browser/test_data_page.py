@@ -31,7 +31,9 @@ def test_bad_files_gold_and_batches_from_the_drop_to_their_removal(open_tab):
     tab.see("What you can drop")
     drop(tab, "pets.csv", LONG)
     tab.see("pets.csv has 6 labels")
-    for number, (content, cause) in enumerate((("", "file is empty"), ("%PDF-1.7\n", "is a PDF"))):
+    for number, (content, cause) in enumerate(
+        (("", "is empty. Check that the export finished"), ("%PDF-1.7\n", "is a PDF"))
+    ):
         drop(tab, f"bad{number}.csv", content)
         tab.see(cause)
     drop(tab, "one.csv", "item,answer\na,cat\nb,cat\nzz,dog\n", "Gold answers")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import panel as pn
 import panel_material_ui as pmui
@@ -39,6 +39,15 @@ class Upload(pmui.FileInput):
         self._on_message(message)
 
 
+class _Arriving(NamedTuple):
+    name: str
+    n_chunks: int
+    chunks: dict[int, bytes]
+
+    def whole(self) -> Source:
+        return Source(self.name, b"".join(chunk for _, chunk in sorted(self.chunks.items())))
+
+
 class DropZone(pn.viewable.Viewer):
     """Hands `on_files` what is dropped or browsed for. `job` shows the progress of a large upload, and cancels it."""
 
@@ -53,7 +62,7 @@ class DropZone(pn.viewable.Viewer):
     ) -> None:
         super().__init__()
         self._job, self._on_files, self._on_problem = job, on_files, on_problem
-        self._files: list[tuple[str, dict[int, bytes]]] = []
+        self._files: list[_Arriving] = []
         self._is_cancelled = False
         upload = Upload(
             self.receive,
@@ -79,10 +88,10 @@ class DropZone(pn.viewable.Viewer):
 
     def _take_chunk(self, name: str, number: int, n_chunks: int, content: bytes) -> None:
         # Two folders' files can have one name.
-        chunks = next((own for other, own in self._files if other == name and own.get(number) == b""), None)
-        if chunks is None:
-            self._files.append((name, chunks := dict.fromkeys(range(1, n_chunks + 1), b"")))
-        chunks[number] = content
+        file = next((one for one in self._files if one[:2] == (name, n_chunks) and number not in one.chunks), None)
+        if file is None:
+            self._files.append(file := _Arriving(name, n_chunks, {}))
+        file.chunks[number] = content
         if n_chunks > 1:
             self._job.param.update(running=True, share=number / n_chunks, doing=name)
 
@@ -91,7 +100,7 @@ class DropZone(pn.viewable.Viewer):
         self._job.param.update(running=False, share=None, cancelled=False)
         if was_cancelled:
             return
-        if error is not None or not all(all(chunks.values()) for _, chunks in files):
+        if error is not None or any(len(file.chunks) < file.n_chunks for file in files):
             self._on_problem(
                 InputError(
                     f"The browser could not send that ({error or 'a part was lost'}). The limit is "
@@ -99,8 +108,8 @@ class DropZone(pn.viewable.Viewer):
                 )
             )
         elif files:
-            self._on_files([Source(name, b"".join(chunks.values())) for name, chunks in files])
-        else:
+            self._on_files([file.whole() for file in files])
+        else:  # Older versions of the widget send no chunk for an empty file.
             self._on_problem(InputError("That file is empty. Check that the export finished."))
 
     def _cancel(self, event: Any) -> None:
