@@ -88,7 +88,7 @@ def test_with_gaps_the_forms_follow_a_regression_on_items_and_raters():
 
     def left(*columns):
         design = np.hstack(columns)
-        return np.eye(len(x)) - design @ np.linalg.pinv(design)
+        return np.eye(len(x)) - design @ np.linalg.pinv(design, 1e-10)
 
     both = left(items, raters)
     error = x @ both @ x / np.trace(both)
