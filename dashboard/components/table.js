@@ -9,6 +9,19 @@ export function render({model}) {
     model.send_msg({row: Number(position), name})
   }
 
+  // A redraw replaces the rows, which would leave the keyboard's focus nowhere.
+  let redraws = null
+  function focus(row, options) {
+    if (!row) { return }
+    Object.assign(row, {tabIndex: -1}).focus(options)
+    const rows = row.parentElement, same = `.tabulator-row:has([data-row="${row.querySelector("[data-row]").dataset.row}"])`
+    redraws?.disconnect()
+    redraws = new MutationObserver(() => {
+      if (document.activeElement === document.body) { focus(rows.querySelector(same), {preventScroll: true}) }
+    })
+    redraws.observe(rows, {childList: true})
+  }
+
   box.onclick = (event) => {
     const heading = along(event, "[data-sort]"), row = along(event, ".tabulator-row")
     if (heading) { model.send_msg({sort: Number(heading.dataset.sort)}) } else if (row) { pick(row) }
@@ -17,7 +30,6 @@ export function render({model}) {
   box.onkeydown = (event) => {
     const holder = along(event, ".tabulator-tableholder"), row = along(event, ".tabulator-row")
     const entry = () => holder.querySelector(".tabulator-selected") ?? holder.querySelector(".tabulator-row")
-    const focus = (next) => next && Object.assign(next, {tabIndex: -1}).focus()
     const action = holder && {
       "ArrowDown": () => focus(row ? row.nextSibling : entry()),
       "ArrowUp": () => focus(row ? row.previousSibling : entry()),
