@@ -1,5 +1,7 @@
 """Numbers and texts, spelled the same way on every page and in every report."""
 
+from collections.abc import Iterable
+
 from crowdcore.estimate import Estimate
 
 
@@ -10,6 +12,13 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def clipped(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def listed(values: Iterable[object], most: int = 5) -> str:
+    """The first few values in quotes, and how many more there are."""
+    every = list(values)
+    shown = ", ".join(f"'{clipped(str(value), 120)}'" for value in every[:most])
+    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")
 
 
 def percent(estimate: Estimate) -> str:

@@ -10,17 +10,17 @@ def what_cannot_be_known(data: Annotations) -> list[str]:
     limits = []
     if np.count_nonzero(data.labels_per_annotator) == 1:
         limits.append(
-            "There is one annotator, so the consensus is their labels. Without known answers or a second "
-            "annotator, nothing can tell how often they are right."
+            "There is only one annotator, so the consensus is their labels. Without known answers or a second "
+            "annotator, nothing can tell how good they are."
         )
     elif data.labels_per_item.max(initial=0) <= 1:
         limits.append(
-            "No item has more than one label, so annotators cannot be compared. Without known answers or some "
-            "overlap between them, nothing can tell how often they are right."
+            "There is no overlap: no item has more than one label, so annotators cannot be compared without known "
+            "answers. Check the item column, or have some items labelled twice."
         )
     if np.count_nonzero(data.class_counts.sum(axis=0)) == 1:
         limits.append(
-            "Every label is of one class, so a careful annotator cannot be told from one who always gives "
+            "There is only one class, so a careful annotator cannot be told from one who always gives "
             "that answer, and agreement beyond chance is undefined."
         )
     return limits

@@ -5,12 +5,12 @@ from typing import Any
 
 from crowdcore import InputError, Question
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.wording import listed
 from dashboard.commands.inputs import Inputs, read_source
 from dashboard.projects import Project, carry_over, check_batch, is_project, read_project, with_reading
 from dashboard.projects.changes import cautions_for_review
 from dashboard.reading import Doubt, read_again
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import listed
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.source import Source
 

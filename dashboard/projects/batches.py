@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from crowdcore import UNKNOWN, InputError
+from crowdcore.wording import listed
 from dashboard.projects.changes import Change, compare
 from dashboard.reading import Doubt
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import listed
 from dashboard.reading.source import Source
 
 

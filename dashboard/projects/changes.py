@@ -7,10 +7,9 @@ import numpy as np
 
 from crowdcore import UNKNOWN, Decisions, Question
 from crowdcore.arrays import IntArray
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.projects.rereading import new_class_names, new_ids, successor
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import listed
 from dashboard.reading.merging import REPLACED
 from dashboard.reading.votes import REPEATED
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from crowdcore import InputError
 from crowdcore.arrays import IntArray
+from crowdcore.wording import listed
 from dashboard.reading import limits, names, spelling
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.headings import shared_start
 from dashboard.reading.table import Table
 

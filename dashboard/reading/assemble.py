@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.wording import listed
 from dashboard.reading import limits
 from dashboard.reading.account import Reading
 from dashboard.reading.building import build_question
 from dashboard.reading.classes import are_numbers, find_class, order_classes
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.gather import Gathered, gather
 from dashboard.reading.mapping import preview
 from dashboard.reading.merging import answers_by_question

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from crowdcore import Annotations, InputError, Question
 from crowdcore.progress import Progress
+from crowdcore.wording import listed
 from dashboard.reading import names
 from dashboard.reading.account import Origins, QuestionReading
 from dashboard.reading.cautions import cautions
 from dashboard.reading.classes import Spellings, find_class, misfits_of_order, order_classes, positive_class
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.gather import Gathered
 from dashboard.reading.gold_and_truth import Matcher
 from dashboard.reading.options import ANONYMOUS, COUNTS, CROSS_TABLE, ReadOptions

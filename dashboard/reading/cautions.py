@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from crowdcore import Question
+from crowdcore.quality.limits import what_cannot_be_known
+from crowdcore.wording import listed
 from dashboard.reading import spelling
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 
 _ROUNDED = r"^-?\d([.,]\d+)?e\+\d\d$"
 _NO_ID = "^(na|n/a|#n/a|nan|null|none)$"
@@ -13,18 +14,8 @@ _NO_ID = "^(na|n/a|#n/a|nan|null|none)$"
 
 def cautions(question: Question, item: Column, annotator: Column) -> Iterator[str]:
     data = question.data
-    if data.n_annotators == 1 and not question.anonymous:
-        yield "There is only one annotator, so agreement and skill cannot be known: the consensus is their labels."
-    elif data.n_labels == data.n_items and not question.pairs:
-        yield (
-            "There is no overlap: no item has labels from two annotators, so agreement and skill cannot be known "
-            "without known answers. Check the item column, or have some items labelled twice."
-        )
-    if data.n_classes == 1:
-        yield (
-            f"There is only one class, '{data.classes[0]}', so a careful annotator cannot be told from one who "
-            "always says the same."
-        )
+    if not question.anonymous and not question.pairs:
+        yield from what_cannot_be_known(data)
     if question.kind != "rating" and data.n_classes > 20 and 2 * data.n_classes > data.n_labels:
         yield f"{data.n_labels:,} labels fall into {data.n_classes} classes. Check that the label column is right."
     for role, ids in (("item", item), ("annotator", annotator)):

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from crowdcore.data.ids import in_natural_order
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import spelling
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.options import ReadOptions
 
 _SCALES = tuple(

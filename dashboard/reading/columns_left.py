@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from crowdcore.wording import listed
 from dashboard.reading import names
 from dashboard.reading.account import Roles
-from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.answers import FEW_CLASSES
 from dashboard.reading.evidence.form import Form

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from crowdcore import InputError
-from crowdcore.wording import clipped, count
+from crowdcore.wording import count, listed
 from dashboard.reading.account import TablePreview
 from dashboard.reading.options import ReadOptions
 
@@ -66,10 +66,3 @@ class Doubt(InputError):
             ways = (f"\n  {one.title}: {one.size}. {one.detail}\n    {one.flags}" for one in rivals)
             remedy = f"Add the flags of the right reading:{''.join(ways)}" + f"\nNone of these? {remedy}" * bool(among)
         super().__init__(f"{problem} {remedy}")
-
-
-def listed(values: Iterable[str], most: int = 5) -> str:
-    """The first few values in quotes, and how many more there are."""
-    every = list(values)
-    shown = ", ".join(f"'{clipped(value, 120)}'" for value in every[:most])
-    return shown + (f" and {len(every) - most:,} more" if len(every) > most else "")

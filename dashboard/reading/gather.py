@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, stage
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import names
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.formats import open_files
 from dashboard.reading.known import holds_only_answers
 from dashboard.reading.mapping import map_tables, opened

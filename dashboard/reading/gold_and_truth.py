@@ -8,10 +8,9 @@ import numpy as np
 
 from crowdcore import UNKNOWN, InputError, Question
 from crowdcore.arrays import FloatArray, IntArray
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import names
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.gather import Gathered
 from dashboard.reading.known import MARKED, Known, encode_known, located, read_known
 from dashboard.reading.options import ReadOptions

@@ -7,10 +7,9 @@ import numpy as np
 
 from crowdcore import UNKNOWN, InputError
 from crowdcore.arrays import IntArray
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import names, spelling
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.table import Table
 
 MARKED = "known answer"

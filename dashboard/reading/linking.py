@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from crowdcore.wording import listed
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.evidence import hints
 from dashboard.reading.options import COLUMN_NAME, CROSS_TABLE, FILE_NAME, ROW_NUMBER
 from dashboard.reading.responses import ids_in

@@ -7,12 +7,13 @@ from difflib import get_close_matches
 from typing import Any
 
 from crowdcore import InputError
+from crowdcore.wording import listed
 from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles, TablePreview
 from dashboard.reading.cells import readable
 from dashboard.reading.columns_left import unused_answers, uses, with_lesser_roles
 from dashboard.reading.copies import file_names
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.evidence.choice import contenders
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, item_columns, rater_columns

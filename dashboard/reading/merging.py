@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from crowdcore.wording import listed
 from dashboard.reading import limits, names, spelling
 from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
 from dashboard.reading.conventions import translation
 from dashboard.reading.copies import annotators_and_questions, file_names, newest_last
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.options import FILE_NAME, ROW_NUMBER, ReadOptions
 from dashboard.reading.raters import vocabulary
 from dashboard.reading.responses import Responses, responses_by_question

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 from crowdcore import InputError
 from crowdcore.data.question import SOLE_QUESTION
+from crowdcore.wording import listed
 from dashboard.reading import limits, names, spelling
 from dashboard.reading.cells import kind_of
 from dashboard.reading.classes import are_numbers
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.responses import Responses
 from dashboard.reading.spelling import SEVERAL

@@ -12,12 +12,12 @@ import numpy as np
 from crowdcore import InputError
 from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.data.question import SOLE_QUESTION
+from crowdcore.wording import listed
 from dashboard.reading import limits, names, spelling
 from dashboard.reading.account import Roles
 from dashboard.reading.anonymous import counted_votes, crossed_votes
 from dashboard.reading.cells import find_separator, unpacked
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.headings import split_names
 from dashboard.reading.lists import entries
 from dashboard.reading.options import (

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from crowdcore import InputError
+from crowdcore.wording import listed
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import readable
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import Rival, listed
+from dashboard.reading.doubt import Rival
 from dashboard.reading.merging import answers_by_question
 from dashboard.reading.options import (
     ANONYMOUS,

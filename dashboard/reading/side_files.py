@@ -7,10 +7,9 @@ import numpy as np
 
 from crowdcore import InputError, Question
 from crowdcore.arrays import FloatArray, IntArray
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import names, spelling
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.formats import open_key
 from dashboard.reading.headings import shared_start
 from dashboard.reading.source import Source

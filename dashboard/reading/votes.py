@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 
 from crowdcore.arrays import IntArray
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import limits, spelling
 from dashboard.reading.account import LeftOut
 from dashboard.reading.anonymous import turns
 from dashboard.reading.classes import Spellings, are_numbers, settle_spellings
 from dashboard.reading.column import Column
 from dashboard.reading.conventions import abstains_with_minus_one, own_spellings
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.known import MARKED
 from dashboard.reading.options import ReadOptions
 from dashboard.reading.repeats import settle_repeats

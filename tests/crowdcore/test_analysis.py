@@ -86,8 +86,8 @@ def test_blocking_everyone_or_a_stranger_is_refused(crowd):
     ("items", "annotators", "labels", "limit"),
     [
         ("abc", "xxx", "010", "one annotator"),
-        ("abc", "xyz", "010", "No item has more than one label"),
-        ("aabb", "xyxy", "0000", "of one class"),
+        ("abc", "xyz", "010", "no item has more than one label"),
+        ("aabb", "xyxy", "0000", "only one class"),
     ],
 )
 def test_thin_data_says_what_cannot_be_known(items, annotators, labels, limit):

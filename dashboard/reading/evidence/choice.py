@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from crowdcore.wording import listed
 from dashboard.reading import names
-from dashboard.reading.doubt import Doubt, listed
+from dashboard.reading.doubt import Doubt
 from dashboard.reading.evidence import by_column, by_row, one_person, tallies
 from dashboard.reading.evidence.across_files import with_files_weighed
 from dashboard.reading.evidence.form import Form

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from crowdcore.wording import listed
 from dashboard.reading import names
 from dashboard.reading.agreement import pooled
-from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import is_about_response

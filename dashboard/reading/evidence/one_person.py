@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from crowdcore.wording import listed
 from dashboard.reading import names
 from dashboard.reading.agreement import agreement
-from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.answers import own_answers
 from dashboard.reading.evidence.form import Form

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from crowdcore.wording import listed
 from dashboard.reading import names, spelling
 from dashboard.reading.anonymous import side_column
-from dashboard.reading.doubt import listed
 from dashboard.reading.evidence import hints
 from dashboard.reading.evidence.form import Form
 from dashboard.reading.evidence.groups import describes_item, rater_columns

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from crowdcore import InputError
 from crowdcore.progress import Progress, silent, stage
+from crowdcore.wording import listed
 from dashboard.reading import names
-from dashboard.reading.doubt import listed
 from dashboard.reading.formats.archives import Unpacker, is_workbook
 from dashboard.reading.formats.delimited import read_delimited
 from dashboard.reading.formats.flatten import as_table

@@ -6,13 +6,12 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from crowdcore.wording import count
+from crowdcore.wording import count, listed
 from dashboard.reading import names, spelling
 from dashboard.reading.account import Roles
 from dashboard.reading.cells import answer_of, no_class
 from dashboard.reading.clocks import seconds_between
 from dashboard.reading.column import Column
-from dashboard.reading.doubt import listed
 from dashboard.reading.formats.flatten import Row, as_text, build_table
 from dashboard.reading.formats.json_text import parse_cell
 from dashboard.reading.known import MARKED

@@ -7,11 +7,12 @@ import pandas as pd
 import panel as pn
 
 from crowdcore import InputError
+from crowdcore.wording import listed
 from dashboard.components.table import Table
 from dashboard.components.text import Text
 from dashboard.projects.batches import RenamedQuestion
 from dashboard.projects.changes import MOST_LISTED
-from dashboard.reading.doubt import Doubt, Rival, listed
+from dashboard.reading.doubt import Doubt, Rival
 from dashboard.views.data.intake import Intake, Proposal
 from dashboard.views.data.parts import FRAMED, Buttons, sample, section, side_by_side
 

@@ -7,12 +7,12 @@ import param
 
 from crowdcore import InputError
 from crowdcore.progress import Progress
+from crowdcore.wording import listed
 from dashboard.projects import carry_over, check_batch, is_project, read_project, with_reading
 from dashboard.projects.batches import RenamedQuestion
 from dashboard.projects.changes import Change, cautions_for_review, compare
 from dashboard.reading import Doubt, ReadOptions, read_again, read_dataset
 from dashboard.reading.dataset import Dataset
-from dashboard.reading.doubt import listed
 from dashboard.reading.options import CLASS_OPTIONS
 from dashboard.reading.source import Source, side_files
 from dashboard.state.workspace import Workspace
