@@ -236,7 +236,8 @@ def analyze_question(
     known = known_answers(data, known_answers(data, question.gold, question.audit), rulings)
     fit = partial(fit_pairs, pairs=pairs, gold=known, anonymous=question.anonymous, mirror=mirror)
     few = np.full(data.n_annotators, len(pairs.thing_ids) < FEWEST_THINGS)
-    fits = fit_and_judge(question, settings, fit, progress, excused=(few, "among so few things, that may be taste"))
+    excuse = few, "among so few things, that may be taste"
+    fits = fit_and_judge(question, settings, fit, progress, excused=lambda _fit, _is_good: excuse)
     return PairAnalysis(
         question=question,
         settings=settings,

@@ -9,8 +9,8 @@ import numpy as np
 
 from crowdcore.analysis.findings import verdict_sentence
 from crowdcore.analysis.scales import ScaleAnalysis, fit_and_judge, named
-from crowdcore.analysis.voters import is_known, known_answers
-from crowdcore.arrays import FloatArray, IntArray
+from crowdcore.analysis.voters import is_known, known_answers, people_only
+from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.data.ids import as_array
 from crowdcore.data.question import Question
@@ -18,10 +18,13 @@ from crowdcore.data.scale import find_off_scale
 from crowdcore.engine.linear import sum_by
 from crowdcore.estimate import Z_95, Estimate
 from crowdcore.models.ratings import RatingFit, fit_ratings
+from crowdcore.models.rest import ScaleFit
 from crowdcore.progress import Progress
 from crowdcore.quality.agreement import Coefficient
 from crowdcore.quality.intraclass import FORMS, TARGET, Intraclass, intraclass_correlations
 from crowdcore.quality.reliability import ScaleAgreement
+from crowdcore.quality.rest_verdicts import RULES
+from crowdcore.rings.teams import lacks_witnesses
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table, basis_column, text_column
 from crowdcore.wording import count, decimal
@@ -249,7 +252,14 @@ def analyze_question(
     data = usable.data
     known = known_answers(data, known_answers(data, question.gold, question.audit), rulings)
     fit = partial(fit_ratings, scale=scale, gold=known, anonymous=question.anonymous)
-    fits = fit_and_judge(usable, settings, fit, progress, coarse=_bands(data, scale))
+    fits = fit_and_judge(
+        usable,
+        settings,
+        fit,
+        progress,
+        coarse=_bands(data, scale),
+        excused=partial(_without_witnesses, people_only(usable, settings).data),
+    )
     record = _Record(data, scale, fits.measured)
     assessment = fits.judge(record)
     warnings += _limits(assessment.data, scale, fits.consensus, None if question.anonymous else record)
@@ -265,6 +275,13 @@ def analyze_question(
         on_scale=data,
         warnings=tuple(dict.fromkeys((*warnings, *fits.warnings))),
     )
+
+
+def _without_witnesses(people: Annotations, fit: ScaleFit, is_good: BoolArray) -> tuple[BoolArray, str]:
+    """A constant answer, or a record on known answers, needs no witness."""
+    on_gold = 0 if fit.on_gold is None else fit.on_gold.n_compared
+    unproven = lacks_witnesses(people, is_good) & ~fit.rest.is_flat & (on_gold < RULES.fewest_answers)
+    return unproven, "their team shares no item with the rest and does not agree, which cannot show who is careless"
 
 
 def _bands(data: Annotations, scale: FloatArray) -> IntArray:

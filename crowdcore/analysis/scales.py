@@ -21,6 +21,7 @@ from crowdcore.rings import Rings, find_rings
 from crowdcore.rings.merging import ALONE
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table, text_column
+from crowdcore.wording import listed
 
 COPYING = 0.85
 """Only a ring that agrees this often is looked into. On a scale, people with one bias agree more than most."""
@@ -29,6 +30,7 @@ ALWAYS_SEARCHED, MANY_IGNORED = 200_000, 0.15
 REVERSED_MINORITY = 0.5
 """Those who answer in reverse are accused only while they gave under this many labels for each of the good ones'."""
 
+Excuse = Callable[[ScaleFit, BoolArray], tuple[BoolArray, str]]
 _Fit = TypeVar("_Fit", bound=ScaleFit, covariant=True)
 
 
@@ -93,7 +95,7 @@ def fit_and_judge(
     progress: Progress,
     *,
     coarse: IntArray | None = None,
-    excused: tuple[BoolArray, str] | None = None,
+    excused: Excuse,
 ) -> Fits[_Fit]:
     """Fit once for the verdicts, and again for the results if the user's blocking and keeping differ from that.
 
@@ -103,7 +105,7 @@ def fit_and_judge(
         fit: The kind's model, with the known answers bound to it.
         progress: Called with the share done.
         coarse: Per class, one of a few bands, in which to look for rings.
-        excused: Who must not be accused, and why.
+        excused: Given the fit and who is good, says who must not be accused, and why.
     """
     data, people = question.data, people_only(question, settings)
     warnings = blocking_warnings(data, counted_labels(data, settings))
@@ -150,10 +152,7 @@ def fit_and_judge(
 
 def named(data: Annotations, annotators: BoolArray) -> str:
     """Such as "'ann', 'bob', 'cy' and 4 more"."""
-    codes = np.flatnonzero(annotators)
-    return ", ".join(f"'{data.annotator_ids[code]}'" for code in codes[:3]) + f" and {len(codes) - 3:,} more" * (
-        len(codes) > 3
-    )
+    return listed((data.annotator_ids[code] for code in np.flatnonzero(annotators)), 3)
 
 
 _OTHER_CAMP = "others answer as they do, so this may be another reading of the question"
@@ -161,7 +160,7 @@ _RIGHT_ON_GOLD = "the known answers speak for them"
 
 
 def _verdicts(
-    people: Annotations, measured: ScaleFit, fit: Fitter[Any], excused: tuple[BoolArray, str] | None, progress: Progress
+    people: Annotations, measured: ScaleFit, fit: Fitter[Any], excused: Excuse, progress: Progress
 ) -> tuple[NDArray[np.str_], NDArray[np.str_]]:
     """The verdicts, and per annotator the reason for taking a bad one back."""
     n = people.labels_per_annotator
@@ -177,7 +176,7 @@ def _verdicts(
         camp |= in_reverse
     if measured.on_gold is not None:
         camp &= ~(measured.on_gold.correlation(RULES.sure) < RULES.good)
-    excuse, why = excused or (np.zeros(len(n), dtype=bool), "")
+    excuse, why = excused(measured, np.isin(verdict, GOOD_VERDICTS))
     is_bad = np.isin(verdict, BAD_VERDICTS)
     spared = np.select([is_bad & right, is_bad & excuse, camp], [_RIGHT_ON_GOLD, why, _OTHER_CAMP], "")
     return np.where(spared == "", verdict, "undecided"), spared

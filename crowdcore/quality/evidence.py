@@ -101,7 +101,10 @@ class Evidence:
                 found.depends_on_camp[annotator],
                 "Looks good if one of the crowd's two camps is right and bad if the other is, which gold would settle.",
             ),
-            (not found.is_beyond_chance, "The crowd is not shown to beat chance, so it cannot judge anybody."),
+            (
+                not found.can_be_judged[annotator],
+                "The crowd on these items is not shown to beat chance, so it cannot judge anybody.",
+            ),
             (
                 found.on_gold.convincing[annotator] or found.on_audit.convincing[annotator],
                 "Known answers speak for them.",

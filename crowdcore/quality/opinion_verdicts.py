@@ -18,6 +18,7 @@ from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.attention import Attention, measure_attention
 from crowdcore.quality.judgement import Judgement
 from crowdcore.rings import find_rings
+from crowdcore.rings.teams import lacks_witnesses
 from crowdcore.wording import count
 
 
@@ -162,6 +163,7 @@ def judge_opinions(
     record, tendency = _compare_with_others(question, scale)
     odds = _odds_of_random(attention) * (attention.crowd_z >= _RULES.crowd_z)
     is_random = (odds >= _RULES.odds) & (record.n_shared >= _RULES.fewest_labels)
+    is_random &= ~lacks_witnesses(data, np.abs(attention.z) >= _RULES.z)
     contradicts, is_consistent = _judge_repeats(data, scale, record)
     has_own_view = is_consistent.copy()
     if is_random.any():

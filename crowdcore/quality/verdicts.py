@@ -58,8 +58,8 @@ class Assessment(Judgement):
     """The same for a label from the whole crowd."""
     depends_on_camp: BoolArray
     """Who is undecided because the verdict would be bad if one of two camps is right, and not if the other is."""
-    is_beyond_chance: bool
-    """Whether the labels show that anybody is better than a guesser. If not, they cannot judge each other."""
+    can_be_judged: BoolArray
+    """Whether anybody who shares their items is shown to be better than a guesser."""
     rings: Rings
     skill: Skill
     opinions: Opinions
@@ -191,7 +191,7 @@ def assess_annotators(
         high=read_only(np.maximum(main.accuracy.high, other.accuracy.high)),
         crowd_accuracy=main.accuracy.of_crowd,
         depends_on_camp=torn & (verdict == "undecided"),
-        is_beyond_chance=main.is_beyond_chance,
+        can_be_judged=main.can_be_judged,
         rings=rings,
         skill=main.skill,
         opinions=opinions,
@@ -219,7 +219,7 @@ class _View:
     skill: Skill
     accuracy: Accuracy
     verdict: NDArray[np.str_]
-    is_beyond_chance: bool
+    can_be_judged: BoolArray
 
     @classmethod
     def of(
@@ -236,9 +236,11 @@ class _View:
             opinions = second_opinions(crowd.parameters, known.all, data, _vote_of_each_label(data, merged))
         accuracy = estimate_accuracy(data, crowd, known)
         skill = measure_skill(data, opinions, accuracy.unshared)
-        is_shown = crowd is not None and crowd.signal.is_shown
-        verdict = give_verdicts(data, opinions, skill) if is_shown else np.full(data.n_annotators, "undecided")
-        return cls(opinions, skill, accuracy, verdict, is_shown)
+        if crowd is None or not crowd.can_judge.any():
+            nobody = np.zeros(data.n_annotators, dtype=bool)
+            return cls(opinions, skill, accuracy, np.full(data.n_annotators, "undecided"), nobody)
+        verdict = np.where(crowd.can_judge, give_verdicts(data, opinions, skill), "undecided")
+        return cls(opinions, skill, accuracy, verdict, crowd.can_judge)
 
 
 def _vote_of_each_label(data: Annotations, merged: IntArray) -> IntArray | None:

@@ -12,9 +12,9 @@ import numpy as np
 
 from crowdcore import UNKNOWN, find_rings
 from crowdcore.engine.loop import FitOptions
-from crowdcore.models.classes.auto.confidence import calibrated, keep_unchallenged
+from crowdcore.models.classes.auto.confidence import keep_unchallenged
 from crowdcore.models.classes.auto.constants import CONSTANTS
-from crowdcore.models.classes.auto.crowd import fit_crowd
+from crowdcore.models.classes.auto.crowd import calibrated_by_team, fit_crowd
 from crowdcore.quality import accuracy, shared_error
 from tests.benchmarks.accuracy import figures, own_figures
 from tests.benchmarks.intervals import audits
@@ -58,7 +58,8 @@ def finished(name, changes, later):
     crowd = fitted(name, changes)
     model = crowd.parameters.annotators
     model = replace(model, constants=replace(model.constants, **dict(later)))
-    posterior, ceiling, _ = calibrated(replace(crowd.parameters, annotators=model), crowd.signal)
+    parameters = replace(crowd.parameters, annotators=model)
+    posterior, ceiling, _ = calibrated_by_team(parameters, crowd.signal, crowd.split_teams)
     keep_unchallenged(model.data, posterior, None, model.constants)
     return replace(crowd, posterior=posterior, ceiling=ceiling)
 

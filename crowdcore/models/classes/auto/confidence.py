@@ -1,7 +1,7 @@
 """From the model's evidence to probabilities that come true as often as they say, on real crowds and without gold."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,21 @@ class Signal:
     highest_skill: float
     """The skill that the agreement suggests if all are alike, and the most that it allows."""
 
+    @classmethod
+    def of_agreement(cls, together: float, error: float, constants: Constants, best: float = 0) -> "Signal":
+        """From the standard errors by which the crowd agrees, kappa's standard error, and the best annotator's."""
+        z = max(together, best)
+        trust, beyond_luck = np.interp([z, together], [constants.trust_from, constants.trust_to], [0, 1]).tolist()
+        # Agreement beyond chance is the square of the skill.
+        suggested = math.sqrt(error * (constants.agreement_prior + beyond_luck * together))
+        return cls(
+            standard_errors=z,
+            is_shown=bool(z >= constants.chance_level),
+            trust=trust,
+            skill=min(suggested, max(constants.unmeasured_skill, beyond_luck * constants.most_skill)),
+            highest_skill=min(math.sqrt(error * (together + Z_95)), constants.most_skill),
+        )
+
 
 def measure_signal(fitted: Parameters, gold: IntArray | None, anonymous: bool) -> Signal:
     data, constants = fitted.annotators.data, fitted.annotators.constants
@@ -44,22 +59,18 @@ def measure_signal(fitted: Parameters, gold: IntArray | None, anonymous: bool) -
     error = math.sqrt(by_chance / (1 - by_chance) / n_pairs)
     if anonymous:  # Fleiss's kappa, as there are no habits to allow for.
         votes = item_cells(data).size
-        z = together = max((float(votes @ (votes - 1)) / (2 * n_pairs) - by_chance) / (1 - by_chance) / error, 0)
-    else:
-        z = together = max(coherence(data), 0)
-        if z < constants.trust_to:  # A few experts among guessers, or adversaries, leave no mark on mean agreement.
-            best = np.abs(measure_skill(data, second_opinions(fitted, gold)).above_guessing).max()
-            z = max(z, float(best) - constants.best_of_many)
-    trust, beyond_luck = np.interp([z, together], [constants.trust_from, constants.trust_to], [0, 1]).tolist()
-    # Agreement beyond chance is the square of the skill.
-    suggested = math.sqrt(error * (constants.agreement_prior + beyond_luck * together))
-    return Signal(
-        standard_errors=z,
-        is_shown=bool(z >= constants.chance_level),
-        trust=0.0 if anonymous else trust,
-        skill=min(suggested, max(constants.unmeasured_skill, beyond_luck * constants.most_skill)),
-        highest_skill=min(math.sqrt(error * (together + Z_95)), constants.most_skill),
-    )
+        together = max((float(votes @ (votes - 1)) / (2 * n_pairs) - by_chance) / (1 - by_chance) / error, 0)
+        return replace(Signal.of_agreement(together, error, constants), trust=0.0)
+    together = max(coherence(data), 0)
+    # A few experts among guessers, or adversaries, leave no mark on mean agreement.
+    best = float(best_records(fitted, gold).max()) if together < constants.trust_to else 0
+    return Signal.of_agreement(together, error, constants, best)
+
+
+def best_records(fitted: Parameters, gold: IntArray | None) -> FloatArray:
+    """Per annotator, the standard errors by which they differ from a guesser, less what the fit alone can make up."""
+    skill = measure_skill(fitted.annotators.data, second_opinions(fitted, gold))
+    return np.abs(skill.above_guessing) - fitted.annotators.constants.best_of_many
 
 
 def error_correlation(data: Annotations, answer: IntArray) -> float:

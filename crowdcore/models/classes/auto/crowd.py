@@ -11,10 +11,11 @@ from crowdcore.engine.loop import FitOptions, pin_gold
 from crowdcore.engine.stop import Stop
 from crowdcore.engine.ties import leaders
 from crowdcore.models.classes.auto.classifier import Classifier
-from crowdcore.models.classes.auto.confidence import Signal, calibrated, keep_unchallenged, measure_signal
+from crowdcore.models.classes.auto.confidence import Calibrated, Signal, calibrated, keep_unchallenged, measure_signal
 from crowdcore.models.classes.auto.constants import CONSTANTS, Constants
 from crowdcore.models.classes.auto.em import Parameters, fit_parameters
 from crowdcore.models.classes.auto.gold import GoldCheck, check_gold
+from crowdcore.models.classes.auto.teams import SplitTeams, find_split_teams
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,6 +24,7 @@ class CrowdFit:
 
     parameters: Parameters
     signal: Signal
+    split_teams: SplitTeams | None
     posterior: FloatArray
     ceiling: FloatArray
     """Per item, what the confidence would be if the annotators shared no error."""
@@ -38,6 +40,20 @@ class CrowdFit:
     def confidence(self) -> FloatArray:
         return self.posterior.max(axis=1)
 
+    @cached_property
+    def can_judge(self) -> BoolArray:
+        """Per annotator, whether those who share their items are shown to be better than guessers."""
+        shown = np.full(self.parameters.annotators.data.n_annotators, self.signal.is_shown)
+        return shown if self.split_teams is None else shown & ~self.split_teams.members
+
+
+def calibrated_by_team(fitted: Parameters, signal: Signal, split_teams: SplitTeams | None) -> Calibrated:
+    found = calibrated(fitted, signal)
+    if split_teams is not None:
+        own, items = calibrated(fitted, split_teams.signal), split_teams.items
+        found.posterior[items], found.ceiling[items] = own.posterior[items], own.ceiling[items]
+    return found
+
 
 def fit_crowd(
     data: Annotations,
@@ -52,13 +68,14 @@ def fit_crowd(
     classifier = None if probabilities is None else Classifier.of(probabilities, data, constants)
     fitted, without_gold, stop = fit_parameters(data, options, constants, classifier)
     signal, gold, check = measure_signal(fitted, options.gold, anonymous), options.gold, None
-    posterior, ceiling, correlation = calibrated(fitted, signal)
+    split_teams = find_split_teams(fitted, gold) if signal.trust else None
+    posterior, ceiling, correlation = calibrated_by_team(fitted, signal, split_teams)
     if classifier is None:
         keep_unchallenged(data, posterior, gold, constants)
     if gold is not None and without_gold is not None:
         sampled = (data.labels_per_item > 0) & (True if ruled is None else ~ruled)
         if len(items := np.flatnonzero(sampled & (gold != UNKNOWN))):
-            posterior[items] = calibrated(without_gold, signal).posterior[items]
+            posterior[items] = calibrated_by_team(without_gold, signal, split_teams).posterior[items]
             among = posterior if sampled.all() else posterior[sampled]
             check = check_gold(among, (np.cumsum(sampled) - 1)[items], gold[items], constants)
             posterior = check.correct(posterior)
@@ -67,6 +84,7 @@ def fit_crowd(
     return CrowdFit(
         parameters=fitted,
         signal=signal,
+        split_teams=split_teams,
         posterior=posterior,
         ceiling=ceiling,
         error_correlation=correlation,

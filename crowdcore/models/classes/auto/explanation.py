@@ -9,6 +9,7 @@ from crowdcore.data.annotations import Annotations
 from crowdcore.models.classes.auto.classifier import Classifier
 from crowdcore.models.classes.auto.crowd import CrowdFit
 from crowdcore.models.classes.auto.gold import GoldCheck
+from crowdcore.wording import listed
 
 _NOTABLE_SCALE, _NOTABLE_SHIFT, _NOTABLE_POWER, _NOTABLE_CORRELATION = 1.1, 0.2, 0.1, 0.01
 # Gold that the crowd was expected to get right less often than this says nothing by being contradicted.
@@ -32,6 +33,13 @@ def warnings(crowd: CrowdFit) -> tuple[str, ...]:
 def chance_warnings(crowd: CrowdFit) -> tuple[str, ...]:
     """They hold whatever the method. Where nobody can be compared, `what_cannot_be_known` says so instead."""
     data = crowd.parameters.annotators.data
+    if crowd.signal.is_shown and (teams := crowd.split_teams) is not None:
+        names = [data.annotator_ids[at] for at in np.flatnonzero(teams.members)]
+        return (
+            f"{len(names):,} annotators ({listed(names)}) share no item with the rest, and agree with each other "
+            f"little more than chance could explain. Their {np.count_nonzero(teams.items):,} items may be too hard, or "
+            "some of them careless, so none of them is judged. Give some of those items to others, or add gold.",
+        )
     if crowd.signal.is_shown or data.labels_per_item.max() < 2 or np.count_nonzero(data.class_counts.sum(axis=0)) < 2:
         return ()
     if crowd.signal.highest_skill >= crowd.parameters.annotators.constants.most_skill:
