@@ -11,6 +11,7 @@ from crowdcore.engine.cells import blocks
 from crowdcore.engine.special import sigmoid
 from crowdcore.estimate import Z_95, wilson_interval, with_chance
 from crowdcore.models.classes.auto.crowd import CrowdFit
+from crowdcore.quality.rules import gold_record
 from crowdcore.quality.shared_error import LabelChances, SharedError, log_odds
 
 
@@ -103,13 +104,12 @@ def estimate_accuracy(data: Annotations, crowd: CrowdFit | None, known: KnownAns
     below = np.hypot(value - np.minimum(np.minimum(*ends), value), value - sigmoid(log_odds(value) - own))
     above = np.hypot(np.maximum(np.maximum(*ends), value) - value, sigmoid(log_odds(value) + own) - value)
     least, most = with_chance(value, value - below, value + above, n)
-    if not crowd.can_judge.all():
+    if not crowd.can_be_judged.all():
         # Disagreement does not say who is wrong, so only their known answers can narrow the interval.
-        checked = data.where((is_known & ~known.ruled)[data.item])
-        hits = np.bincount(checked.annotator[checked.label == known.all[checked.item]], minlength=data.n_annotators)
-        floor, top = wilson_interval(hits, checked.labels_per_annotator)
-        least = np.where(crowd.can_judge, least, np.minimum(least, floor))
-        most = np.where(crowd.can_judge, most, np.maximum(most, top))
+        checked = gold_record(data, np.maximum(known.gold, known.audit))
+        floor, top = wilson_interval(checked.n_right, checked.n_labels)
+        least = np.where(crowd.can_be_judged, least, np.minimum(least, floor))
+        most = np.where(crowd.can_be_judged, most, np.maximum(most, top))
     return Accuracy(
         value=np.where(n > 0, value, np.nan),
         low=least,

@@ -236,11 +236,11 @@ class _View:
             opinions = second_opinions(crowd.parameters, known.all, data, _vote_of_each_label(data, merged))
         accuracy = estimate_accuracy(data, crowd, known)
         skill = measure_skill(data, opinions, accuracy.unshared)
-        if crowd is None or not crowd.can_judge.any():
+        if crowd is None or not crowd.can_be_judged.any():
             nobody = np.zeros(data.n_annotators, dtype=bool)
             return cls(opinions, skill, accuracy, np.full(data.n_annotators, "undecided"), nobody)
-        verdict = np.where(crowd.can_judge, give_verdicts(data, opinions, skill), "undecided")
-        return cls(opinions, skill, accuracy, verdict, crowd.can_judge)
+        verdict = np.where(crowd.can_be_judged, give_verdicts(data, opinions, skill), "undecided")
+        return cls(opinions, skill, accuracy, verdict, crowd.can_be_judged)
 
 
 def _vote_of_each_label(data: Annotations, merged: IntArray) -> IntArray | None:

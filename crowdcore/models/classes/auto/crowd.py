@@ -41,7 +41,7 @@ class CrowdFit:
         return self.posterior.max(axis=1)
 
     @cached_property
-    def can_judge(self) -> BoolArray:
+    def can_be_judged(self) -> BoolArray:
         """Per annotator, whether those who share their items are shown to be better than guessers."""
         shown = np.full(self.parameters.annotators.data.n_annotators, self.signal.is_shown)
         return shown if self.split_teams is None else shown & ~self.split_teams.members
