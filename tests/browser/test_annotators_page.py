@@ -170,16 +170,28 @@ def test_the_tables_download_and_the_methods_are_compared(open_tab):
     assert {"auto", "majority", "dawid-skene"} <= {row["method"] for row in downloaded("methods.csv") if row["auc"]}
 
 
+# All in one step, since a redraw can replace the row between two.
+_MEASURE_FIRST_ROW = """(table) => {
+  const row = table.querySelector(".tabulator-row"), long = row?.querySelector(".long")
+  if (!long?.offsetHeight) { return null }
+  const rightEdge = (parts, pattern) => {
+    const text = new Range()
+    text.selectNodeContents([...parts].find((part) => pattern.test(part.textContent)))
+    return text.getBoundingClientRect().right
+  }
+  return {
+    text: long.getBoundingClientRect().height,
+    cell: long.closest(".tabulator-cell").getBoundingClientRect().height,
+    number: rightEdge(row.children, /^[0-9.]+%$/),
+    heading: rightEdge(table.querySelectorAll("button"), /^Confidence$/),
+  }
+}"""
+
+
 def test_long_texts_fit_their_cells_and_numbers_stand_under_their_headings(open_tab):
     tab = open_tab(page="labels")
-    row = tab.rows().first
-    text, cell = (row.locator(part).first.bounding_box() for part in (".long", ".tabulator-cell:has(.long)"))
-    assert text["height"] <= cell["height"]
-    right_edge = """(part) => {
-      const text = new Range()
-      text.selectNodeContents(part)
-      return text.getBoundingClientRect().right
-    }"""
-    number = row.get_by_role("gridcell", name=re.compile(r"^[\d.]+%$")).evaluate(right_edge)
-    heading = tab.page.get_by_role("button", name="Confidence", exact=True).evaluate(right_edge)
-    assert number == pytest.approx(heading, abs=8)
+    tab.rows().first.wait_for()
+    tab.settled()
+    found = tab.until(lambda: tab.page.locator(".tabulator").first.evaluate(_MEASURE_FIRST_ROW))
+    assert found["text"] <= found["cell"]
+    assert found["number"] == pytest.approx(found["heading"], abs=8)
