@@ -187,7 +187,7 @@ def analyze_question(
         *([hint.warning] if hint else ()),
         *blocking_warnings(data, consensus.data),
         *consensus.warnings,
-        *assessment.rings.warnings,
+        *assessment.warnings,
         *([_UNUSED_PROBABILITIES] if question.probabilities is not None and consensus is not model else ()),
     )
     return ClassAnalysis(

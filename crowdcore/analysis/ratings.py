@@ -24,7 +24,7 @@ from crowdcore.quality.agreement import Coefficient
 from crowdcore.quality.intraclass import FORMS, TARGET, Intraclass, intraclass_correlations
 from crowdcore.quality.reliability import ScaleAgreement
 from crowdcore.quality.rest_verdicts import RULES
-from crowdcore.rings.teams import lacks_witnesses
+from crowdcore.quality.witnesses import lacks_witnesses
 from crowdcore.settings import Settings
 from crowdcore.tables import Columns, Table, basis_column, text_column
 from crowdcore.wording import count, decimal
@@ -281,7 +281,7 @@ def _without_witnesses(people: Annotations, fit: ScaleFit, is_good: BoolArray) -
     """A constant answer, or a record on known answers, needs no witness."""
     on_gold = 0 if fit.on_gold is None else fit.on_gold.n_compared
     unproven = lacks_witnesses(people, is_good) & ~fit.rest.is_flat & (on_gold < RULES.fewest_answers)
-    return unproven, "their team shares no item with the rest and does not agree, which cannot show who is careless"
+    return unproven, "those who share their items are not shown to be careful, so it cannot be told who is careless"
 
 
 def _bands(data: Annotations, scale: FloatArray) -> IntArray:

@@ -1,6 +1,6 @@
 """Each annotator's accuracy: the mean of the model's probability that each of their labels is right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +9,8 @@ from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.engine.cells import blocks
 from crowdcore.engine.special import sigmoid
-from crowdcore.estimate import Z_95, wilson_interval, with_chance
+from crowdcore.estimate import Z_95, with_chance
 from crowdcore.models.classes.auto.crowd import CrowdFit
-from crowdcore.quality.rules import gold_record
 from crowdcore.quality.shared_error import LabelChances, SharedError, log_odds
 
 
@@ -73,6 +72,11 @@ class Accuracy:
     """What `value` would be if the annotators shared no error. Verdicts rest on it, as nobody is to blame for that."""
     of_crowd: float
 
+    def widened(self, who: BoolArray, low: FloatArray, high: FloatArray) -> "Accuracy":
+        """With the intervals of these annotators reaching at least from `low` to `high`."""
+        low, high = np.minimum(self.low, low), np.maximum(self.high, high)
+        return replace(self, low=np.where(who, low, self.low), high=np.where(who, high, self.high))
+
 
 def estimate_accuracy(data: Annotations, crowd: CrowdFit | None, known: KnownAnswers) -> Accuracy:
     """`crowd` is the model as fitted without the audit, or None where there is only one class."""
@@ -104,12 +108,6 @@ def estimate_accuracy(data: Annotations, crowd: CrowdFit | None, known: KnownAns
     below = np.hypot(value - np.minimum(np.minimum(*ends), value), value - sigmoid(log_odds(value) - own))
     above = np.hypot(np.maximum(np.maximum(*ends), value) - value, sigmoid(log_odds(value) + own) - value)
     least, most = with_chance(value, value - below, value + above, n)
-    if not crowd.can_be_judged.all():
-        # Disagreement does not say who is wrong, so only their known answers can narrow the interval.
-        checked = gold_record(data, np.maximum(known.gold, known.audit))
-        floor, top = wilson_interval(checked.n_right, checked.n_labels)
-        least = np.where(crowd.can_be_judged, least, np.minimum(least, floor))
-        most = np.where(crowd.can_be_judged, most, np.maximum(most, top))
     return Accuracy(
         value=np.where(n > 0, value, np.nan),
         low=least,

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from crowdcore.models.classes.auto.record import COMPETENT_SKILL
+from crowdcore.quality.rules import meets_one_class
 from crowdcore.quality.speed import in_seconds
 from crowdcore.quality.votes import count_others_votes
+from crowdcore.quality.witnesses import REASONS, Obstacle
 from crowdcore.wording import count
 
 if TYPE_CHECKING:
@@ -19,6 +21,8 @@ ANONYMOUS = "The votes came without annotators, so nobody's record can be follow
 _ONE_NOTE = 0.8
 # With this many shared items, a missing verdict is not for want of labels.
 _MANY_ITEMS = 100
+# Nor with this many, if they are nearly all of one class.
+_SOME_ITEMS = 30
 # By how much the share of matching votes may exceed the estimated accuracy before that needs a word.
 _NOTABLE_GAP = 0.25
 _CONCLUSIONS = {
@@ -32,6 +36,7 @@ class Evidence:
 
     def __init__(self, assessment: Assessment) -> None:
         self._found, self._votes = assessment, count_others_votes(assessment.data)
+        self._meets_one_class = meets_one_class(assessment.skill)
 
     def of(self, annotator: int) -> str:
         found = self._found
@@ -89,7 +94,7 @@ class Evidence:
             discounted = " The votes that they match come from annotators who are estimated to be unreliable too."
             return _CONCLUSIONS[verdict] + discounted * bool(matched > found.accuracy[annotator] + _NOTABLE_GAP)
         if verdict != "undecided":
-            return ""
+            return REASONS[Obstacle.ONE_PARTNER] if found.obstacle[annotator] == Obstacle.ONE_PARTNER else ""
         is_weak = (
             skill.above_guessing[annotator] > 1
             and skill.value[annotator] + 2 * skill.error[annotator] < COMPETENT_SKILL
@@ -101,13 +106,14 @@ class Evidence:
                 found.depends_on_camp[annotator],
                 "Looks good if one of the crowd's two camps is right and bad if the other is, which gold would settle.",
             ),
-            (
-                not found.can_be_judged[annotator],
-                "The crowd on these items is not shown to beat chance, so it cannot judge anybody.",
-            ),
+            *((found.obstacle[annotator] == obstacle, words) for obstacle, words in REASONS.items()),
             (
                 found.on_gold.convincing[annotator] or found.on_audit.convincing[annotator],
                 "Known answers speak for them.",
+            ),
+            (
+                skill.n_compared[annotator] >= _SOME_ITEMS and self._meets_one_class[annotator],
+                "Nearly all of these items are of one class, so care can hardly be told from habit.",
             ),
             (is_weak, "Weak work, but perhaps more than guessing."),
             (

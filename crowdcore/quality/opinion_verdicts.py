@@ -17,8 +17,8 @@ from crowdcore.estimate import Z_95, wilson_interval
 from crowdcore.progress import Progress, silent, stage
 from crowdcore.quality.attention import Attention, measure_attention
 from crowdcore.quality.judgement import Judgement
+from crowdcore.quality.witnesses import lacks_witnesses
 from crowdcore.rings import find_rings
-from crowdcore.rings.teams import lacks_witnesses
 from crowdcore.wording import count
 
 

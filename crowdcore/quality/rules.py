@@ -30,10 +30,14 @@ class VerdictRules:
     """A skill with this standard error counts half toward the typical one."""
     fewest_errors: float = 3.5
     """Nobody is ruled out on fewer estimated mistakes, as one who met only the common class would be."""
+    fewest_rare_items: float = 5.0
+    """With fewer items outside their commonest class, only someone who is also often wrong is ruled out."""
     z_below_bar: float = 2.15
     """What it takes to be below the bar."""
     z_sure: float = 2.576
     """What it takes to be better than guessing."""
+    fewest_for_blind: int = 10
+    """The shared items that it takes to beat a guess that is the same for the whole crowd's items."""
     z_below_constant: float = 2.0
     z_with_constant: float = 1.55
     """One who is less accurate than a constant guess by the first need be below the bar by only the second."""
@@ -88,7 +92,12 @@ def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArra
     below_constant = skill.accuracy_bounds(RULES.z_below_constant)[1] < skill.constant_accuracy
     poor = np.minimum(skill.constant_accuracy, RULES.poor_accuracy)
     n_errors = (1 - skill.accuracy) * skill.n_compared
-    can_judge = (bar > RULES.least_bar) & (n_errors >= RULES.fewest_errors)
+    often_wrong = skill.accuracy < bar + (1 - bar) / data.n_classes
+    # In a run of one class no skill can show, but a guesser would not have known which class to repeat.
+    beats_blind = wilson_interval(skill.n_agreed, skill.n_compared, RULES.z_sure)[0] > skill.blind_agreement
+    beats_blind &= skill.n_compared >= RULES.fewest_for_blind
+    can_judge = (bar > RULES.least_bar) & (n_errors >= RULES.fewest_errors) & ~beats_blind
+    can_judge &= often_wrong | ~meets_one_class(skill)
     ruled_out = can_judge & (
         (skill.bounds(RULES.z_below_bar)[1] < bar)
         | (below_constant & (skill.bounds(RULES.z_with_constant)[1] < bar))
@@ -105,11 +114,16 @@ def give_verdicts(data: Annotations, opinions: Opinions, skill: Skill) -> NDArra
             (ruled_out & worse) | _swap_classes(data, opinions, guessing),
             guessing,
             better & (skill.accuracy_bounds()[0] >= RULES.expert_accuracy) & (low >= RULES.expert_skill),
-            better & (~ruled_out | (z > RULES.z_weak)),
+            beats_blind | (better & (~ruled_out | (z > RULES.z_weak))),
         ],
         ["adversary", "spammer", "expert", "ordinary"],
         "undecided",
     )
+
+
+def meets_one_class(skill: Skill) -> BoolArray:
+    """Whose items are so nearly all of one class that a miss or two would make them look like a constant guesser."""
+    return skill.n_compared * (1 - skill.constant_accuracy) < RULES.fewest_rare_items
 
 
 def _typical_skill(skill: Skill) -> float:

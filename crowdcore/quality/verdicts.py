@@ -12,6 +12,7 @@ from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.data.question import Repeats
 from crowdcore.engine.loop import FitOptions
 from crowdcore.errors import InputError
+from crowdcore.estimate import wilson_interval
 from crowdcore.models.classes.auto import AutoFit
 from crowdcore.models.classes.auto.crowd import CrowdFit, fit_crowd
 from crowdcore.models.classes.auto.others import Opinions, second_opinions
@@ -25,6 +26,7 @@ from crowdcore.quality.roc import RocPoints, roc_points
 from crowdcore.quality.rules import RULES, GoldRecord, give_verdicts, gold_record
 from crowdcore.quality.speed import Speed, measure_speed
 from crowdcore.quality.votes import votes_for
+from crowdcore.quality.witnesses import Obstacle, find_obstacles, obstacle_warnings
 from crowdcore.rings import Rings, find_rings
 from crowdcore.rings.merging import ALONE, counted_once, representatives
 
@@ -58,8 +60,8 @@ class Assessment(Judgement):
     """The same for a label from the whole crowd."""
     depends_on_camp: BoolArray
     """Who is undecided because the verdict would be bad if one of two camps is right, and not if the other is."""
-    can_be_judged: BoolArray
-    """Whether anybody who shares their items is shown to be better than a guesser."""
+    obstacle: IntArray
+    """The `Obstacle` that keeps the others' labels from being a fair test of them, if any."""
     rings: Rings
     skill: Skill
     opinions: Opinions
@@ -75,6 +77,10 @@ class Assessment(Judgement):
     def expected_accuracy(self) -> FloatArray:
         """What to expect of each annotator's next label: `accuracy`, or the crowd's where that is unknown."""
         return np.where(np.isnan(self.accuracy), self.crowd_accuracy, self.accuracy)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (*self.rings.warnings, *(() if self.anonymous else obstacle_warnings(self.data, self.obstacle)))
 
     @cached_property
     def speed(self) -> Speed | None:
@@ -191,7 +197,7 @@ def assess_annotators(
         high=read_only(np.maximum(main.accuracy.high, other.accuracy.high)),
         crowd_accuracy=main.accuracy.of_crowd,
         depends_on_camp=torn & (verdict == "undecided"),
-        can_be_judged=main.can_be_judged,
+        obstacle=main.obstacle,
         rings=rings,
         skill=main.skill,
         opinions=opinions,
@@ -219,7 +225,7 @@ class _View:
     skill: Skill
     accuracy: Accuracy
     verdict: NDArray[np.str_]
-    can_be_judged: BoolArray
+    obstacle: IntArray
 
     @classmethod
     def of(
@@ -236,11 +242,22 @@ class _View:
             opinions = second_opinions(crowd.parameters, known.all, data, _vote_of_each_label(data, merged))
         accuracy = estimate_accuracy(data, crowd, known)
         skill = measure_skill(data, opinions, accuracy.unshared)
-        if crowd is None or not crowd.can_be_judged.any():
-            nobody = np.zeros(data.n_annotators, dtype=bool)
-            return cls(opinions, skill, accuracy, np.full(data.n_annotators, "undecided"), nobody)
-        verdict = np.where(crowd.can_be_judged, give_verdicts(data, opinions, skill), "undecided")
-        return cls(opinions, skill, accuracy, verdict, crowd.can_be_judged)
+        verdict, obstacle = np.full(data.n_annotators, "undecided"), np.full(data.n_annotators, Obstacle.NO_WITNESS)
+        checked = gold_record(data, np.maximum(known.gold, known.audit))
+        if crowd is not None and crowd.can_be_judged.any():
+            verdict = give_verdicts(data, opinions, skill)
+            obstacle = find_obstacles(data, crowd, skill, verdict, checked.n_labels)
+        least, most = wilson_interval(checked.n_right, checked.n_labels)
+        # Each of two partners may have made all the mistakes on which they differ, or none.
+        paired = obstacle == Obstacle.ONE_PARTNER
+        floor = np.maximum(wilson_interval(skill.n_agreed, skill.n_compared)[0] * paired, least)
+        verdict = np.select(
+            [obstacle > Obstacle.ONE_PARTNER, paired & (verdict == "expert") & (floor < RULES.expert_accuracy)],
+            ["undecided", "ordinary"],
+            verdict,
+        )
+        accuracy = accuracy.widened(obstacle != Obstacle.NONE, floor, most)
+        return cls(opinions, skill, accuracy, verdict, obstacle)
 
 
 def _vote_of_each_label(data: Annotations, merged: IntArray) -> IntArray | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, IntArray
+from crowdcore.arrays import IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.cells import blocks
 from crowdcore.rings.pairs import linked_groups
@@ -21,11 +21,3 @@ def separate_teams(data: Annotations) -> IntArray | None:
         if not team[data.labels_per_annotator > 0].any():
             return None
     return team
-
-
-def lacks_witnesses(data: Annotations, is_good: BoolArray) -> BoolArray:
-    """Who is in a separate team with fewer than two good members. One alone looks just like the careless."""
-    team = separate_teams(data)
-    if team is None:
-        return np.zeros(data.n_annotators, dtype=bool)
-    return np.bincount(team + 1, is_good)[team + 1] < 2

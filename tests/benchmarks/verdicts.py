@@ -1,4 +1,4 @@
-"""Verdicts and rings on the public datasets: `python -m tests.benchmarks.verdicts [PART...] [--seeds N]`."""
+"""Verdicts and rings, on public and simulated crowds: `python -m tests.benchmarks.verdicts [PART...] [--seeds N]`."""
 
 import argparse
 
@@ -9,6 +9,7 @@ from crowdcore.quality.scores import accuracy
 from crowdcore.quality.verdicts import assess_annotators
 from crowdcore.rings import find_rings
 from tests.benchmarks.timing import parse_parts
+from tests.jobs import JOBS
 from tests.planted import RING_SETS, SHEETS, SPAMMERS, good_annotators, plant_ring, plant_spammers, random_gold
 from tests.public_data import ALL_SETS, BENCHMARK, QUIZZES, load
 
@@ -104,8 +105,21 @@ def _score(data, truth, method, gold=None):
     return accuracy(aggregate(data, method, gold=gold).winner, unseen)
 
 
+def jobs(seeds):
+    print("\nSimulated jobs that are not dealt at random")
+    print(f"{'':24}" + "".join(f"{column:>16}" for column in ("auto", "majority", "honest accused", "spammers found")))
+    for make in JOBS:
+        # The rules were written on the seeds below 100.
+        drawn = [make(np.random.default_rng(100 + seed)) for seed in seeds]
+        scores = (np.mean([_score(job.data, job.truth, by) for job in drawn]) for by in ("auto", "majority"))
+        is_bad = np.concatenate([assess_annotators(job.data).is_bad for job in drawn])
+        is_spammer = np.concatenate([job.is_spammer for job in drawn])
+        counts = (f"{is_bad[who].sum()} of {who.sum()}" for who in (~is_spammer, is_spammer))
+        print(f"{make.__name__:24}" + "".join(f"{cell:>16}" for cell in (*(f"{s:.3f}" for s in scores), *counts)))
+
+
 def main():
-    parts = (spammers_found, good_annotators_blamed, suspect_labels, rings_on_clean_data, planted_rings)
+    parts = (spammers_found, good_annotators_blamed, suspect_labels, rings_on_clean_data, planted_rings, jobs)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5, help="draws of what is planted")
     to_run, chosen = parse_parts(parser, {part.__name__: part for part in parts})

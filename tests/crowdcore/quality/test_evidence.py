@@ -73,8 +73,10 @@ def test_a_bad_verdict_needs_mistakes_and_explains_matching_votes():
     data, truth = load("product")
     found, (n, right, _) = analyze(data).assessment, records(data, truth)
     assert (n * (1 - right))[found.is_bad].min() >= 2
-    assert "in 26 of their 32 votes" in (evidence := found.evidence(data.annotator_index["92"]))
+    assert "in 16 of their 32 votes" in (evidence := found.evidence(data.annotator_index["11"]))
     assert "estimated to be unreliable too" in evidence
+    # Everybody who shares this annotator's items is a spammer.
+    assert found.verdict[data.annotator_index["92"]] == "undecided"
 
 
 def test_rulings_are_no_test_of_an_annotator():

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdcore.arrays import FloatArray, IntArray, normalise
 from crowdcore.data.annotations import UNKNOWN, Annotations
-from crowdcore.engine.cells import blocks, flat_index, item_cells
+from crowdcore.engine.cells import blocks, flat_index
 from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import bayes_rule
 from crowdcore.engine.special import sigmoid
@@ -16,6 +16,7 @@ from crowdcore.engine.ties import leaders
 from crowdcore.estimate import Z_95
 from crowdcore.models.classes.auto.constants import Constants
 from crowdcore.models.classes.auto.em import Parameters
+from crowdcore.models.classes.auto.kappa import error_among_guessers, kappa_of_crowd
 from crowdcore.models.classes.auto.others import second_opinions
 from crowdcore.models.classes.auto.record import measure_skill
 from crowdcore.rings.correlation import coherence
@@ -54,17 +55,16 @@ class Signal:
 
 def measure_signal(fitted: Parameters, gold: IntArray | None, anonymous: bool) -> Signal:
     data, constants = fitted.annotators.data, fitted.annotators.constants
-    by_chance = float((normalise(data.class_counts.sum(axis=0) + 1.0) ** 2).sum())
-    n_pairs = float(data.labels_per_item @ (data.labels_per_item - 1.0)) / 2 + 1e-9
-    error = math.sqrt(by_chance / (1 - by_chance) / n_pairs)
-    if anonymous:  # Fleiss's kappa, as there are no habits to allow for.
-        votes = item_cells(data).size
-        together = max((float(votes @ (votes - 1)) / (2 * n_pairs) - by_chance) / (1 - by_chance) / error, 0)
+    error = error_among_guessers(data)
+    if anonymous:  # There are no habits to allow for.
+        together = max(kappa_of_crowd(data) / error, 0)
         return replace(Signal.of_agreement(together, error, constants), trust=0.0)
     together = max(coherence(data), 0)
     # A few experts among guessers, or adversaries, leave no mark on mean agreement.
     best = float(best_records(fitted, gold).max()) if together < constants.trust_to else 0
-    return Signal.of_agreement(together, error, constants, best)
+    # Nor does agreement among those who were given one class, as it is measured against each one's habits.
+    in_runs = fitted.assignment.agreement if fitted.assignment else 0
+    return Signal.of_agreement(together, error, constants, max(best, in_runs))
 
 
 def best_records(fitted: Parameters, gold: IntArray | None) -> FloatArray:

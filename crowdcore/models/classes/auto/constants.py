@@ -19,6 +19,21 @@ class Constants:
     symmetry: float = 0.24
     """The share of their log-likelihood that treats all classes alike. It keeps a class tied to its name."""
 
+    # Work that was not dealt at random
+    skew_errors: float = 4.0
+    """The standard errors by which the mix of classes in someone's items must be unusual before it counts."""
+    usual_say: float = 1e-4
+    """An annotator's say in an item's prior is the square of that skew, plus this."""
+    least_kappa: float = 0.25
+    """The skew is sharpened for the crowd's mistakes, as if its kappa were at least this."""
+    least_mix: float = 0.02
+    """A class that nobody near an item gave keeps this share of its prevalence."""
+    checked_strength: float = 0.1
+    checked_errors: float = 8.0
+    """Someone's answers decide who else sees an item if they foretell it with this Cramér's V², this far from luck."""
+    most_checked: float = 0.25
+    """Once such annotators give this share of the labels, who was given an item is no hint of its own."""
+
     # Hard items
     labels_for_hard_items: int = 8
     """The labels that a typical item needs before hard items can be told from weak annotators."""

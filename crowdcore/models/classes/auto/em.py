@@ -10,6 +10,7 @@ from crowdcore.engine.kernels import LabelPasses
 from crowdcore.engine.loop import Criterion, FitOptions, Step, bayes_rule, maximise, pin_gold
 from crowdcore.engine.stop import Stop
 from crowdcore.models.classes.auto.annotators import AnnotatorModel
+from crowdcore.models.classes.auto.assignment import Assignment, find_assignment
 from crowdcore.models.classes.auto.classifier import Classifier
 from crowdcore.models.classes.auto.constants import Constants
 
@@ -27,17 +28,20 @@ class Parameters:
 
     annotators: AnnotatorModel
     prevalence: FloatArray
+    assignment: Assignment | None
     hard_share: float
     classifier: Classifier | None
     confidence: FloatArray
     """Per item, the probability of its likeliest class if errors are independent, as the model takes them to be."""
 
-    def by_class(self, evidence: FloatArray) -> FloatArray:
+    def by_class(self, evidence: FloatArray, items: IntArray | slice = slice(None)) -> FloatArray:
         """From the log-likelihood of the states to the log-probability of the classes, up to a constant."""
         if self.annotators.has_hard_items:
             clear, hard = np.hsplit(evidence, 2)
             evidence = np.logaddexp(clear + np.log1p(-self.hard_share), hard + np.log(self.hard_share))
         evidence += np.log(self.prevalence)
+        if self.assignment is not None:
+            evidence += self.assignment.evidence[items]
         return evidence
 
 
@@ -46,10 +50,13 @@ def fit_parameters(
 ) -> tuple[Parameters, Parameters | None, Stop]:
     """The parameters; the same once they have forgotten the gold, if there is any; and why the fit stopped."""
     passes, annotators = LabelPasses(data), AnnotatorModel.unfitted(data, constants)
-    votes = pin_gold(passes.vote_shares(), options.gold)
+    votes = passes.vote_shares()
+    assignment = find_assignment(data, votes, constants)
+    pin_gold(votes, options.gold)
     fitted = Parameters(
         annotators=annotators,
         prevalence=normalise(passes.total(votes) + 1),
+        assignment=assignment,
         hard_share=constants.most_hard_share * annotators.has_hard_items,
         classifier=classifier,
         confidence=np.empty(0),
@@ -80,6 +87,9 @@ def _iterate(last: Parameters, counts: FloatArray, gold: IntArray | None) -> tup
     kinds = np.array([1 - last.hard_share, last.hard_share][: 1 + annotators.has_hard_items])
     scores = annotators.evidence()
     scores += np.log(np.outer(kinds, last.prevalence)).ravel()
+    if last.assignment is not None:
+        for of_kind in np.hsplit(scores, len(kinds)):
+            of_kind += last.assignment.evidence
     if classifier is not None:
         scores += np.tile(classifier.evidence(), len(kinds))
     states = bayes_rule(scores, gold, np.arange(scores.shape[1]) % n_classes)[0]
@@ -90,6 +100,7 @@ def _iterate(last: Parameters, counts: FloatArray, gold: IntArray | None) -> tup
     learned = Parameters(
         annotators=annotators,
         prevalence=prevalence,
+        assignment=last.assignment,
         hard_share=min(float(hard), annotators.constants.most_hard_share),
         classifier=classifier and classifier.learn(posterior, prevalence),
         confidence=posterior.max(axis=1),

@@ -82,7 +82,8 @@ def _about_model(crowd: CrowdFit) -> str:
         if crowd.error_correlation >= _NOTABLE_CORRELATION
         else " The confidence was lowered by the margin that real crowds need for errors that their labels hide."
     )
-    return weighed + hard * model.has_hard_items + shared
+    dealt = " Annotators were given different mixes of the classes, so who labelled an item counts as a hint too."
+    return weighed + dealt * (crowd.parameters.assignment is not None) + hard * model.has_hard_items + shared
 
 
 def _about_classifier(classifier: Classifier | None) -> str:

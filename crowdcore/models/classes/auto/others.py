@@ -50,7 +50,7 @@ def second_opinions(
         scores = evidence.T.take(item, axis=1, mode="clip").T
         model.remove(scores, passes.cells.of_row[rows if vote is None else vote[rows]])
         scores *= coolness[item, None]
-        posterior = bayes_rule(fitted.by_class(scores), None)[0]
+        posterior = bayes_rule(fitted.by_class(scores, item), None)[0]
         sure[rows] = top = posterior.max(axis=1)
         # Rounding must not let the removed vote break a tie.
         leader = (posterior >= top[:, None] - _TIE).argmax(axis=1)

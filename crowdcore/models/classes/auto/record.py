@@ -45,6 +45,8 @@ class Skill:
     """How many known answers would tell as much about their accuracy."""
     constant_accuracy: FloatArray
     """The accuracy of always giving the commonest class among their items."""
+    blind_agreement: float
+    """How often the commonest of the others' answers, over the whole crowd, would agree with them."""
 
     def bounds(self, z: float = Z_95) -> tuple[FloatArray, FloatArray]:
         return np.clip(self.value - z * self.error, -1, 1), np.clip(self.value + z * self.error, -1, 1)
@@ -92,6 +94,7 @@ def measure_skill(data: Annotations, opinions: Opinions, accuracy: FloatArray | 
         accuracy=np.where(n > 0, accuracy, np.nan),
         worth=squares,
         constant_accuracy=cells.largest(mix),
+        blind_agreement=float(np.bincount(cells.label, due).max() / max(due.sum(), 1)),
     )
 
 

@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdcore.arrays import BoolArray, FloatArray, IntArray, normalise
-from crowdcore.data.annotations import Annotations
-from crowdcore.engine.cells import item_cells
-from crowdcore.engine.linear import sum_by
+from crowdcore.arrays import BoolArray, IntArray
 from crowdcore.models.classes.auto.confidence import Signal, best_records
 from crowdcore.models.classes.auto.em import Parameters
+from crowdcore.models.classes.auto.kappa import kappa_of_teams
 from crowdcore.rings.teams import separate_teams
 
 
@@ -33,7 +31,7 @@ def find_split_teams(fitted: Parameters, gold: IntArray | None) -> SplitTeams | 
         return None
     of_item = np.zeros(data.n_items, dtype=team.dtype)
     of_item[data.item] = team[data.annotator]
-    kappa, error = _agreement(data, np.maximum(team, 0), of_item)
+    kappa, error = kappa_of_teams(data, np.maximum(team, 0), of_item)
     weight = error**-2
     rest = np.maximum(weight.sum() - weight, 1e-9)
     behind = ((weight @ kappa - weight * kappa) / rest - kappa) / np.sqrt(error**2 + 1 / rest)
@@ -47,14 +45,3 @@ def find_split_teams(fitted: Parameters, gold: IntArray | None) -> SplitTeams | 
     luck = float(weight[is_split].mean() ** -0.5)
     signal = replace(Signal.of_agreement(pooled / luck, luck, constants), is_shown=False, trust=0.0)
     return SplitTeams(is_split[team] & (team >= 0), is_split[of_item] & (data.labels_per_item > 0), signal)
-
-
-def _agreement(data: Annotations, team: IntArray, of_item: IntArray) -> tuple[FloatArray, FloatArray]:
-    """Per team, Fleiss's kappa and its standard error among guessers."""
-    n_teams, votes = int(team.max()) + 1, item_cells(data)
-    counts = np.full((n_teams, data.n_classes), 1 / data.n_classes)
-    np.add.at(counts, team, data.class_counts)
-    by_chance = (normalise(counts) ** 2).sum(axis=1)
-    n_pairs = sum_by(of_item, data.labels_per_item * (data.labels_per_item - 1.0) / 2, n_teams) + 1e-9
-    agreeing = sum_by(of_item[votes.owner], votes.size * (votes.size - 1.0) / 2, n_teams) / n_pairs
-    return (agreeing - by_chance) / (1 - by_chance), np.sqrt(by_chance / (1 - by_chance) / n_pairs)
