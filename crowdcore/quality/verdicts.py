@@ -246,7 +246,7 @@ class _View:
         checked = gold_record(data, np.maximum(known.gold, known.audit))
         if crowd is not None and crowd.can_be_judged.any():
             verdict = give_verdicts(data, opinions, skill)
-            obstacle = find_obstacles(data, crowd, skill, verdict, checked.n_labels)
+            obstacle = find_obstacles(data, crowd, skill, verdict, checked)
         least, most = wilson_interval(checked.n_right, checked.n_labels)
         # Each of two partners may have made all the mistakes on which they differ, or none.
         paired = obstacle == Obstacle.ONE_PARTNER

@@ -10,10 +10,12 @@ from crowdcore.arrays import BoolArray, FloatArray, IntArray
 from crowdcore.data.annotations import Annotations
 from crowdcore.engine.cells import Cells, sum_into
 from crowdcore.engine.linear import sum_by
+from crowdcore.estimate import wilson_interval
 from crowdcore.models.classes.auto.assignment import is_checked_by_answer
 from crowdcore.models.classes.auto.crowd import CrowdFit
 from crowdcore.models.classes.auto.record import Skill
 from crowdcore.quality.judgement import BAD_VERDICTS, GOOD_VERDICTS
+from crowdcore.quality.rules import GoldRecord
 from crowdcore.quality.votes import votes_for
 from crowdcore.rings.teams import separate_teams
 from crowdcore.wording import listed
@@ -66,11 +68,14 @@ _WARNINGS = {
 
 
 def find_obstacles(
-    data: Annotations, crowd: CrowdFit, skill: Skill, verdict: NDArray[np.str_], n_known: FloatArray
+    data: Annotations, crowd: CrowdFit, skill: Skill, verdict: NDArray[np.str_], known: GoldRecord
 ) -> IntArray:
-    """Per annotator, the `Obstacle` to their verdict on classes. `n_known` counts their labels with a known answer."""
+    """Per annotator, the `Obstacle` to their verdict on classes. `known` is their record on known answers."""
     is_good = np.isin(verdict, GOOD_VERDICTS) & crowd.can_be_judged
-    at_risk = ~is_good & (skill.n_compared >= _RULES.passing_labels) & (n_known < _RULES.enough_items)
+    # Known answers stand in for witnesses only if they bear out what the others say.
+    does_better = wilson_interval(known.n_right, known.n_labels)[0] > skill.accuracy
+    is_borne_out = (known.n_labels >= _RULES.enough_items) & ~does_better
+    at_risk = ~is_good & (skill.n_compared >= _RULES.passing_labels) & ~is_borne_out
     found = {Obstacle.NO_WITNESS: ~crowd.can_be_judged}
     if at_risk.any():
         usual = np.average(np.nan_to_num(skill.accuracy), weights=is_good * skill.n_compared + 1e-9)
@@ -80,7 +85,8 @@ def find_obstacles(
             Obstacle.CHECKED_BY_ANSWER: at_risk & is_checked_by_answer(data, constants),
             Obstacle.NO_WITNESS: ~crowd.can_be_judged | (at_risk & lacks_witnesses(data, is_good)),
         }
-    found[Obstacle.ONE_PARTNER] = _has_one_partner(data, skill.n_compared, n_known) & ~np.isin(verdict, BAD_VERDICTS)
+    is_paired = _has_one_partner(data, skill.n_compared, known.n_labels)
+    found[Obstacle.ONE_PARTNER] = is_paired & ~np.isin(verdict, BAD_VERDICTS)
     return np.select(list(found.values()), list(found), Obstacle.NONE)
 
 

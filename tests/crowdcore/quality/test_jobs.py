@@ -9,7 +9,7 @@ from crowdcore import UNKNOWN, aggregate, analyze
 from crowdcore.models.classes.auto.kappa import kappa_of_crowd
 from crowdcore.quality.scores import accuracy
 from tests import jobs
-from tests.planted import records
+from tests.planted import random_gold, records
 
 UNEVEN_MIXES = "different mixes of the classes"
 
@@ -47,6 +47,14 @@ def test_work_dealt_at_random_is_left_alone():
 def test_a_job_that_hides_the_truth_gets_advice(make, advice):
     for job in drawn(make):
         assert any(advice in warning for warning in analyze(job.data).warnings)
+
+
+@pytest.mark.parametrize("n_gold", [150, 600])
+def test_gold_that_speaks_for_a_reviewer_does_not_unlock_a_bad_verdict(n_gold):
+    for job in drawn(jobs.single_pass_corrected):
+        found = analyze(job.data, gold=random_gold(job.truth, n_gold, np.random.default_rng(9))).assessment
+        assert found.verdict[-1] == "undecided"
+        assert found.high[-1] > found.on_gold.n_right[-1] / found.on_gold.n_labels[-1]
 
 
 def test_twenty_items_in_common_expose_a_spammer_in_a_fixed_pair():
