@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdcore.arrays import FloatArray
+from crowdcore.arrays import BoolArray, FloatArray
 from crowdcore.data.annotations import UNKNOWN, Annotations
 from crowdcore.engine.cells import blocks
 from crowdcore.errors import InputError
@@ -24,10 +24,11 @@ class RocPoints:
     false_alarm_high: FloatArray
 
 
-def roc_points(data: Annotations, opinions: Opinions, positive: int) -> RocPoints:
+def roc_points(data: Annotations, opinions: Opinions, positive: int, is_fair: BoolArray | bool = True) -> RocPoints:
     """Fit a line to "said the class" against the others' probability of it, and read it at 1 and at 0.
 
     Counting against the others' answers instead would pull everyone toward the diagonal by the others' own errors.
+    Where the others are no fair test of an annotator, the intervals reach from 0 to 1.
     """
     if not 0 <= positive < data.n_classes:
         raise InputError(f"The positive class must be a code from 0 to {data.n_classes - 1}, and it is {positive}.")
@@ -49,7 +50,7 @@ def roc_points(data: Annotations, opinions: Opinions, positive: int) -> RocPoint
     def rate_at(chance: float) -> tuple[FloatArray, FloatArray, FloatArray]:
         offset = chance - x / count
         rate = np.clip(y / count + slope * offset, 0, 1)
-        worth = np.where(n > 0, 1 / (1 / count + offset**2 / spread), 0)
+        worth = np.where((n > 0) & is_fair, 1 / (1 / count + offset**2 / spread), 0)
         return np.where(n > 0, rate, np.nan), *wilson_interval(rate * worth, worth)
 
     return RocPoints(*rate_at(1), *rate_at(0))

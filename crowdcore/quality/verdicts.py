@@ -92,7 +92,7 @@ class Assessment(Judgement):
 
     def roc(self, positive_class: int) -> RocPoints:
         """Everyone's sensitivity and false-alarm rate for the class with this code, against the rest."""
-        return roc_points(self.data, self.opinions, positive_class)
+        return roc_points(self.data, self.opinions, positive_class, self.obstacle <= Obstacle.ONE_PARTNER)
 
     def suspect_labels(self, limit: int | None = None, *, annotator: int | None = None) -> SuspectLabels:
         """The labels most likely to be wrong, each judged without its own vote: everyone's, or one annotator's."""

@@ -49,6 +49,13 @@ def test_a_job_that_hides_the_truth_gets_advice(make, advice):
         assert any(advice in warning for warning in analyze(job.data).warnings)
 
 
+def test_the_map_is_not_sure_of_those_who_cannot_be_judged():
+    roc = analyze(jobs.positives_verified(np.random.default_rng(0)).data).assessment.roc(1)
+    # Only their flags were checked, so they seem to flag everything. They raise false alarms on 5%.
+    assert (roc.false_alarm_low[:10] < 0.05).all()
+    assert (roc.false_alarm_high[10:] < 0.3).all()
+
+
 @pytest.mark.parametrize("n_gold", [150, 600])
 def test_gold_that_speaks_for_a_reviewer_does_not_unlock_a_bad_verdict(n_gold):
     for job in drawn(jobs.single_pass_corrected):
