@@ -77,6 +77,7 @@ def test_a_bad_verdict_needs_mistakes_and_explains_matching_votes():
     assert "estimated to be unreliable too" in evidence
     # Everybody who shares this annotator's items is a spammer.
     assert found.verdict[data.annotator_index["92"]] == "undecided"
+    assert "26 of the others' 32 votes" in found.evidence(data.annotator_index["92"])
 
 
 def test_rulings_are_no_test_of_an_annotator():
