@@ -53,20 +53,21 @@ def rare_class(rng, share=0.02):
     return _job(item, annotator, truth, 2, rng, (0, 1), np.where(truth[item], 0.2, 0.03))
 
 
+def _fixed_teams(rng, size, n_shared, spammers):
+    """Ten teams label their own items, and everybody labels a few more."""
+    item, member = np.indices((1000, size)).reshape(2, -1)
+    shared, everybody = np.indices((n_shared, 10 * size)).reshape(2, -1)
+    rows = np.append(item, 1000 + shared), np.append(item // 100 * size + member, everybody)
+    return _job(*rows, rng.integers(2, size=1000 + n_shared), 2, rng, spammers)
+
+
 def fixed_pairs(rng, n_shared=3):
-    """Ten pairs label their own items, and everybody labels a few more. One annotator is a spammer."""
-    item, member = np.indices((1000, 2)).reshape(2, -1)
-    shared, everybody = np.indices((n_shared, 20)).reshape(2, -1)
-    rows = np.append(item, 1000 + shared), np.append(item // 100 * 2 + member, everybody)
-    return _job(*rows, rng.integers(2, size=1000 + n_shared), 2, rng, (0,))
+    return _fixed_teams(rng, 2, n_shared, spammers=(0,))
 
 
-def fixed_trios(rng, n_shared=3):
-    """The same with trios, one of which has two spammers."""
-    item, member = np.indices((1000, 3)).reshape(2, -1)
-    shared, everybody = np.indices((n_shared, 30)).reshape(2, -1)
-    rows = np.append(item, 1000 + shared), np.append(item // 100 * 3 + member, everybody)
-    return _job(*rows, rng.integers(2, size=1000 + n_shared), 2, rng, (0, 1, 3))
+def fixed_trios(rng):
+    """One trio has two spammers, and another has one."""
+    return _fixed_teams(rng, 3, 3, spammers=(0, 1, 3))
 
 
 def two_partners(rng, slips):

@@ -4,6 +4,7 @@ Failing to look good is never enough for a bad verdict: the record must rule out
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +71,10 @@ class GoldRecord:
     n_right: FloatArray
     convincing: BoolArray
     """Whether they are right as often as an expert, and clearly beat a constant guess."""
+
+    @cached_property
+    def bounds(self) -> tuple[FloatArray, FloatArray]:
+        return wilson_interval(self.n_right, self.n_labels)
 
 
 def gold_record(data: Annotations, gold: IntArray | None) -> GoldRecord:

@@ -12,7 +12,6 @@ from crowdcore.data.annotations import UNKNOWN, Annotations, Answers
 from crowdcore.data.question import Repeats
 from crowdcore.engine.loop import FitOptions
 from crowdcore.errors import InputError
-from crowdcore.estimate import wilson_interval
 from crowdcore.models.classes.auto import AutoFit
 from crowdcore.models.classes.auto.crowd import CrowdFit, fit_crowd
 from crowdcore.models.classes.auto.others import Opinions, second_opinions
@@ -26,7 +25,7 @@ from crowdcore.quality.roc import RocPoints, roc_points
 from crowdcore.quality.rules import RULES, GoldRecord, give_verdicts, gold_record
 from crowdcore.quality.speed import Speed, measure_speed
 from crowdcore.quality.votes import votes_for
-from crowdcore.quality.witnesses import Obstacle, find_obstacles, obstacle_warnings
+from crowdcore.quality.witnesses import Obstacle, allow_for_obstacles, allows_verdict, find_obstacles, obstacle_warnings
 from crowdcore.rings import Rings, find_rings
 from crowdcore.rings.merging import ALONE, counted_once, representatives
 
@@ -92,7 +91,7 @@ class Assessment(Judgement):
 
     def roc(self, positive_class: int) -> RocPoints:
         """Everyone's sensitivity and false-alarm rate for the class with this code, against the rest."""
-        return roc_points(self.data, self.opinions, positive_class, self.obstacle <= Obstacle.ONE_PARTNER)
+        return roc_points(self.data, self.opinions, positive_class, allows_verdict(self.obstacle))
 
     def suspect_labels(self, limit: int | None = None, *, annotator: int | None = None) -> SuspectLabels:
         """The labels most likely to be wrong, each judged without its own vote: everyone's, or one annotator's."""
@@ -247,16 +246,7 @@ class _View:
         if crowd is not None and crowd.can_be_judged.any():
             verdict = give_verdicts(data, opinions, skill)
             obstacle = find_obstacles(data, crowd, skill, verdict, checked)
-        least, most = wilson_interval(checked.n_right, checked.n_labels)
-        # Each of two partners may have made all the mistakes on which they differ, or none.
-        paired = obstacle == Obstacle.ONE_PARTNER
-        floor = np.maximum(wilson_interval(skill.n_agreed, skill.n_compared)[0] * paired, least)
-        verdict = np.select(
-            [obstacle > Obstacle.ONE_PARTNER, paired & (verdict == "expert") & (floor < RULES.expert_accuracy)],
-            ["undecided", "ordinary"],
-            verdict,
-        )
-        accuracy = accuracy.widened(obstacle != Obstacle.NONE, floor, most)
+        verdict, accuracy = allow_for_obstacles(obstacle, verdict, accuracy, skill, checked)
         return cls(opinions, skill, accuracy, verdict, obstacle)
 
 

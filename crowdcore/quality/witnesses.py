@@ -14,8 +14,9 @@ from crowdcore.estimate import wilson_interval
 from crowdcore.models.classes.auto.assignment import is_checked_by_answer
 from crowdcore.models.classes.auto.crowd import CrowdFit
 from crowdcore.models.classes.auto.record import Skill
+from crowdcore.quality.accuracy import Accuracy
 from crowdcore.quality.judgement import BAD_VERDICTS, GOOD_VERDICTS
-from crowdcore.quality.rules import GoldRecord
+from crowdcore.quality.rules import RULES, GoldRecord
 from crowdcore.quality.votes import votes_for
 from crowdcore.rings.teams import separate_teams
 from crowdcore.wording import listed
@@ -43,7 +44,6 @@ _RULES = _Rules()
 class Obstacle(IntEnum):
     NONE = 0
     ONE_PARTNER = 1
-    """It leaves the accuracy open. The rest leave the verdict open too."""
     NO_WITNESS = 2
     CHECKED_BY_ANSWER = 3
     ONLY_OVERRULES = 4
@@ -73,7 +73,7 @@ def find_obstacles(
     """Per annotator, the `Obstacle` to their verdict on classes. `known` is their record on known answers."""
     is_good = np.isin(verdict, GOOD_VERDICTS) & crowd.can_be_judged
     # Known answers stand in for witnesses only if they bear out what the others say.
-    does_better = wilson_interval(known.n_right, known.n_labels)[0] > skill.accuracy
+    does_better = known.bounds[0] > skill.accuracy
     is_borne_out = (known.n_labels >= _RULES.enough_items) & ~does_better
     at_risk = ~is_good & (skill.n_compared >= _RULES.passing_labels) & ~is_borne_out
     found = {Obstacle.NO_WITNESS: ~crowd.can_be_judged}
@@ -88,6 +88,27 @@ def find_obstacles(
     is_paired = _has_one_partner(data, skill.n_compared, known.n_labels)
     found[Obstacle.ONE_PARTNER] = is_paired & ~np.isin(verdict, BAD_VERDICTS)
     return np.select(list(found.values()), list(found), Obstacle.NONE)
+
+
+def allows_verdict(obstacle: IntArray) -> BoolArray:
+    """Having one partner leaves only the accuracy open. The other obstacles leave the verdict open too."""
+    return np.isin(obstacle, (Obstacle.NONE, Obstacle.ONE_PARTNER))
+
+
+def allow_for_obstacles(
+    obstacle: IntArray, verdict: NDArray[np.str_], accuracy: Accuracy, skill: Skill, known: GoldRecord
+) -> tuple[NDArray[np.str_], Accuracy]:
+    """The verdicts and the accuracy, claiming no more than the obstacles leave to be seen."""
+    least, most = known.bounds
+    # Each of two partners may have made all the mistakes on which they differ, or none.
+    paired = obstacle == Obstacle.ONE_PARTNER
+    floor = np.maximum(wilson_interval(skill.n_agreed, skill.n_compared)[0] * paired, least)
+    verdict = np.select(
+        [~allows_verdict(obstacle), paired & (verdict == "expert") & (floor < RULES.expert_accuracy)],
+        ["undecided", "ordinary"],
+        verdict,
+    )
+    return verdict, accuracy.widened(obstacle != Obstacle.NONE, floor, most)
 
 
 def obstacle_warnings(data: Annotations, obstacle: IntArray) -> tuple[str, ...]:

@@ -10,8 +10,7 @@ from crowdcore.engine.linear import sum_by
 
 def error_among_guessers(data: Annotations) -> float:
     """The standard error that the whole crowd's kappa would have if nobody looked at the items."""
-    by_chance = _by_chance(data.class_counts.sum(axis=0))
-    return float(np.sqrt(by_chance / (1 - by_chance) / (_pairs(data.labels_per_item).sum() + 1e-9)))
+    return float(_error(_by_chance(data.class_counts.sum(axis=0)), _pairs(data.labels_per_item).sum() + 1e-9))
 
 
 def kappa_of_crowd(data: Annotations) -> float:
@@ -26,7 +25,11 @@ def kappa_of_teams(data: Annotations, team: IntArray, of_item: IntArray) -> tupl
     np.add.at(counts, team, data.class_counts)
     by_chance, n_pairs = _by_chance(counts), sum_by(of_item, _pairs(data.labels_per_item), n_teams) + 1e-9
     agreeing = sum_by(of_item[votes.owner], _pairs(votes.size), n_teams) / n_pairs
-    return (agreeing - by_chance) / (1 - by_chance), np.sqrt(by_chance / (1 - by_chance) / n_pairs)
+    return (agreeing - by_chance) / (1 - by_chance), _error(by_chance, n_pairs)
+
+
+def _error(by_chance: FloatArray, n_pairs: FloatArray | float) -> FloatArray:
+    return np.sqrt(by_chance / (1 - by_chance) / n_pairs)
 
 
 def _by_chance(counts: FloatArray | IntArray) -> FloatArray:
